@@ -1,0 +1,53 @@
+"""Cuts to chunks: numbers them, and finds their place in the source."""
+
+from __future__ import annotations
+
+from ._chunk import Chunk, Origin, Place
+from ._cut.cut import Cut
+from ._measure.words import Words
+from ._plan import Plan
+from ._text.normalizer import Normalizer
+from ._text.tape import Tape
+
+
+class Builder:
+    def __init__(self, plan: Plan, origin: Origin, tape: Tape, normalizer: Normalizer) -> None:
+        self._plan = plan
+        self._origin = origin
+        self._tape = tape
+        self._normalizer = normalizer
+        self._index = 0
+
+    def locate(self, start: int, end: int) -> Place:
+        lines = self._tape.line_at(start), self._tape.line_at(end - 1)
+        if self._normalizer.shifted:
+            start, end = self._normalizer.source(start), self._normalizer.source(end)
+        return start, end, *lines
+
+    def build(self, cut: Cut, kind: str, parent_id: str | None = None) -> Chunk:
+        plan, section, size = self._plan, cut.section, cut.size
+        if size is None and type(plan.measure) is not Words:
+            # One word is more than one approximate token, but cannot be cut.
+            size = min(
+                plan.measure.count(cut.body), plan.parent_size if kind == "parent" else plan.size
+            )
+        keywords: tuple[str, ...] = ()
+        if plan.keywords:
+            from ._keywords import extract_keywords
+
+            keywords = extract_keywords(cut.body, section.titles, plan.keywords)
+        self._index += 1
+        return Chunk(
+            self._origin,
+            self._index - 1,
+            cut.text or cut.head + cut.body + cut.tail,
+            cut.body,
+            section.titles,
+            section.anchor,
+            cut.place or self.locate(cut.start, cut.end),
+            size,
+            kind,
+            parent_id,
+            cut.page,
+            keywords,
+        )

@@ -1,0 +1,172 @@
+"""The base of every strategy: the common options, and the entry points."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any, ClassVar
+
+from . import _options
+from ._adaptive import Adaptive
+from ._async import stream_chunks
+from ._chunk import Chunk, Origin
+from ._errors import OptionError, WrongTypeError
+from ._incremental import IncrementalChunker, Piece, slices
+from ._measure import Measure
+from ._measure.characters import Characters
+from ._measure.words import ApproximateTokens, Words
+from ._metadata import freeze
+from ._plan import Cutting, Plan
+from ._sources import read_pieces
+from ._text.decoder import check_encoding
+
+Metadata = Mapping[str, Any] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chunker:
+    """A way to cut documents: immutable, reusable, thread-safe and picklable.
+
+    Use a subclass, or `create_chunker`. A wrong option raises `OptionError` at construction.
+    """
+
+    size: int | None = None
+    overlap: int | float | None = None
+    unit: str | None = None
+    tokenizer: Any = None
+    keywords: int = 0
+
+    strategy: ClassVar[str]
+    _defaults: ClassVar[tuple[int | None, str, int | float | None]]  # size, unit, overlap
+    _plan: ClassVar[Plan | Adaptive]  # per instance; declared so that it is not an option
+
+    def __post_init__(self) -> None:
+        if not hasattr(self, "strategy"):
+            raise WrongTypeError("Chunker is a base type: use WindowChunker() or create_chunker()")
+        size, default_unit, overlap = self._defaults
+        unit = self._check_unit(default_unit)
+        if self.size is not None:
+            size = _options.integer("size", self.size, 1)
+        elif unit != default_unit:
+            raise OptionError(
+                f"size is required with unit={unit!r}: {self.strategy} has a default only in {default_unit}"
+            )
+        overlap = overlap if self.overlap is None else self.overlap
+        if overlap is not None:
+            overlap = _options.overlap(overlap, size)
+        keywords = _options.integer("keywords", self.keywords, 0)
+        self._set(size=size, unit=unit, overlap=overlap, keywords=keywords)
+
+        units = _options.overlap_units(overlap or 0, size or 0)
+        plan = self._make_plan(
+            Plan(Cutting.WORDS, self._make_measure(), size or 0, units, keywords)
+        )
+        self._set(_plan=plan)
+
+    def _set(self, **values: object) -> None:
+        self.__dict__.update(values)
+
+    def _check_unit(self, default: str) -> str:
+        if self.unit is None:
+            return default if self.tokenizer is None else "tokens"
+        unit = _options.choice("unit", self.unit, _options.UNITS)
+        if self.tokenizer is not None and unit != "tokens":
+            _options.refuse("unit", "'tokens' when a tokenizer is given", unit)
+        return unit
+
+    def _make_measure(self) -> Measure:
+        if self.unit == "chars":
+            return Characters()
+        if self.unit != "tokens":
+            return Words() if self.unit == "words" else ApproximateTokens()
+        from ._measure.tokenizers import load_tokens
+
+        tokenizer = "cl100k_base" if self.tokenizer is None else self.tokenizer
+        self._set(
+            tokenizer=os.fspath(tokenizer) if isinstance(tokenizer, os.PathLike) else tokenizer
+        )
+        return load_tokens(self.tokenizer)
+
+    def _make_plan(self, plan: Plan) -> Plan | Adaptive:
+        """Check the strategy's own options, and add them to the common ones."""
+        raise NotImplementedError
+
+    def to_config(self) -> dict[str, Any]:
+        """The keywords with which `create_chunker` rebuilds this chunker."""
+        options = self._options().items()
+        lists = {name: list(value) if type(value) is tuple else value for name, value in options}
+        return {"strategy": self.strategy, **lists}
+
+    def _options(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), **self._options()), ()
+
+    def incremental(
+        self, *, doc_id: str = "doc", metadata: Metadata = None, encoding: str | None = None
+    ) -> IncrementalChunker:
+        """An object with `push` and `finish`, for one document."""
+        if not isinstance(doc_id, str):
+            _options.refuse("doc_id", "a string", doc_id)
+        origin = Origin(doc_id, self.strategy, freeze(metadata))
+        return IncrementalChunker(self._plan, origin, check_encoding(encoding))
+
+    def chunk(
+        self,
+        document: Piece,
+        *,
+        doc_id: str = "doc",
+        metadata: Metadata = None,
+        encoding: str | None = None,
+        sink: Callable[[Chunk], object] | None = None,
+    ) -> list[Chunk]:
+        """The chunks of a whole document; with a `sink`, those delivered until it returned False."""
+        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding)
+        if sink is None:
+            return engine._collect(engine._accept(document), True)
+        if not callable(sink):
+            raise WrongTypeError(f"sink must be callable, not {type(sink).__name__}")
+        delivered = []
+        for chunk in _iterate(engine, [document]):
+            answer = sink(chunk)
+            if hasattr(answer, "__await__"):
+                getattr(answer, "close", int)()  # or Python warns that it was never awaited
+                raise WrongTypeError("chunk() cannot await its sink; use StreamingChunker")
+            delivered.append(chunk)
+            if answer is False:
+                break
+        return delivered
+
+    def stream(
+        self,
+        pieces: Iterable[Piece],
+        *,
+        doc_id: str = "doc",
+        metadata: Metadata = None,
+        encoding: str | None = None,
+    ) -> Iterator[Chunk]:
+        """Chunks from an iterable of pieces or an open file, each as soon as it is final."""
+        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding)
+        return _iterate(engine, read_pieces(pieces))
+
+    def astream(
+        self,
+        pieces: AsyncIterable[Piece] | Iterable[Piece],
+        *,
+        doc_id: str = "doc",
+        metadata: Metadata = None,
+        encoding: str | None = None,
+    ) -> AsyncGenerator[Chunk, None]:
+        """`stream` for an async iterable, which is closed if the chunks end early."""
+        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding)
+        return stream_chunks(engine, pieces)
+
+
+def _iterate(engine: IncrementalChunker, pieces: Iterable[Piece]) -> Iterator[Chunk]:
+    for piece in pieces:
+        for part in slices(engine._accept(piece)):
+            yield from engine._iterate(part, False)
+    yield from engine._iterate("", True)

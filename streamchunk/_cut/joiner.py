@@ -1,0 +1,88 @@
+"""`min_size`: joins a small cut to a neighbour, under the headings that they have in common."""
+
+from __future__ import annotations
+
+from .._markdown.headings import Heading, Section
+from .._plan import Plan
+from .._text.tape import Tape
+from .cut import Cut
+from .frames import Framer
+
+
+class Joiner:
+    """Holds at most two cuts: a small one that is looking for a neighbour, and the one before."""
+
+    def __init__(self, plan: Plan, tape: Tape) -> None:
+        self._tape = tape
+        self._measure = plan.measure
+        self._min_size = plan.min_size
+        self._size = plan.join_size or plan.size
+        self._whole_sections_only = not plan.join_size
+        self._framer = Framer(plan.measure, self._size, plan.prefix)
+        self._held: list[Cut] = []
+
+    def needed_from(self, position: int) -> int:
+        return min([position, *(_opening(cut, 0) for cut in self._held)])
+
+    def add(self, cut: Cut) -> list[Cut]:
+        if self._whole_sections_only and not (cut.first and cut.last):
+            return [*self.flush(), cut]
+        held = self._held
+        if held and self._is_small(held[-1]):
+            # The neighbour with more headings in common is tried first.
+            small = held[-1]
+            if len(held) == 2 and len(_common(held[0], small)) > len(_common(small, cut)):
+                self._join_held()
+            if held[-1] is small and (joined := self._join(small, cut)):
+                held.pop()
+                cut = joined
+            else:
+                self._join_held()
+        keep = 1 if self._is_small(cut) else 0
+        released = held[: max(0, len(held) - keep)]
+        self._held = [*held[len(released) :], cut]
+        return released
+
+    def flush(self) -> list[Cut]:
+        self._join_held()
+        released, self._held = self._held, []
+        return released
+
+    def _join_held(self) -> None:
+        if len(self._held) == 2 and (joined := self._join(*self._held)):
+            self._held[:] = [joined]
+
+    def _is_small(self, cut: Cut) -> bool:
+        return self._measure.count(cut.body) < self._min_size
+
+    def _join(self, first: Cut, second: Cut) -> Cut | None:
+        path = _common(first, second)
+        start = _opening(first, len(path))
+        section = Section(path, first.section.opening)
+        joined = Cut(section, start, second.end, self._tape.slice(start, second.end))
+        prefix, joined.opener, joined.tail = self._framer.frame(
+            section.titles, first.opener, second.tail
+        )
+        joined.head = prefix + joined.opener
+        hard = self._measure.hard
+        size = self._measure.count(joined.head + joined.body + joined.tail if hard else joined.body)
+        if size > self._size:
+            return None
+        joined.size = size
+        joined.first, joined.last, joined.page = first.first, second.last, first.page
+        joined.parts = (first.parts or (first,)) + (second.parts or (second,))
+        if first.section is second.section and first.kind == second.kind:
+            joined.kind = first.kind
+        return joined
+
+
+def _common(first: Cut, second: Cut) -> tuple[Heading, ...]:
+    path = first.section.path
+    return tuple(a for a, b in zip(path, second.section.path, strict=False) if a is b)
+
+
+def _opening(cut: Cut, shared: int) -> int:
+    """Where a cut begins once it has lost all but `shared` of its headings."""
+    section = cut.section
+    lost = section.path[shared:] if cut.first else ()
+    return min([cut.start, *(h.start for h in lost if h.start >= section.opening)])

@@ -1,0 +1,96 @@
+"""The packer: fills a chunk up to the best-ranked boundary that fits.
+
+A format only ranks its boundaries (see `boundaries`). The packer takes the last of the best. It
+goes on to a worse one only if the chunk would be small and what follows must be cut anyway.
+"""
+
+from __future__ import annotations
+
+from .._markdown.headings import Section
+from .._plan import Plan
+from .._text.tape import Tape, View, trim_end
+from .boundaries import WORST, Boundaries, is_glued
+from .cut import Cut
+from .cutter import Cutter
+
+# Characters past the limit that a decision may see. More would hold chunks back for longer.
+LOOKAHEAD = 512
+
+
+class Packer(Cutter):
+    def __init__(
+        self, plan: Plan, tape: Tape, section: Section, start: int, boundaries: Boundaries
+    ) -> None:
+        super().__init__(plan, tape, section, start)
+        self._boundaries = boundaries
+        self._ranks: dict[int, int] = {}  # of the ends tried for this cut, by position
+        self._last_rank = WORST
+
+    def _next(self, view: View, fresh: int) -> Cut:
+        cut = super()._next(view, fresh)
+        cut.kind = self._boundaries.kind(view.base + fresh, cut.end)
+        self._last_rank = self._ranks.get(cut.end, WORST)
+        self._ranks.clear()
+        return cut
+
+    def _overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
+        return self._boundaries.overlap_start(view, start, earliest, end)
+
+    def _repeats(self, view: View, start: int, end: int | None, dress: int) -> tuple[str, str]:
+        return self._boundaries.repeats(view, start, end, dress)
+
+    def _with_indent(self, view: View, start: int) -> int:
+        return self._boundaries.with_indent(view, self._done - view.base, start)
+
+    def _choose(self, view: View, start: int, fresh: int, limit: int) -> int | None:
+        overlapping = start < self._done - view.base
+        horizon = max(limit, self._reach(view, fresh)) if overlapping else limit
+        far = view.clamp(view.skip_blanks(horizon) + LOOKAHEAD)
+        seen = View(view.text, view.base, far, True)
+
+        ladder = self._boundaries.ladder(seen, fresh, fresh, view.skip_blanks(limit))
+        rank, best = next(ladder)
+        if overlapping and rank > self._last_rank and self._fits(seen, fresh, fresh, rank):
+            return None  # only the overlap is in the way
+        while self._boundaries.fills and best - start <= LOOKAHEAD:
+            lower = next(ladder, None)
+            if lower is None:
+                break
+            is_small = best - start < limit - best
+            if not (is_small or is_glued(rank) or is_glued(lower[0])):
+                break
+            if self._fits(seen, fresh, best, lower[0]):
+                break
+            rank, best = lower
+        if self._boundaries.balances and far == view.end:
+            rank, best = self._balance(seen, start, fresh, rank, best)
+        end = trim_end(view.text, fresh, best)
+        self._ranks[view.base + end] = rank
+        return end
+
+    def _reach(self, view: View, index: int) -> int:
+        start = self._with_indent(view, index)
+        return self._measure.reach(view, start, self._size, self._head(view, start))
+
+    def _fits(self, seen: View, origin: int, index: int, rank: int) -> bool:
+        """Whether a chunk from `index` could end at better than `rank`. True if out of sight."""
+        top = seen.skip_blanks(self._reach(seen, index))
+        if top == seen.end:
+            return True
+        return top > index and next(self._boundaries.ladder(seen, origin, index, top))[0] < rank
+
+    def _balance(self, seen: View, start: int, fresh: int, rank: int, best: int) -> tuple[int, int]:
+        """Move a cut that would leave a sliver back to an equally good boundary, if there is one."""
+        total, left = seen.end - start, seen.end - best
+        if left * 4 >= total:
+            return rank, best
+        for aim in (start + total * 2 // 3, best - 1):
+            # An aim among blanks would lead forward to `best` again.
+            top = trim_end(seen.text, fresh, aim + 1) - 1
+            if top <= fresh:
+                continue
+            other_rank, other = next(self._boundaries.ladder(seen, fresh, fresh, top))
+            is_better = other_rank <= rank and other - start > left
+            if is_better and self._reach(seen, other) == seen.end:
+                return other_rank, other
+        return rank, best

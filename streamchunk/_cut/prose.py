@@ -1,0 +1,105 @@
+"""Boundaries in running text: sentences, lines, clauses and words, outside links and code spans."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from .._text.tape import View
+from .._text.words import last_cluster_start, last_word_start
+from .boundaries import STEP, WORST, Ladder
+
+SENTENCE, LINE, CLAUSE, WORD, WORD_IN_SPAN = range(9000 * STEP, 9005 * STEP, STEP)
+
+# Each part is bounded, so that unmatched openers cost no more than a constant each.
+_UNBREAKABLE = re.compile(
+    r"`(?<!``)(`{0,7})(?!`)(?s:.{1,400}?)(?<!`)`\1(?!`)"
+    r"|!?\[(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300}\](?:\([^()]{0,500}(?:\([^()]{0,99}\)[^()]{0,99})?\)"
+    r"|\[[^\[\]]{0,200}\])"
+    r"|</?[A-Za-z][^<>]{0,500}>"
+    r"|\$\$[^$]{1,500}\$\$"
+)
+_CLOSERS = "\"'”’»)\\]*_」』）】》"
+_SENTENCE_END = re.compile(
+    rf"(?:([.!?…])(?<![.!?…].)[.!?…]*+([{_CLOSERS}]{{0,8}})(?:\[\^?\w{{1,9}}\]){{0,4}}\s+"
+    rf"|[。！？｡।॥؟۔։።။]++[{_CLOSERS}]*+\s*)(?=\S)"
+)
+_LINE_END = re.compile(r"\n\s*(?=\S)")
+_CLAUSE_END = re.compile(r"(?:[,;:—]\s+|[，；：、،؛]\s*)(?=\S)")
+_WORD_BEFORE = re.compile(r"(?:[^\W\d_]+\.)*\w+\Z")
+_DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
+_ITEM_NUMBER = re.compile(r"(?:\A|\n)[ >#*]*\d{1,3}\Z")
+_CONTEXT = 24  # characters before a full stop that can show it to be an abbreviation's
+
+_NEVER_LAST = frozenset(
+    "mr mrs ms dr prof sr st mt rev hon gen col capt lt sgt sen gov messrs mme mlle vs cf viz "
+    "e.g i.e z.b d.h approx ca resp incl excl esp bzw vgl ggf".split()
+)
+# These end a sentence only before a capital letter.
+_SOMETIMES_LAST = frozenset(
+    "etc al inc ltd co corp jr bros dept univ assn est no nos nr fig figs eq eqs ref refs sec sect "
+    "ch chap vol vols pp ed eds art tab ver min max avg misc ave blvd rd tel ext ft oz lb lbs hr "
+    "hrs yr yrs wk mo spp sp usw ibid jan feb mar apr jun jul aug sep sept oct nov dec".split()
+)
+
+
+class Prose:
+    """The text of one block from `origin` on. Nothing before `origin` is looked at."""
+
+    def __init__(self, view: View, origin: int, block_end: int) -> None:
+        self._text = view.text
+        self._origin = origin
+        self._end = min(block_end, view.end)
+        spans = [found.span() for found in _UNBREAKABLE.finditer(view.text, origin, self._end)]
+        self._span_starts = [start for start, _ in spans]
+        self._span_ends = [end for _, end in spans]
+
+    def ladder(self, after: int, top: int) -> Ladder:
+        for rank, ends in ((SENTENCE, _SENTENCE_END), (LINE, _LINE_END), (CLAUSE, _CLAUSE_END)):
+            for found in reversed(list(ends.finditer(self._text, after, top + 1))):
+                if self._is_boundary(found):
+                    after = found.end()
+                    yield rank, after
+                    break
+        word = last = last_word_start(self._text, after, top)
+        while word is not None and (span_start := self._enclosing_span(word)) is not None:
+            word = last_word_start(self._text, after, span_start) if span_start > after else None
+        if word is not None:
+            after = word
+            yield WORD, word
+        if last is not None and last > after:
+            after = last
+            yield WORD_IN_SPAN, last
+        if after < top:
+            yield WORST, last_cluster_start(self._text, after, top)
+
+    def sentence_starts(self) -> Iterator[int]:
+        ends = _SENTENCE_END.finditer(self._text, self._origin, self._end)
+        return (found.end() for found in ends if self._is_boundary(found))
+
+    def _enclosing_span(self, index: int) -> int | None:
+        span = bisect_left(self._span_starts, index) - 1
+        return self._span_starts[span] if span >= 0 and index < self._span_ends[span] else None
+
+    def _is_boundary(self, found: re.Match[str]) -> bool:
+        if self._enclosing_span(found.end()) is not None:
+            return False
+        if found.re is not _SENTENCE_END or not found[1]:
+            return True
+        following = self._text[found.end()]
+        if following.islower() and (found[2] or found[0].startswith(("..", "…"))):
+            return False  # "Why?" she asked; or a pause
+        if found[1] != ".":
+            return True
+        before = self._text[max(self._origin, found.start() - _CONTEXT) : found.start()]
+        word = match[0] if (match := _WORD_BEFORE.search(before)) else ""
+        if word.lower() in _NEVER_LAST or (len(word) == 1 and word.isupper()):
+            return False
+        if word.isdigit():
+            return not _ITEM_NUMBER.search(before)
+        if _DOTTED.fullmatch(word):
+            return following.isupper() and word.islower()  # "p.m. Then", but not "U.S. Army"
+        if word.lower() in _SOMETIMES_LAST or (len(word) == 1 and word.islower()):
+            return following.isupper()
+        return True

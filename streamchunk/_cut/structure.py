@@ -1,0 +1,222 @@
+"""Markdown's boundaries: between blocks by depth, then inside a block by its kind."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .._markdown.blocks import Block, Kind, Outline
+from .._text.tape import View, trim_end
+from .._text.words import first_word_start
+from .boundaries import STEP, Boundaries, Ladder
+from .code import ELEMENTS, LINES, element_boundaries, line_boundaries, staircase
+from .cutter import FENCED, FULL
+from .prose import SENTENCE, Prose
+
+_CODE = (Kind.FENCE, Kind.INDENTED)
+_PROSE = (Kind.PARAGRAPH, Kind.HEADING, Kind.DEFINITION, Kind.RULE)
+_INTRODUCED = (*_CODE, Kind.TABLE, Kind.MATH, Kind.DATA)
+_SHORT_LEAD_IN = 160  # characters; a paragraph this short introduces the code or table below it
+
+_ENDS_IN_COLON = re.compile(r"[:：][*_]{0,3}\Z")
+_CAPTION = re.compile(
+    r"[*_>\s]{0,8}(?:Table|TABLE|Tab\.|Figure|FIG|Fig\.|Listing|表|图|図) ?[\dIVXS]"
+)
+# Wrappers of docs sites: an HTML or MDX tag on its own, or an admonition's first or last line.
+_OPENING_LINE = re.compile(r"(?:<[A-Za-z][^\n]*(?<![/-])>|(?:/{3,}|:{3,}|!!!|===) ?[\w\"][^\n]*)\Z")
+_CLOSING_LINE = re.compile(r"(?:</[A-Za-z][\w.-]*>|/{3,}|:{3,})[ \t]*(?:\n|\Z)")
+_CELL_START = re.compile(r"(?s).*[^\\]\|\s*(?=[^\s|])")
+
+
+class Structure(Boundaries):
+    fills = balances = True
+
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+
+    def ladder(self, view: View, origin: int, after: int, top: int) -> Ladder:
+        outline, base = self._outline, view.base
+        last = outline.index_at(base + top)
+        for rank, after in staircase(self._block_starts(view, last, after, top)):  # noqa: B020
+            yield rank, after
+        if after < top:
+            block = outline.blocks[last]
+            end = min(outline.end_of(last) - base, view.end)
+            origin = max(origin, view.skip_blanks(max(origin, block.start - base)))
+            yield from self._inside(view, block, origin, after, top, end)
+
+    def _block_starts(self, view: View, last: int, after: int, top: int) -> Ladder:
+        blocks, base = self._outline.blocks, view.base
+        for number in range(last, 0, -1):
+            block = blocks[number]
+            if block.start - base <= after:
+                return
+            index = view.skip_blanks(block.start - base)
+            glue = self._glue(view, blocks[number - 1], block, after, index)
+            yield block.depth * STEP + glue, index
+
+    def _glue(self, view: View, above: Block, block: Block, after: int, index: int) -> int:
+        """How much it hurts to part two blocks: 0 not at all, up to `STEP - 1`."""
+        text = view.text
+        if above.kind is Kind.HEADING:
+            return 2
+        if text[index] in "</:" and _CLOSING_LINE.match(text, index, view.end):
+            return 1
+        if above.kind not in (Kind.PARAGRAPH, Kind.HTML) or above.margin > block.margin:
+            return 0
+        if block.listed and above.listed and block.depth % 2:
+            return 0  # the next item of a list
+        start = max(after, above.start - view.base)
+        lead = text[start : trim_end(text, start, index)]
+        introduces = block.kind in _INTRODUCED or (block.listed and not above.listed)
+        if above.kind is Kind.HTML:
+            opens = _OPENING_LINE.match(lead) and "</" not in lead
+            return 2 + introduces if opens else 0
+        if _ENDS_IN_COLON.search(lead, len(lead) - 4) or _OPENING_LINE.match(lead):
+            return 2 + introduces
+        return 3 if introduces and (len(lead) <= _SHORT_LEAD_IN or _CAPTION.match(lead)) else 0
+
+    def _inside(
+        self, view: View, block: Block, origin: int, after: int, top: int, end: int
+    ) -> Ladder:
+        text = view.text
+        if block.kind not in _PROSE:
+            for rank, after in staircase(self._lines(view, block, after, top, end)):  # noqa: B020
+                yield rank, after
+            if block.kind is Kind.TABLE:
+                if after < top and (cell := _CELL_START.match(text, after, top + 1)):
+                    after = cell.end()
+                    yield ELEMENTS, after
+            elif after < top and block.kind is not Kind.MATH:
+                elements = element_boundaries(text, origin, after, top, end)
+                for rank, after in staircase(elements):  # noqa: B020
+                    yield rank, after
+            origin = max(origin, text.rfind("\n", origin, after) + 1)
+        if after < top:
+            yield from Prose(view, origin, end).ladder(after, top)
+
+    def _lines(self, view: View, block: Block, after: int, top: int, end: int) -> Ladder:
+        """Line boundaries, last first. Those that would leave a part empty come last in rank."""
+        text, base = view.text, view.base
+        is_table = block.kind is Kind.TABLE
+        for rank, index in line_boundaries(text, after, top, end, block.margin):
+            line_start = base + text.rfind("\n", after, index) + 1
+            above_end = base + trim_end(text, after, index)
+            if is_table:
+                is_bare = line_start == block.closing or block.closing < above_end <= block.resume
+                rank = LINES
+            else:
+                is_bare = block.kind is Kind.FENCE and (
+                    above_end <= block.content or line_start == block.closing
+                )
+            if not is_bare:
+                yield rank, index
+            elif is_table and line_start != block.closing:
+                yield LINES + 1, index
+
+    def overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
+        outline, base = self._outline, view.base
+        number = outline.index_at(base + earliest)
+        block, block_end = outline.blocks[number], min(outline.end_of(number) - base, end)
+        first = view.skip_blanks(max(start, block.start - base))
+        if first >= earliest:
+            return self.with_indent(view, earliest, first)
+        if block.kind in _PROSE:
+            sentences = Prose(view, first, block_end).sentence_starts()
+            if (found := next((i for i in sentences if i >= earliest), None)) is not None:
+                return found
+        else:
+            for line in _line_starts(view.text, earliest, block_end):
+                if not block.closing <= base + line <= block.resume:
+                    return self.with_indent(view, line, view.skip_blanks(line))
+        if block_end < end:
+            return self.with_indent(view, block_end, view.skip_blanks(block_end))
+        return self._partial_overlap(view, block, earliest, end)
+
+    def _partial_overlap(self, view: View, block: Block, earliest: int, end: int) -> int | None:
+        return first_word_start(view.text, earliest, end) if block.kind in _PROSE else None
+
+    def repeats(self, view: View, start: int, end: int | None, dress: int) -> tuple[str, str]:
+        opener = closer = ""
+        if dress < FENCED:
+            return opener, closer
+        position = view.base + start
+        block = self._outline.at(position)
+        if block.kind is Kind.TABLE and dress == FULL and position >= block.closing:
+            opener = block.opener
+        elif block.kind is Kind.FENCE and block.content <= position < block.resume:
+            opener = block.opener
+        if opener and block.margin and not _at_line_start(view, start):
+            opener += block.margin if block.kind is Kind.FENCE else ""
+        if end is not None:
+            block = self._outline.at(view.base + end - 1)
+            if block.kind is Kind.FENCE and view.base + end <= block.closing:
+                is_whole = block.content > position and end == view.end
+                closer = "" if is_whole and view.ends_section else block.closer
+        return opener, closer
+
+    def with_indent(self, view: View, floor: int, start: int) -> int:
+        block = self._outline.at(view.base + start)
+        if block.kind not in _CODE:
+            return start
+        if block.kind is Kind.FENCE and view.base + start < block.content:
+            is_item = view.text[start] not in "`~>"
+            if not block.margin or is_item:
+                return start
+        line = max(view.text.rfind("\n", floor, start) + 1, block.start - view.base)
+        is_indent = line >= floor and view.text[line:start].isspace()
+        return line if is_indent and _at_line_start(view, line, block) else start
+
+    def kind(self, start: int, end: int) -> str:
+        outline = self._outline
+        kinds = set()
+        for block in outline.blocks[outline.index_at(start) : outline.index_at(end - 1) + 1]:
+            kind = (
+                "code" if block.kind in _CODE else "table" if block.kind is Kind.TABLE else "text"
+            )
+            if kind == "text" and not block.listed:
+                return "text"
+            kinds.add((kind, block.listed))
+        if len(kinds) == 1 and kind != "text" and not (block.listed and block.start >= start):
+            return kind
+        return "list" if all(listed for _, listed in kinds) else "text"
+
+
+class Sentences(Structure):
+    """The end of a sentence is as good as the end of a block, and nothing is repeated."""
+
+    balances = False
+
+    def ladder(self, view: View, origin: int, after: int, top: int) -> Ladder:
+        last = self._outline.index_at(view.base + top)
+        block = self._outline.blocks[last]
+        start = view.skip_blanks(max(after, block.start - view.base))
+        best = start if start > after else None
+        for rank, index in super().ladder(view, origin, start, top):
+            if rank == SENTENCE and block.kind in _PROSE:
+                best = index
+                continue
+            if best is not None:
+                yield 0, best
+                best = None
+            yield rank, index
+        if best is not None:
+            yield 0, best
+
+    def _partial_overlap(self, view: View, block: Block, earliest: int, end: int) -> int | None:
+        return None
+
+    def repeats(self, view: View, start: int, end: int | None, dress: int) -> tuple[str, str]:
+        return "", ""
+
+
+def _line_starts(text: str, start: int, end: int) -> Iterator[int]:
+    while (start := text.find("\n", start - 1, end - 1) + 1) > 0:
+        yield start
+        start += 1
+
+
+def _at_line_start(view: View, index: int, block: Block | None = None) -> bool:
+    if block is not None and view.base + index == block.start:
+        return True
+    return index == 0 or view.text[index - 1] == "\n"

@@ -1,0 +1,72 @@
+"""What the scanner tells the cutters about a document's blocks."""
+
+from __future__ import annotations
+
+import sys
+from bisect import bisect_right
+from enum import Enum, auto
+
+NEVER = sys.maxsize  # a position that has not been reached
+
+
+class Kind(Enum):
+    PARAGRAPH = auto()
+    DATA = auto()  # a paragraph that opens like JSON or XML
+    HEADING = auto()
+    FENCE = auto()
+    INDENTED = auto()
+    TABLE = auto()
+    HTML = auto()
+    MATH = auto()
+    RULE = auto()
+    DEFINITION = auto()  # of a link reference
+
+
+class Block:
+    """A leaf block. It lasts from the start of its first line to the start of the next block.
+
+    The scanner fills in `closing`, `resume` and `opener` when it reaches the line that they
+    describe. Readers compare them only with positions that the scanner has settled, and so see
+    the same thing whether or not it has read further.
+    """
+
+    listed = False  # inside a top-level list
+    quotes = 0  # how many block quotes enclose it
+    margin = ""  # what the enclosing containers put before each of its lines
+    # Markup inside or at the end: a closing fence, an underline, a table's delimiter row.
+    closing = NEVER
+    resume = NEVER
+    # The lines that make a part of the block read on its own, each with its line end.
+    opener = ""
+    closer = ""
+
+    def __init__(self, start: int, depth: int, kind: Kind) -> None:
+        self.start = start
+        self.content = start  # where its text begins, after markers and an opening fence
+        self.depth = depth  # how many quotes, lists and items it shares with the block before it
+        self.kind = kind
+
+
+class Outline:
+    """The blocks that are still needed, in order. Every position lies in one."""
+
+    def __init__(self) -> None:
+        self.starts = [-1]
+        self.blocks = [Block(-1, 0, Kind.PARAGRAPH)]
+
+    def add(self, block: Block) -> None:
+        self.starts.append(block.start)
+        self.blocks.append(block)
+
+    def index_at(self, position: int) -> int:
+        return bisect_right(self.starts, position) - 1
+
+    def at(self, position: int) -> Block:
+        return self.blocks[bisect_right(self.starts, position) - 1]
+
+    def end_of(self, index: int) -> int:
+        return self.starts[index + 1] if index + 1 < len(self.starts) else NEVER
+
+    def release(self, position: int) -> None:
+        stale = self.index_at(position)
+        del self.starts[:stale], self.blocks[:stale]

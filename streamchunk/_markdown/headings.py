@@ -1,0 +1,91 @@
+"""The path of headings above the text being read: plain titles and their anchors."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from .inline import plain_text
+
+_EXPLICIT_ID = re.compile(r"\{:? *#([^\s{}]+)(?: [^{}]*)?\}")
+_MARKUP = re.compile(r"[\\`*_\[<&~]")
+# Fast path: most titles with any markup have only plain code spans.
+_ONLY_CODE_SPANS = re.compile(r"[^\\`*_\[<&~]*(?:`[^\s`][^`]*`(?!`)[^\\`*_\[<&~]*)*")
+_NOT_IN_SLUG = re.compile(r"[^\w -]")
+
+
+class Heading:
+    __slots__ = ("anchor", "end", "level", "start", "title")
+
+    def __init__(self, level: int, title: str, anchor: str | None, start: int, end: int) -> None:
+        self.level = level
+        self.title = title
+        self.anchor = anchor
+        self.start = start
+        self.end = end
+
+
+class Section:
+    """The text under one heading, up to the next."""
+
+    __slots__ = ("anchor", "opening", "path", "titles")
+
+    def __init__(self, path: tuple[Heading, ...], opening: int) -> None:
+        self.path = path
+        # Where the heading lines begin that lead up to the text with nothing between them.
+        self.opening = opening
+        self.titles = tuple([heading.title for heading in path if heading.title])
+        self.anchor = None
+        for heading in path:
+            if heading.title or heading.anchor:
+                self.anchor = heading.anchor
+
+    def followed_by(self, heading: Heading, opening: int) -> Section:
+        path = self.path
+        while path and path[-1].level >= heading.level:
+            path = path[:-1]
+        return Section((*path, heading), opening)
+
+
+class HeadingReader:
+    """Reads a document's headings in order, because a repeated anchor is numbered."""
+
+    def __init__(self) -> None:
+        self._repeats: dict[str, int] = {}
+
+    def read(self, level: int, source: str, start: int, end: int) -> Heading:
+        source = source.strip()
+        anchor = None
+        if source.endswith("}") and (found := _EXPLICIT_ID.fullmatch(source, source.rfind("{"))):
+            anchor = found[1]
+            source = source[: found.start()]
+            self._repeats.setdefault(anchor, 0)
+        title = plain_title(source)
+        return Heading(level, title, anchor or self._number(_slug(title)), start, end)
+
+    def _number(self, slug: str) -> str | None:
+        if not slug:
+            return None
+        anchor = slug
+        while anchor in self._repeats:
+            self._repeats[slug] += 1
+            anchor = f"{slug}-{self._repeats[slug]}"
+        self._repeats[anchor] = 0
+        return anchor
+
+
+def plain_title(source: str) -> str:
+    if _MARKUP.search(source):
+        only_code = _ONLY_CODE_SPANS.fullmatch(source)
+        source = source.replace("`", "") if only_code else plain_text(source)
+    return " ".join(source.split())
+
+
+def _slug(title: str) -> str:
+    """GitHub's rule: lower case, hyphens for spaces, and no other punctuation or symbols."""
+    kept = _NOT_IN_SLUG.sub("" if title.isascii() else _keep_accent, title.lower())
+    return kept.replace(" ", "-")
+
+
+def _keep_accent(found: re.Match[str]) -> str:
+    return found[0] if unicodedata.category(found[0]).startswith("M") else ""

@@ -1,0 +1,392 @@
+"""A resumable scanner for CommonMark's block structure.
+
+It reads each line once, in three steps: continue the open containers, try new starts, place the
+rest. It reports headings and page markers as breaks and, if given an outline, every leaf block.
+It knows nothing of sizes or chunks, and holds at most a short paragraph and the head of a line.
+"""
+
+from __future__ import annotations
+
+import re
+
+from .._text.breaks import GAP, PAGE, Break
+from . import syntax
+from .blocks import NEVER, Block, Kind, Outline
+from .containers import Containers
+
+LINE_HEAD = 1024  # a line's block syntax is decided from this much, which bounds the lookahead
+MAX_UNDERLINED = 256  # a longer paragraph is not held back in case an underline follows
+MAX_TABLE_HEADER = 16384  # a longer header row is not kept for repeating
+_WIDE_ROW = 256  # a longer line that starts with a pipe counts as a table without waiting
+
+_PARAGRAPH, _FENCE, _INDENTED = Kind.PARAGRAPH, Kind.FENCE, Kind.INDENTED
+_TABLE, _HTML, _MATH, _DEFINITION = Kind.TABLE, Kind.HTML, Kind.MATH, Kind.DEFINITION
+_MAY_START_BLOCK = frozenset("#>`~<*+-_=|:$\\[0123456789")
+
+# Fast path: outside containers, search for the next line that can change the state.
+# Each pattern may stop too often, but never too seldom.
+_NEXT_IN_PROSE = re.compile(
+    r"\n(?:[ \t#>+=|:<-]|```|~~~|\*[ \t\n]|\*\*[* \t]|_[_ \t]|\$\$|\\\[|[0-9]+[.)]"
+    r"|\[[^\]\n]*(?:\]:|\\))"
+)
+_NEXT_IN_FENCE = re.compile(r"\n {0,3}(?:```|~~~)")
+_NEXT_IN_HTML = re.compile(r"\n(?:[ \t]*\n|[ \t]{256})")
+_NEXT_IN_TABLE = re.compile(r"\n[^|]")
+_PARAGRAPH_START = re.compile(r"\n\n(?=[^\n])")
+
+
+class Scanner:
+    def __init__(
+        self,
+        start: int,
+        outline: Outline | None = None,
+        page_marker: re.Pattern[str] | None = None,
+        break_at_blocks: bool = False,
+    ) -> None:
+        self.settled = start  # nothing before this position will be reported or changed later
+        self._outline = outline
+        self._page_marker = page_marker
+        self._break_at_blocks = break_at_blocks
+        self._breaks: list[Break] = []
+
+        self._text = "\n"  # always holds the character before `_index`
+        self._base = start - 1
+        self._index = 1
+        self._in_long_line = False
+
+        self._containers = Containers()
+        self._leaf: Kind | None = None
+        self._block = Block(start, 0, _PARAGRAPH)
+        self._closer = ""  # what closes the open fence or math block
+        self._html_end: re.Pattern[str] | None = None
+        self._paragraph_start = start
+        self._open_math_at = -1  # the paragraph whose `$$` line closes math instead of opening it
+        self._header = ""  # the paragraph's last line, if a delimiter row would make it a header
+        self._header_start = start
+
+    def feed(self, text: str, final: bool) -> list[Break]:
+        text = self._text = self._text + text + ("\n" if final else "")
+        index = self._index
+        complete = text.rfind("\n") + 1
+        may_skip = self._page_marker is None
+        while index < len(text):
+            if self._in_long_line:
+                index = self._rest_of_long_line(index)
+                if self._in_long_line:
+                    break
+                continue
+            if may_skip and index < complete and not self._containers.open:
+                index = self._skip_quiet_lines(index, complete)
+            end = text.find("\n", index, index + LINE_HEAD + 1)
+            if end >= 0:
+                self._read_line(index, text[index:end], False)
+                index = end + 1
+            elif len(text) - index > LINE_HEAD:
+                self._read_line(index, text[index : index + LINE_HEAD], True)
+                self._in_long_line = True
+                index += LINE_HEAD
+            else:
+                break
+        self._settle(index, final)
+        breaks, self._breaks = self._breaks, []
+        return breaks
+
+    def _settle(self, index: int, final: bool) -> None:
+        settled = self._base + index
+        if final:
+            settled -= 1  # the line end that `feed` added
+        elif self._in_long_line:
+            settled -= syntax.LONGEST_HTML_END
+        elif self._leaf is _PARAGRAPH:
+            if self._may_be_underlined(settled):
+                settled = self._paragraph_start
+            elif self._header and self._outline and self._block.kind is not _TABLE:
+                settled = self._header_start
+        self.settled = max(self.settled, settled)
+        keep = settled - self._base - 1
+        self._text = self._text[keep:]
+        self._base += keep
+        self._index = index - keep
+
+    def _may_be_underlined(self, line_start: int) -> bool:
+        length = line_start - 1 - self._paragraph_start
+        return length <= MAX_UNDERLINED and not self._containers.open
+
+    def _rest_of_long_line(self, index: int) -> int:
+        text = self._text
+        newline = text.find("\n", index)
+        end = len(text) if newline < 0 else newline
+        if self._leaf is _HTML:
+            self._find_html_end(index - syntax.LONGEST_HTML_END, end)
+        elif self._leaf is _PARAGRAPH and 0 < len(self._header) <= MAX_TABLE_HEADER:
+            self._header += text[index : min(end, index + MAX_TABLE_HEADER + 1 - len(self._header))]
+        self._in_long_line = newline < 0
+        return end if newline < 0 else end + 1
+
+    def _skip_quiet_lines(self, index: int, complete: int) -> int:
+        leaf = self._leaf
+        if leaf is None or leaf is _PARAGRAPH:
+            search = _NEXT_IN_PROSE
+        elif leaf is _FENCE:
+            search = _NEXT_IN_FENCE
+        elif leaf is _TABLE:
+            search = _NEXT_IN_TABLE
+        elif leaf is _HTML and self._html_end is None:
+            search = _NEXT_IN_HTML
+        else:
+            return index
+        found = search.search(self._text, index - 1, complete)
+        stop = found.start() + 1 if found else complete
+        if stop > index and search is _NEXT_IN_PROSE:
+            self._read_prose(index, stop)
+        return stop
+
+    def _read_prose(self, start: int, stop: int) -> None:
+        """Take in whole lines that are all empty or plain paragraph text."""
+        text, base = self._text, self._base
+        starts_here = self._leaf is None and text[start] != "\n"
+        if self._outline:
+            starts = [found.end() for found in _PARAGRAPH_START.finditer(text, start - 1, stop)]
+            for index in [start, *starts] if starts_here else starts:
+                kind = Kind.DATA if syntax.DATA.match(text, index) else _PARAGRAPH
+                self._add_block(Block(base + index, 0, kind))
+        if text[stop - 2] == "\n":
+            self._leaf = None
+            return
+        blank = text.rfind("\n\n", start - 1, stop)
+        if blank >= 0 or starts_here:
+            self._paragraph_start = base + (blank + 2 if blank >= 0 else start)
+        self._leaf = _PARAGRAPH
+        last = text.rfind("\n", start - 1, stop - 1) + 1
+        is_candidate = stop - 1 - last <= LINE_HEAD and text.find("|", last, stop) >= 0
+        self._header = text[last : stop - 1].expandtabs(4) if is_candidate else ""
+        self._header_start = base + last
+
+    def _read_line(self, index: int, source: str, long: bool) -> None:
+        start = self._base + index
+        if self._page_marker and not long and self._read_page_marker(start, source):
+            source = ""
+        line = source.expandtabs(4) if "\t" in source else source
+        containers = self._containers
+        column = containers.continue_on(line) if containers.open else containers.start_line()
+        rest = line[column:].lstrip(" ")
+        indent = len(line) - len(rest) - column
+
+        leaf = self._leaf
+        if leaf is not None and leaf is not _PARAGRAPH:
+            if containers.all_matched and self._continue_leaf(index, source, rest, indent):
+                return
+            leaf = self._leaf = _TABLE if leaf is _TABLE and containers.all_matched else None
+
+        block = None
+        while rest and indent < 4 and rest[0] in _MAY_START_BLOCK:
+            interrupts = leaf is _PARAGRAPH and containers.all_matched
+            if (
+                interrupts
+                and rest[0] in "|-:="
+                and self._convert_paragraph(start, source, rest, long)
+            ):
+                return
+            opened = containers.try_open(line, column, indent, rest, interrupts)
+            if opened is None:
+                block = self._try_leaf(index, source, rest, long, leaf is not None)
+                break
+            column, leaf = opened, None
+            rest = line[column:].lstrip(" ")
+            indent = len(line) - len(rest) - column
+
+        if block is not None:
+            return
+        if not rest:
+            self._leaf = None
+            if containers.opened_any:
+                self._open(start, source, rest, None)
+            else:
+                containers.close_unmatched()
+        elif leaf is _PARAGRAPH:
+            self._note_paragraph_line(start, rest, long, containers.all_matched and indent < 4)
+        elif indent >= 4:
+            self._open(start, source, rest, _INDENTED)
+        elif leaf is None:
+            self._open_paragraph(start, source, rest, long)
+
+    def _read_page_marker(self, start: int, line: str) -> bool:
+        assert self._page_marker
+        found = self._page_marker.fullmatch(line) or self._page_marker.fullmatch(line.strip(" \t"))
+        if found:
+            number = found[1] if self._page_marker.groups else None
+            self._breaks.append((start, start + len(line), PAGE, number or ""))
+        return found is not None
+
+    def _continue_leaf(self, index: int, source: str, rest: str, indent: int) -> bool:
+        """Offer a line to the open block. True if the block takes it."""
+        leaf = self._leaf
+        if leaf is _FENCE:
+            if indent < 4 and rest.startswith(self._closer):
+                if not rest.rstrip(" ").lstrip(self._closer[0]):
+                    self._close_leaf(self._base + index, source)
+            return True
+        if leaf is _HTML:
+            if self._html_end is None:
+                return bool(rest)
+            self._find_html_end(index + _offset_of(rest, source), index + len(source))
+            return True
+        if leaf is _INDENTED:
+            return indent >= 4 or not rest
+        if leaf is _MATH:
+            if self._closer in rest:
+                self._leaf = None
+            return bool(rest)
+        if leaf is _DEFINITION and syntax.DEFINITION_TITLE.match(rest):
+            self._close_leaf(self._base + index, source)
+            return True
+        return False
+
+    def _close_leaf(self, start: int, source: str) -> None:
+        self._leaf = None
+        self._block.closing = start
+        self._block.resume = start + len(source)
+
+    def _find_html_end(self, start: int, end: int) -> None:
+        if self._html_end and (found := self._html_end.search(self._text, start, end)):
+            self._leaf = None
+            if self._block.content == NEVER:
+                self._block.content = self._base + found.end()
+
+    def _convert_paragraph(self, start: int, source: str, rest: str, long: bool) -> bool:
+        """Let a delimiter row or an underline turn the text above it into a table or heading."""
+        header = self._header
+        truncated = long or len(header) > LINE_HEAD
+        if header and syntax.is_table_head(header, rest, truncated):
+            self._start_table(self._header_start)
+            self._close_leaf(start, source)
+            self._leaf = _TABLE
+            if self._outline and len(header) <= MAX_TABLE_HEADER:
+                lines = syntax.squeeze_table_head(header, None if truncated else rest)
+                self._block.opener = "".join(f"{'> ' * self._block.quotes}{x}\n" for x in lines)
+            return True
+        if not syntax.UNDERLINE.match(rest):
+            return False
+        if self._may_be_underlined(start) and not long:
+            first = self._paragraph_start - self._base
+            last = start - self._base - 1
+            while definition := syntax.DEFINITION.match(self._text, first, last):
+                first = definition.end()
+            if first == last:
+                if rest[0] == "=":
+                    self._open_paragraph(start, source, rest, long)
+                return rest[0] == "="
+            level = 1 if rest[0] == "=" else 2
+            title = self._text[first:last]
+            self._breaks.append((self._base + first, start + len(source), level, title))
+            self._block.kind = Kind.HEADING
+        self._close_leaf(start, source)
+        return True
+
+    def _start_table(self, start: int) -> None:
+        if self._block.start == start or self._block.kind is _TABLE:
+            self._block.kind = _TABLE
+        elif self._outline:
+            self._add_block(self._containers.make_block(start, _TABLE))
+
+    def _try_leaf(self, index: int, source: str, rest: str, long: bool, lazy: bool) -> Block | None:
+        """Open the block that `rest` starts, unless it is plain text. `lazy`: text is open."""
+        start, first = self._base + index, rest[0]
+        end = start + len(source)
+        block = None
+        if first == "#":
+            if found := syntax.ATX.match(rest):
+                if long:
+                    return self._open(start, source, rest, None)
+                block = self._open(start, source, rest, None, Kind.HEADING)
+                title = syntax.atx_title(rest[found.end(1) :])
+                if not self._containers.open:
+                    self._breaks.append((start, end, len(found[1]), title))
+                if self._outline:
+                    block.content += len(found[1])
+                    block.closing = start + _offset_of(rest[found.end(1) + len(title) :], source)
+                    block.resume = end
+        elif first in "`~":
+            if found := syntax.FENCE.match(rest):
+                block = self._open(start, source, rest, _FENCE)
+                self._closer = found[0]
+                if self._outline:
+                    language = "".join(rest[found.end() :].split()[:1])[:64]
+                    block.opener = f"{self._containers.reopening()}{found[0]}{language}\n"
+                    block.closer = f"\n{block.margin}{found[0]}"
+                    block.content = end
+        elif first == "<":
+            if ending := syntax.html_start(rest, lazy):
+                block = self._open(start, source, rest, _HTML)
+                self._html_end = None if ending is True else ending
+                if self._html_end:
+                    if syntax.INVISIBLE_HTML.match(rest):
+                        block.content = NEVER
+                    self._find_html_end(index + _offset_of(rest, source), index + len(source))
+        elif first in "*-_":
+            if syntax.RULE.match(rest):
+                block = self._open(start, source, rest, None, Kind.RULE)
+                block.content = end
+        elif first in "$\\":
+            closes_math = self._leaf is _PARAGRAPH and self._open_math_at == self._paragraph_start
+            if syntax.MATH.match(rest) and not closes_math:
+                block = self._open(start, source, rest, _MATH)
+                self._closer = "$$" if first == "$" else "\\]"
+        elif first == "[" and not lazy and not long:
+            if found := syntax.DEFINITION.match(rest):
+                block = self._open(start, source, rest, None if found[1] else _DEFINITION)
+                if not rest.startswith("[^"):  # a footnote's text is not a link target
+                    block.content = end
+        return block
+
+    def _open_paragraph(self, start: int, source: str, rest: str, long: bool) -> None:
+        kind = Kind.DATA if self._outline and syntax.DATA.match(rest) else _PARAGRAPH
+        self._open(start, source, rest, _PARAGRAPH, kind)
+        self._paragraph_start = start
+        self._note_paragraph_line(start, rest, long, True)
+
+    def _note_paragraph_line(self, start: int, rest: str, long: bool, may_be_header: bool) -> None:
+        if rest.startswith("$$"):
+            is_open = self._open_math_at == self._paragraph_start
+            if rest.count("$$") % 2:
+                self._open_math_at = -1 if is_open else self._paragraph_start
+        wide = may_be_header and rest[0] == "|" and (long or len(rest) > _WIDE_ROW)
+        self._header = rest if wide or (may_be_header and not long and "|" in rest) else ""
+        self._header_start = start
+        if wide:
+            self._start_table(start)
+
+    def _open(
+        self, start: int, source: str, rest: str, leaf: Kind | None, kind: Kind | None = None
+    ) -> Block:
+        """Start a block whose text is `rest`. `leaf` is None if it takes no further line."""
+        self._leaf = leaf
+        self._containers.close_unmatched()
+        if self._outline:
+            self._add_block(self._containers.make_block(start, kind or leaf or _PARAGRAPH))
+            self._block.content += _offset_of(rest, source)
+        return self._block
+
+    def _add_block(self, block: Block) -> None:
+        assert self._outline
+        # A heading that stays in the body belongs with what follows it.
+        if self._break_at_blocks and not block.depth and not self._follows_heading():
+            self._breaks.append((block.start, block.start, GAP, ""))
+        self._block = block
+        self._outline.add(block)
+
+    def _follows_heading(self) -> bool:
+        return self._block.kind is Kind.HEADING and not self._block.margin
+
+
+def _offset_of(rest: str, source: str) -> int:
+    """Where the end of a line with expanded tabs begins in its source."""
+    if "\t" not in source:
+        return len(source) - len(rest)
+    wanted = len(source.expandtabs(4)) - len(rest)
+    column = 0
+    for offset, character in enumerate(source):
+        if column >= wanted:
+            return offset
+        column += 4 - column % 4 if character == "\t" else 1
+    return len(source)

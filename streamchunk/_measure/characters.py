@@ -1,0 +1,18 @@
+"""The unit `chars`: code points."""
+
+from __future__ import annotations
+
+from .._text.tape import View
+
+
+class Characters:
+    hard = True
+
+    def count(self, text: str) -> int:
+        return len(text)
+
+    def reach(self, view: View, start: int, size: int, head: str) -> int:
+        return view.clamp(max(start, start + size - len(head)))
+
+    def back(self, text: str, start: int, end: int, size: int) -> int:
+        return max(start, end - size)

@@ -1,0 +1,167 @@
+"""Normalised text to chunks: walks the scanner's breaks, and has the stretches between them cut."""
+
+from __future__ import annotations
+
+from ._builder import Builder
+from ._chunk import Chunk, Origin
+from ._cut.cut import Cut
+from ._cut.family import NEEDS_OUTLINE, cut_children, make_cutter, parent_plan
+from ._cut.frames import Framer
+from ._cut.joiner import Joiner
+from ._markdown.blocks import NEVER, Outline
+from ._markdown.headings import Heading, HeadingReader, Section
+from ._markdown.scanner import Scanner
+from ._plan import Plan
+from ._text.breaks import PAGE, Break, DelimiterScanner, GapFinder
+from ._text.normalizer import Normalizer
+from ._text.tape import Tape, View
+
+
+class Pipeline:
+    def __init__(
+        self, plan: Plan, origin: Origin, normalizer: Normalizer, front_matter: str, title: str
+    ) -> None:
+        start = len(front_matter)
+        self._plan = plan
+        self._normalizer = normalizer
+        self._tape = tape = Tape()
+        if front_matter:
+            tape.append(front_matter)
+        self._outline = Outline() if plan.cutting in NEEDS_OUTLINE else None
+        self._scanner = (
+            Scanner(start, self._outline, plan.page_marker, plan.one_block)
+            if plan.markdown
+            else DelimiterScanner(plan.delimiters)
+        )
+        self._gap_finder = GapFinder(start)
+        self._gaps: list[Break] = []  # found, but the scanner has not come so far
+
+        self._headings = HeadingReader()
+        self._section = Section((Heading(1, title, None, -1, -1),) if title else (), start)
+        self._untold = False  # the section's path has a title that no chunk carries yet
+        self._heading_cut: Cut | None = None  # made early, before its text left the tape
+        self._is_first = True  # nothing has been cut from the section
+        self._stretch_start = start
+        self._page = 1 if plan.page_marker else None
+        self._heading_page = self._page
+
+        outer = parent_plan(plan) if plan.parent_size else plan
+        self._cutter = make_cutter(outer, tape, self._outline, self._section, start)
+        self._joiner = Joiner(outer, tape) if plan.min_size else None
+        self._builder = Builder(plan, origin, tape, normalizer)
+        self._chunks: list[Chunk] = []
+
+    def feed(self, text: str, final: bool, chunks: list[Chunk]) -> None:
+        """Append to `chunks`, so that those made before an error are not lost."""
+        self._chunks = chunks
+        self._tape.append(text)
+        self._gaps += self._gap_finder.feed(text)
+        breaks = self._scanner.feed(text, final)
+        settled = self._scanner.settled
+        if self._gaps:
+            due = [gap for gap in self._gaps if gap[0] <= settled]
+            self._gaps = self._gaps[len(due) :]
+            breaks = sorted(breaks + due)
+        for start, end, level, label in breaks:
+            if level > 0:
+                self._on_heading(start, end, level, label)
+            else:
+                self._on_gap(start, end, level, label)
+        if final:
+            self._end_section(settled, None)
+            self._flush()
+        else:
+            self._emit(self._cutter.cut(settled, closed=False))
+            self._release(settled)
+
+    def _on_heading(self, start: int, end: int, level: int, source: str) -> None:
+        line = self._tape.slice(start, end)
+        first = start + len(line) - len(line.lstrip())
+        heading = self._headings.read(level, source, first, start + len(line.rstrip()))
+        if level > self._plan.heading_level:
+            return
+        self._end_section(start, heading)
+        opening = self._section.opening if self._untold else first
+        self._section = self._section.followed_by(heading, opening)
+        self._untold = self._untold or bool(heading.title)
+        self._heading_cut, self._heading_page = None, self._page
+        self._is_first = True
+        self._begin_stretch(end)
+
+    def _on_gap(self, start: int, end: int, level: int, label: str) -> None:
+        self._emit(self._cutter.cut(start, closed=True, ends_section=False))
+        if self._joiner:
+            self._flush()
+            self._section.opening = NEVER
+        if level == PAGE and self._page is not None:
+            self._page = int(label) if label.isdecimal() else self._page + 1
+        self._begin_stretch(end)
+
+    def _begin_stretch(self, start: int) -> None:
+        self._stretch_start = max(self._stretch_start, start)  # a gap may overlap another break
+        self._cutter.begin(self._section, self._stretch_start)
+
+    def _end_section(self, end: int, following: Heading | None) -> None:
+        cuts = self._cutter.cut(end, closed=True)
+        if not cuts and self._untold:
+            if following and following.level > self._section.path[-1].level:
+                return
+            cuts = [self._heading_cut or self._cut_heading()]
+        if cuts:
+            cuts[-1].last = True
+            self._emit(cuts)
+
+    def _cut_heading(self) -> Cut:
+        """The chunk of a heading with neither text nor subheadings."""
+        plan, section = self._plan, self._section
+        start, end = section.path[-1].start, section.path[-1].end
+        body = self._tape.slice(start, end)
+        if not plan.measure.hard:
+            body = body[: plan.measure.reach(View(body, 0, len(body), True), 0, plan.size, "")]
+        cut = Cut(section, start, start + len(body), body)
+        cut.kind, cut.page = "heading", self._heading_page
+        cut.text = Framer(plan.measure, plan.size, plan.prefix).heading_text(section.titles)
+        cut.size = plan.measure.count(cut.text) if plan.measure.hard else None
+        return cut
+
+    def _emit(self, cuts: list[Cut]) -> None:
+        for cut in cuts:
+            cut.first, self._is_first, self._untold = self._is_first, False, False
+            if cut.kind != "heading":
+                cut.page = self._page
+            if self._joiner is None:
+                self._build(cut)
+            elif cut.kind == "heading" and cut.section.opening == NEVER:
+                self._build(cut)  # a break follows it, and nothing is joined across one
+            else:
+                for joined in self._joiner.add(cut):
+                    self._build(joined)
+
+    def _flush(self) -> None:
+        for cut in self._joiner.flush() if self._joiner else ():
+            self._build(cut)
+
+    def _build(self, cut: Cut) -> None:
+        build = self._builder.build
+        if not self._plan.parent_size or cut.kind == "heading":
+            self._chunks.append(build(cut, cut.kind))
+            return
+        parent = build(cut, "parent")
+        children = cut_children(self._plan, self._tape, self._outline, cut)
+        self._chunks += [parent, *(build(child, child.kind, parent.id) for child in children)]
+
+    def _release(self, settled: int) -> None:
+        needed = min(self._cutter.needed_from, settled)
+        if self._joiner:
+            opening = self._section.opening if self._is_first else NEVER
+            needed = self._joiner.needed_from(min(needed, opening))
+        needed -= 1  # cutters look at the character before a start
+        if not self._tape.worth_releasing(needed):
+            return
+        if self._untold and not self._heading_cut:
+            cut = self._heading_cut = self._cut_heading()
+            cut.place = self._builder.locate(cut.start, cut.end)
+        self._tape.release(needed)
+        self._normalizer.release(needed)
+        if self._outline:
+            self._outline.release(needed)

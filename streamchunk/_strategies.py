@@ -1,0 +1,191 @@
+"""The nine strategies, as settings of the shared stages, and the factory."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any
+
+from . import _options
+from ._adaptive import Adaptive
+from ._chunker import Chunker
+from ._errors import OptionError, UnknownOptionError, describe
+from ._plan import Cutting, Plan, Prefix
+
+_SEPARATORS = ("\n\n", "\n", " ", "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _MarkdownChunker(Chunker):
+    heading_level: int = 6
+    prefix: Prefix = True
+    page_marker: str | re.Pattern[str] | None = None
+
+    def _markdown(self, plan: Plan, cutting: Cutting) -> Plan:
+        if not isinstance(self.prefix, bool) and not callable(self.prefix):
+            _options.refuse("prefix", "True, False or a callable", self.prefix)
+        return plan._replace(
+            cutting=cutting,
+            markdown=True,
+            heading_level=_options.integer("heading_level", self.heading_level, 1, 6),
+            prefix=self.prefix,
+            page_marker=_options.page_marker(self.page_marker),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class WindowChunker(_MarkdownChunker):
+    """Slides a window over each section. By default 300 words, with an overlap of 0.05."""
+
+    markup: str = "keep"
+
+    strategy = "window"
+    _defaults = (300, "words", 0.05)
+
+    def _make_plan(self, plan: Plan) -> Plan:
+        strips = _options.choice("markup", self.markup, ("keep", "strip")) == "strip"
+        return self._markdown(plan, Cutting.STRIPPED if strips else Cutting.WORDS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HybridChunker(_MarkdownChunker):
+    """Packs whole blocks, and cuts one that is too large so that each part reads on its own."""
+
+    min_size: int = 0
+
+    strategy = "hybrid"
+    _defaults = (300, "words", 0)
+
+    def _make_plan(self, plan: Plan) -> Plan:
+        min_size = _options.integer("min_size", self.min_size, 0, plan.size)
+        return self._markdown(plan, Cutting.BLOCKS)._replace(min_size=min_size)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HierarchicalChunker(_MarkdownChunker):
+    """One chunk for each paragraph, list, table or code block, up to 2,000 words by default."""
+
+    strategy = "hierarchical"
+    _defaults = (2000, "words", 0)
+
+    def _make_plan(self, plan: Plan) -> Plan:
+        return self._markdown(plan, Cutting.BLOCKS)._replace(one_block=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SentenceChunker(_MarkdownChunker):
+    """Packs whole sentences within a section. The overlap is whole sentences too."""
+
+    strategy = "sentence"
+    _defaults = (300, "words", 0)
+
+    def _make_plan(self, plan: Plan) -> Plan:
+        return self._markdown(plan, Cutting.SENTENCES)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParentChildChunker(_MarkdownChunker):
+    """A chunk of kind `parent` to hand to the model, followed by its children to embed."""
+
+    parent_size: int | None = None
+
+    strategy = "parent_child"
+    _defaults = (100, "words", 0)
+
+    def _make_plan(self, plan: Plan) -> Plan:
+        given = (
+            min(5 * plan.size, _options.MAX_SIZE) if self.parent_size is None else self.parent_size
+        )
+        parent_size = _options.integer("parent_size", given, plan.size)
+        self._set(parent_size=parent_size)
+        return self._markdown(plan, Cutting.BLOCKS)._replace(parent_size=parent_size)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdaptiveChunker(_MarkdownChunker):
+    """Picks a strategy and sizes for each document, and logs why on the logger `streamchunk`."""
+
+    min_size: int | None = None
+
+    strategy = "adaptive"
+    _defaults = (None, "chars", None)
+
+    def _make_plan(self, plan: Plan) -> Adaptive:
+        if self.min_size is not None:
+            _options.integer("min_size", self.min_size, 0, plan.size or _options.MAX_SIZE)
+        overlap = None if self.overlap is None else partial(_options.overlap_units, self.overlap)
+        return Adaptive(
+            self._markdown(plan, Cutting.BLOCKS), str(self.unit), self.min_size, overlap
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecursiveChunker(Chunker):
+    """Plain text, cut at the first of `separators` that makes the parts fit."""
+
+    separators: Sequence[str] = _SEPARATORS
+
+    strategy = "recursive"
+    _defaults = (1000, "chars", 0.1)
+
+    def _make_plan(self, plan: Plan) -> Plan:
+        separators = _options.literals("separators", self.separators, allow_empty=True)
+        self._set(separators=separators)
+        return plan._replace(cutting=Cutting.SEPARATORS, separators=separators)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixedChunker(Chunker):
+    """Plain text in equal windows, which are not trimmed."""
+
+    strategy = "fixed"
+    _defaults = (1000, "chars", 0.1)
+
+    def _make_plan(self, plan: Plan) -> Plan:
+        return plan._replace(cutting=Cutting.ANYWHERE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DelimiterChunker(Chunker):
+    """Plain text, cut at every `delimiter`: one literal or several, by default a blank line."""
+
+    delimiter: str | Sequence[str] = "\n\n"
+
+    strategy = "delimiter"
+    _defaults = (10_000, "chars", 0)
+
+    def _make_plan(self, plan: Plan) -> Plan:
+        delimiters = _options.literals("delimiter", self.delimiter, allow_empty=False)
+        self._set(delimiter=delimiters[0] if isinstance(self.delimiter, str) else delimiters)
+        return plan._replace(
+            cutting=Cutting.SEPARATORS, separators=_SEPARATORS, delimiters=delimiters
+        )
+
+
+_STRATEGIES: dict[str, type[Chunker]] = {
+    chunker.strategy: chunker
+    for chunker in (
+        WindowChunker, HybridChunker, HierarchicalChunker, SentenceChunker, ParentChildChunker,
+        AdaptiveChunker, RecursiveChunker, FixedChunker, DelimiterChunker,
+    )
+}  # fmt: skip
+_ALIASES = {"fixed_length": "fixed", "structural": "hybrid", "parent_document": "parent_child"}
+
+
+def create_chunker(strategy: str = "window", **options: Any) -> Chunker:
+    """Build a chunker by name, in any letter case. Raises `OptionError` for an unknown name."""
+    name = strategy.lower().replace("-", "_") if isinstance(strategy, str) else ""
+    chunker = _STRATEGIES.get(_ALIASES.get(name, name))
+    if chunker is None:
+        known = ", ".join(_STRATEGIES)
+        raise OptionError(f"unknown strategy {describe(strategy)}; the strategies are {known}")
+    accepted = [field.name for field in fields(chunker)]
+    for option, value in options.items():
+        if option not in accepted:
+            raise UnknownOptionError(
+                f"the strategy {chunker.strategy!r} does not take {option}={describe(value)}; "
+                f"its options are {', '.join(accepted)}"
+            )
+    return chunker(**options)

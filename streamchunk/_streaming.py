@@ -1,0 +1,153 @@
+"""`StreamingChunker`: async `push` and `finish`, and delivery to a sink."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import AsyncIterable, Callable, Iterable
+
+from ._async import Pacer, Source
+from ._chunk import Chunk
+from ._chunker import Chunker, Metadata
+from ._errors import StateError, WrongTypeError
+from ._incremental import SLICE, Piece
+from ._strategies import WindowChunker
+
+
+class StreamingChunker:
+    """Chunks one document as it arrives, on asyncio or trio.
+
+    The sink, plain or async, gets each chunk in order and cancels by returning exactly `False`.
+    Delivery is at least once: if the sink raises or the task is cancelled, the next `push` (of
+    `None`, if need be) or `finish` goes on with the interrupted chunk. Never resend a piece.
+    A call made while another is under way raises `StateError`.
+    """
+
+    def __init__(
+        self,
+        chunker: Chunker | None = None,
+        *,
+        doc_id: str = "doc",
+        metadata: Metadata = None,
+        encoding: str | None = None,
+        sink: Callable[[Chunk], object] | None = None,
+    ) -> None:
+        if chunker is None:
+            chunker = WindowChunker()
+        elif not isinstance(chunker, Chunker):
+            raise WrongTypeError(f"chunker must be a Chunker, not {type(chunker).__name__}")
+        if sink is not None and not callable(sink):
+            raise WrongTypeError(f"sink must be callable, not {type(sink).__name__}")
+        self._engine = chunker.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding)
+        self._sink = sink
+        self._pacer = Pacer()
+
+        self._pieces: deque[str | bytes | None] = deque()  # None stands for the end
+        self._worked = 0  # how much of the first piece
+        self._undelivered: deque[Chunk] = deque()
+        self._unreturned: list[Chunk] = []
+        self._error: Exception | None = None  # raised once the chunks before it are delivered
+        self._finishing = self._busy = self._cancelled = False
+
+    @property
+    def cancelled(self) -> bool:
+        """True once the sink has returned False."""
+        return self._cancelled
+
+    async def push(self, piece: Piece) -> list[Chunk]:
+        """Take the next piece. Returns the chunks that were delivered and not yet returned."""
+        self._enter()
+        try:
+            self._take(piece)
+            return await self._drain()
+        finally:
+            self._busy = False
+
+    async def finish(self) -> list[Chunk]:
+        """End the document. After an interruption, repeat this until it returns `[]`."""
+        self._enter()
+        try:
+            self._take_end()
+            return await self._drain()
+        finally:
+            self._busy = False
+
+    async def consume(self, pieces: AsyncIterable[Piece] | Iterable[Piece]) -> int:
+        """Push every piece, then finish. Returns how many chunks were delivered.
+
+        The source is closed if it is left early. If it raises, the document stays unfinished.
+        """
+        source = Source(pieces)
+        self._enter()
+        try:
+            delivered = len(await self._drain())
+            while not self._cancelled:
+                try:
+                    self._take(await anext(source))
+                except StopAsyncIteration:
+                    self._take_end()
+                    return delivered + len(await self._drain())
+                delivered += len(await self._drain())
+            return delivered
+        finally:
+            self._busy = False
+            await source.aclose()
+
+    def _enter(self) -> None:
+        if self._busy:
+            raise StateError(
+                "another call on this StreamingChunker is under way; "
+                "it cannot be called from its sink, or from two tasks at once"
+            )
+        self._busy = True
+
+    def _take(self, piece: Piece) -> None:
+        if self._cancelled or self._error:
+            return
+        if accepted := self._engine._accept(piece, self._finishing):
+            self._pieces.append(accepted)
+
+    def _take_end(self) -> None:
+        if not self._finishing:
+            self._finishing = True
+            self._pieces.append(None)
+
+    async def _drain(self) -> list[Chunk]:
+        work = 0
+        while not self._cancelled:
+            if self._undelivered:
+                await self._deliver()
+            elif self._error:
+                raise self._error
+            elif self._pacer.is_due(work):
+                work = 0
+                await self._pacer.pause()
+            elif self._pieces:
+                work = self._work_one_slice()
+            else:
+                break
+        chunks, self._unreturned = self._unreturned, []
+        return chunks
+
+    def _work_one_slice(self) -> int:
+        piece = self._pieces[0]
+        part = piece[self._worked : self._worked + SLICE] if piece else ""
+        self._worked += len(part)
+        if not piece or self._worked == len(piece):
+            self._pieces.popleft()
+            self._worked = 0
+        try:
+            for chunk in self._engine._iterate(part, piece is None):
+                self._undelivered.append(chunk)
+        except Exception as error:
+            self._error = error
+        return len(part)
+
+    async def _deliver(self) -> None:
+        answer = self._sink(self._undelivered[0]) if self._sink is not None else None
+        if hasattr(answer, "__await__"):
+            answer = await answer  # type: ignore[misc]
+        self._unreturned.append(self._undelivered.popleft())
+        if answer is False:
+            self._cancelled = True
+            self._pieces.clear()
+            self._undelivered.clear()

@@ -1,0 +1,1 @@
+"""Bytes to text: decoding, line ends, omitted spans, words and source positions."""

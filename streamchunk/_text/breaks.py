@@ -1,0 +1,87 @@
+"""Breaks: spans that end a chunk and belong to no body. Here are those that need no Markdown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from .tape import trim_end
+
+# (start, end, level, label). Levels 1 to 6 are headings, and the label is the title's source.
+Break = tuple[int, int, int, str]
+GAP = 0
+PAGE = -1  # the label is the number of the page that follows, or empty
+
+MAX_BLANKS = 1024  # a longer run ends a chunk, so that no chunk has to hold an endless one
+_STRIDE = MAX_BLANKS // 8
+_BLANK_SAMPLES = re.compile(r"\s{8}")
+_BLANKS = re.compile(r"\s*")
+
+
+class GapFinder:
+    """Reports each overlong run of blanks, in parts if it goes on through several pieces."""
+
+    def __init__(self, start: int) -> None:
+        self._position = start
+        self._unreported = start  # where the blanks that end the text so far begin
+        self._in_gap = False
+
+    def feed(self, text: str) -> list[Break]:
+        base = self._position
+        self._position += len(text)
+        gaps: list[Break] = []
+        index = _BLANKS.match(text).end()  # type: ignore[union-attr]
+        if self._in_gap or base + index - self._unreported > MAX_BLANKS:
+            gaps.append((self._unreported, base + index, GAP, ""))
+            self._unreported = base + index
+            self._in_gap = True
+        if index == len(text):
+            return gaps
+
+        self._in_gap = False
+        self._unreported = base + trim_end(text, index, len(text))
+        # Any overlong run covers eight samples in a row, so most text is never looked at.
+        samples = text[::_STRIDE]
+        while found := _BLANK_SAMPLES.search(samples, -(-index // _STRIDE)):
+            inside = found.start() * _STRIDE
+            start = trim_end(text, index, inside)
+            index = _BLANKS.match(text, inside).end()  # type: ignore[union-attr]
+            if index - start > MAX_BLANKS:
+                gaps.append((base + start, base + index, GAP, ""))
+                if index == len(text):
+                    self._in_gap = True
+                    self._unreported = self._position
+        return gaps
+
+
+class DelimiterScanner:
+    """The scanner for plain text: finds literal delimiters, the longest where several match."""
+
+    def __init__(self, delimiters: Sequence[str]) -> None:
+        longest_first = sorted(delimiters, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(re.escape, longest_first))) if delimiters else None
+        self._unfinished = {text[:n] for text in delimiters for n in range(1, len(text))}
+        self._longest = len(longest_first[0]) if delimiters else 0
+        self._held = ""
+        self.settled = 0  # no later break starts before this position
+
+    def feed(self, text: str, final: bool) -> list[Break]:
+        text, base = self._held + text, self.settled
+        breaks: list[Break] = []
+        undecided = len(text) if final else self._first_unfinished(text, 0)
+        for found in self._pattern.finditer(text) if self._pattern else ():
+            if found.start() >= undecided:
+                break
+            breaks.append((base + found.start(), base + found.end(), GAP, ""))
+            if found.end() > undecided:
+                undecided = self._first_unfinished(text, found.end())
+        self._held = text[undecided:]
+        self.settled = base + undecided
+        return breaks
+
+    def _first_unfinished(self, text: str, start: int) -> int:
+        """Where a delimiter may have begun that only later text can complete."""
+        for index in range(max(start, len(text) - self._longest + 1), len(text)):
+            if text[index:] in self._unfinished:
+                return index
+        return len(text)

@@ -1,0 +1,81 @@
+"""Bytes to text, however the bytes are cut. Nothing is ever replaced silently."""
+
+from __future__ import annotations
+
+import codecs
+
+from .._errors import DecodeError, OptionError, describe
+
+# UTF-32 comes first, because its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_OPENINGS = (*(mark for mark, _ in _MARKS), codecs.BOM_UTF8)
+
+
+def check_encoding(encoding: object) -> str | None:
+    """The codec's own name for `encoding`. Raises `OptionError` unless it is a text encoding."""
+    if encoding is None:
+        return None
+    try:
+        if isinstance(encoding, str):
+            "a".encode(encoding)
+            return codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        pass
+    raise OptionError(
+        f"encoding must name a text encoding such as 'utf-8' or 'cp1252', not {describe(encoding)}"
+    )
+
+
+class Decoder:
+    def __init__(self, encoding: str | None) -> None:
+        self._encoding = encoding
+        self._opening = b""  # held while it may still become a byte order mark
+        self._codec: codecs.IncrementalDecoder | None = None
+        self._offset = 0
+
+    def decode(self, data: bytes, final: bool) -> tuple[str, DecodeError | None]:
+        """The text up to the first bad byte, and the error for that byte if there is one."""
+        if self._codec is None:
+            data = self._opening + data
+            if not final and any(mark.startswith(data) and mark != data for mark in _OPENINGS):
+                self._opening = data
+                return "", None
+            self._codec = self._choose_codec(data)
+        state = self._codec.getstate()
+        before = self._offset
+        self._offset += len(data)
+        try:
+            return self._codec.decode(data, final), None
+        except UnicodeDecodeError as error:
+            # The error's bytes end where ours do, but may start with some that the codec held.
+            offset = self._offset - len(error.object) + error.start
+            self._codec.setstate(state)
+            return self._codec.decode(data[: max(0, offset - before)]), self._error(offset, final)
+        except UnicodeError:
+            return "", self._error(before, final)
+
+    def _choose_codec(self, opening: bytes) -> codecs.IncrementalDecoder:
+        marked = [name for mark, name in _MARKS if opening.startswith(mark)]
+        if self._encoding is None:
+            self._encoding = marked[0] if marked else "utf-8"
+        elif self._encoding in ("utf-16", "utf-32") and self._encoding not in marked:
+            self._encoding += (
+                "-le"  # the incremental codec insists on a mark; bytes.decode does not
+            )
+        elif self._encoding == "utf-8-sig" and not opening.startswith(codecs.BOM_UTF8):
+            self._encoding = "utf-8"  # the incremental codec would swallow a truncated mark
+        return codecs.getincrementaldecoder(self._encoding)()
+
+    def _error(self, offset: int, final: bool) -> DecodeError:
+        cause = "the input ends inside a character" if final else "invalid bytes"
+        cure = "check that the input is complete, or pass" if final else "pass"
+        return DecodeError(
+            f"cannot decode as {self._encoding}: {cause} at byte offset {offset}; "
+            f"{cure} the document's real encoding, such as encoding='cp1252'",
+            offset,
+        )

@@ -1,0 +1,109 @@
+"""The part of the document that is still needed, and the views through which cutters read it.
+
+This is what makes streaming equal to batch. A cutter decides from a `View`, and every look ahead
+goes through `View.clamp`. On an open view, a look past the end raises `Starved` and the decision
+is tried again later. So no decision ever depends on how much text happened to have arrived.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+_BLANKS = re.compile(r"\s*")
+_MIN_RELEASE = 4096  # dropping less is not worth the copy
+
+
+class Starved(Exception):
+    """A decision needs text that has not arrived: at least `characters` more."""
+
+    def __init__(self, characters: int) -> None:
+        self.characters = characters
+
+
+class View:
+    """`text[:end]`, where `text` starts at document position `base`. Indexes are into `text`."""
+
+    __slots__ = ("base", "closed", "end", "ends_section", "notes", "text")
+
+    def __init__(self, text: str, base: int, end: int, closed: bool) -> None:
+        self.text = text
+        self.base = base
+        self.end = end
+        self.closed = closed  # True: nothing follows `end`
+        self.ends_section = False  # and not just because of a gap or a page marker
+        # Where a measure may note how far it got, to go on from there when it is asked again.
+        self.notes: dict[Any, Any] | None = None
+
+    def clamp(self, index: int) -> int:
+        """`index`, or the end of a closed view. On an open view `text[index]` can then be read."""
+        if index < self.end:
+            return index
+        if self.closed:
+            return self.end
+        raise Starved(index - self.end + 1)
+
+    def skip_blanks(self, index: int) -> int:
+        return _BLANKS.match(self.text, index, self.end).end()  # type: ignore[union-attr]
+
+
+def trim_end(text: str, start: int, end: int) -> int:
+    """The end of `text[start:end]` without its trailing blanks."""
+    while end > start:
+        tail = text[end - 64 if end - 64 > start else start : end]
+        kept = len(tail.rstrip())
+        end -= len(tail) - kept
+        if kept:
+            break
+    return end
+
+
+class Tape:
+    """Text by document position. Appending is cheap: pieces are joined only when read."""
+
+    def __init__(self) -> None:
+        self.base = 0
+        self.end = 0
+        self._text = ""
+        self._unjoined: list[str] = []
+        self._cursor = 0  # a position whose line number is known
+        self._cursor_line = 1
+
+    def append(self, text: str) -> None:
+        self._unjoined.append(text)
+        self.end += len(text)
+
+    def text(self) -> str:
+        """Everything from `base` on."""
+        if self._unjoined:
+            self._text += "".join(self._unjoined)
+            self._unjoined.clear()
+        return self._text
+
+    def slice(self, start: int, end: int) -> str:
+        return self.text()[start - self.base : end - self.base]
+
+    def view(self, start: int, stop: int, closed: bool, trim: bool = True) -> View:
+        """A view up to `stop`. An open one is always trimmed: its last blanks may become a gap."""
+        text, base = self.text(), self.base
+        end = trim_end(text, start - base, stop - base) if trim or not closed else stop - base
+        return View(text, base, end, closed)
+
+    def line_at(self, position: int) -> int:
+        """The 1-based line of a position. Cheap when it is near the last one asked for."""
+        cursor, index = self._cursor - self.base, position - self.base
+        if index >= cursor:
+            self._cursor_line += self.text().count("\n", cursor, index)
+        else:
+            self._cursor_line -= self.text().count("\n", index, cursor)
+        self._cursor = position
+        return self._cursor_line
+
+    def worth_releasing(self, position: int) -> bool:
+        """True once most of the tape lies before `position`, which keeps the copying linear."""
+        return position - self.base >= max(_MIN_RELEASE, self.end - position)
+
+    def release(self, position: int) -> None:
+        self.line_at(position)
+        self._text = self.text()[position - self.base :]
+        self.base = position

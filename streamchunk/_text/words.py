@@ -1,0 +1,80 @@
+"""What a word and a character are, for counting and for cutting."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache
+
+MAX_WORD = 128  # a longer run is several words, so that a limit in words also bounds characters
+
+# Scripts written without spaces, in which each character is a word.
+UNSPACED = (
+    "\u0e00-\u0fff"  # Thai, Lao, Tibetan
+    "\u1000-\u109f\u1780-\u17ff\u1950-\u19ff\u1a20-\u1aaf"  # Myanmar, Khmer, Tai
+    "\u2e80-\u2fdf\u3005-\u3007\u3040-\u312f\u31a0-\u31ff"  # radicals, kana, Bopomofo
+    "\u3400-\u4dbf\u4e00-\ua4cf\uf900-\ufaff\uff66-\uff9f"  # Han, Yi, half-width kana
+    "\U0001b000-\U0001b16f\U00020000-\U0003ffff"
+)
+WORD = f"[{UNSPACED}]|[^\\s{UNSPACED}]{{1,{MAX_WORD}}}"
+_NEVER_FIRST = "。，、；：！？）」』】》〉”’.,;:!?)"
+_MAX_CLUSTER = 32  # longer than any real emoji sequence or stack of accents
+_JOINER = "\u200d"
+
+# Patterns with the UNSPACED class take milliseconds to compile, so that waits for their first use.
+pattern = cache(re.compile)
+
+
+def count_words(text: str) -> int:
+    return len(pattern(WORD).findall(text))
+
+
+def last_word_start(text: str, after: int, top: int) -> int | None:
+    """The last index in `(after, top]` at which one word has ended and the next begins."""
+    if top > after and text[top - 1].isspace():
+        return top
+    last = pattern(
+        f"(?s).*(?:\\s(?=\\S)|[{UNSPACED}](?=[^\\s{_NEVER_FIRST}])|\\S(?=[{UNSPACED}]))"
+    ).match
+    while found := last(text, after, top + 1):
+        if not _continues_cluster(text, found.end()) or text[found.end() - 1].isspace():
+            return found.end()
+        top = found.end() - 1
+    return None
+
+
+def first_word_start(text: str, index: int, end: int) -> int | None:
+    """The first index in `[index, end)` at which a word begins."""
+    starts = pattern(f"(?<=\\s)\\S|(?<=[{UNSPACED}])[^\\s{_NEVER_FIRST}]|[{UNSPACED}]")
+    for found in starts.finditer(text, index, end):
+        if not _continues_cluster(text, found.start()):
+            return found.start()
+    return None
+
+
+def last_cluster_start(text: str, after: int, top: int) -> int:
+    """The last index in `(after, top]` that splits no accent or emoji sequence, or else `top`."""
+    for index in range(top, max(after, top - _MAX_CLUSTER), -1):
+        if not _continues_cluster(text, index) and not _splits_flag(text, after, index):
+            return index
+    return top
+
+
+def _continues_cluster(text: str, index: int) -> bool:
+    character = text[index]
+    if character < "\u0300":
+        return False
+    return (
+        _JOINER in (character, text[index - 1])
+        or unicodedata.category(character).startswith("M")
+        or "\U0001f3fb" <= character <= "\U0001f3ff"  # skin tones
+        or "\U000e0020" <= character <= "\U000e007f"  # the tags of regional flags
+        or ("\udc00" <= character <= "\udfff" and "\ud800" <= text[index - 1] <= "\udbff")
+    )
+
+
+def _splits_flag(text: str, after: int, index: int) -> bool:
+    first = index
+    while first >= after and "\U0001f1e6" <= text[first] <= "\U0001f1ff":
+        first -= 1
+    return first < index and (index - first) % 2 == 0

@@ -1,0 +1,65 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public test data, which is not part of the project."""
+    folder = os.environ.get("STREAMCHUNK_DATA")
+    if not folder:
+        pytest.skip("STREAMCHUNK_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def corpus(data):
+    paths = sorted((data / "corpus").rglob("*.md"))
+    assert paths
+    return {
+        path.relative_to(data / "corpus").as_posix(): path.read_bytes().decode() for path in paths
+    }
+
+
+@pytest.fixture(scope="session")
+def spec_examples(data):
+    return json.loads((data / "commonmark-examples.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture(autouse=True)
+def tiktoken_never_downloads(monkeypatch):
+    def refuse(address):
+        raise ConnectionError(f"a test tried to download {address}")
+
+    monkeypatch.setattr("tiktoken.load.read_file", refuse)
+
+
+@pytest.fixture
+def vocabularies(data, monkeypatch):
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", str(data / "tiktoken"))
+
+
+@pytest.fixture(scope="session")
+def models():
+    """For tests that download a model from Hugging Face."""
+    if not os.environ.get("STREAMCHUNK_MODELS"):
+        pytest.skip("STREAMCHUNK_MODELS is not set")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("STREAMCHUNK_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nSTREAMCHUNK_NO_SKIPS is set, so a skipped test fails the run")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,200 @@
+"""The guarantees as checks, for any chunker and document. Every strategy goes through `check`."""
+
+import re
+from bisect import bisect_right
+from itertools import pairwise
+
+from streamchunk._markdown.front_matter import read_front_matter
+from streamchunk._markdown.headings import HeadingReader
+from streamchunk._markdown.scanner import Scanner
+from streamchunk._text.words import UNSPACED
+
+PLAIN = ("recursive", "fixed", "delimiter")
+OMITTED = re.compile(r"\A\ufeff|(?<=\r)\n|(?<=;base64,)[A-Za-z0-9+/=]{256,}")
+SPACELESS = re.compile(f"[{UNSPACED}]")
+
+
+def count_words(text):
+    return sum(-(-len(run) // 128) for run in SPACELESS.sub(" x ", text).split())
+
+
+def counter(chunker):
+    tokenizer = chunker.tokenizer
+    if chunker.unit == "tokens":
+        return tokenizer if callable(tokenizer) else lambda t: len(tokenizer.encode_ordinary(t))
+    if chunker.unit == "approx-tokens":
+        return lambda text: -(-count_words(text) * 4 // 3)
+    return len if chunker.unit == "chars" else count_words
+
+
+class Source:
+    """A document, normalised in the plainest way, with the source position of each character."""
+
+    def __init__(self, document, chunker):
+        omitted = {i for found in OMITTED.finditer(document) for i in range(*found.span())}
+        self.positions = [i for i in range(len(document)) if i not in omitted]
+        self.text = "".join(document[i] for i in self.positions).replace("\r", "\n")
+        self.line_starts = [0, *(found.end() for found in re.finditer("\n", self.text))]
+        self.start, self.breaks = 0, []
+        if chunker.strategy not in PLAIN:
+            # test_markdown.py holds these two against markdown-it-py and worked cases.
+            self.start = read_front_matter(self.text, True)[1]
+            marker = chunker.page_marker and re.compile(chunker.page_marker)
+            breaks = Scanner(self.start, None, marker).feed(self.text[self.start :], True)
+            self.breaks = [found for found in breaks if found[2] <= chunker.heading_level]
+
+    def index(self, position):
+        return bisect_right(self.positions, position - 1)
+
+    def span(self, chunk):
+        return self.index(chunk.start), self.index(chunk.end)
+
+
+def deliver(chunker, pieces):
+    """The chunks, and for each how much input had been pushed when it came out."""
+    engine = chunker.incremental()
+    chunks, times, pushed = [], [], 0
+    for piece in pieces:
+        pushed += len(piece)
+        new = engine.push(piece)
+        chunks += new
+        times += [pushed] * len(new)
+    new = engine.finish()
+    return chunks + new, times + [pushed + 1] * len(new)
+
+
+def split_at_random(whole, rng):
+    longest = rng.choice([3, 40, 700, 5000])
+    position = 0
+    while position < len(whole):
+        step = rng.randint(1, longest)
+        yield whole[position : position + step]
+        position += step
+
+
+def check(chunker, document, rng, count=None, thorough=True):
+    """Check every guarantee that one run can show, and return the chunks."""
+    count = count or counter(chunker)
+    chunks = chunker.chunk(document)
+    source = Source(document, chunker)
+    check_fields(chunker, source, chunks)
+    check_nothing_lost(chunker, source, chunks)
+    check_limit(chunker, chunks, count)
+
+    assert deliver(chunker, split_at_random(document, rng))[0] == chunks
+    if not thorough:
+        return chunks
+    streamed, times = deliver(chunker, document)
+    assert streamed == chunks
+    check_early(chunker, source, chunks, times, count)
+    if len(document) < 150:
+        for cut in range(len(document)):
+            assert deliver(chunker, [document[:cut], document[cut:]])[0] == chunks
+    if not re.search("[\ud800-\udfff]", document):
+        assert deliver(chunker, split_at_random(document.encode(), rng))[0] == chunks
+    if "\r" not in document:
+        for line_end in ("\r\n", "\r"):
+            other = document.replace("\n", line_end)
+            streamed = deliver(chunker, split_at_random(other, rng))[0]
+            assert list(map(without_offsets, streamed)) == list(map(without_offsets, chunks))
+            check_fields(chunker, Source(other, chunker), streamed)
+    return chunks
+
+
+def without_offsets(chunk):
+    return chunk.to_dict() | {"start": None, "end": None}
+
+
+def strips(chunker):
+    return getattr(chunker, "markup", "keep") == "strip"
+
+
+def check_fields(chunker, source, chunks):
+    by_id = {chunk.id: chunk for chunk in chunks}
+    assert [chunk.index for chunk in chunks] == list(range(len(chunks)))
+    for chunk in chunks:
+        start, end = source.span(chunk)
+        assert chunk.body.strip() and chunk.text.strip()
+        assert chunk.start_line == bisect_right(source.line_starts, start)
+        assert chunk.end_line == bisect_right(source.line_starts, end - 1)
+        if strips(chunker) and chunk.kind != "heading":
+            assert chunk.body == " ".join(chunk.body.split())
+        else:
+            assert chunk.body == source.text[start:end]
+        assert not re.search(r"\s{1025}", chunk.body)
+        if chunk.kind != "heading":
+            assert chunk.body in chunk.text
+        if chunker.strategy != "fixed":
+            assert chunk.body == chunk.body.rstrip()
+            if chunk.body[0].isspace():  # only an indent
+                assert "\n" not in chunk.body[: len(chunk.body) - len(chunk.body.lstrip())]
+                assert source.text[start - 1 : start] in ("", "\n")
+        if chunk.parent_id:
+            parent = by_id[chunk.parent_id]
+            assert parent.kind == "parent" and parent.index < chunk.index
+            assert parent.start <= chunk.start and chunk.end <= parent.end
+
+
+def check_nothing_lost(chunker, source, chunks):
+    leaves = [chunk for chunk in chunks if chunk.kind != "parent"]
+    if strips(chunker):
+        return  # what counts as markup is held against markdown-it-py in test_strip.py
+    for earlier, later in pairwise(leaves):
+        new = source.text[source.index(earlier.end) : source.index(later.end)]
+        assert new.strip(), "a chunk of overlap alone"
+        assert earlier.start <= later.start
+
+    left = list(source.text)
+    covered = [source.span(chunk) for chunk in leaves] + [(0, source.start)]
+    carried = {title for chunk in chunks for title in chunk.headings}
+    for start, end, level, label in source.breaks:
+        if level < 0 or HeadingReader().read(level, label, 0, 0).title in carried | {""}:
+            covered.append((start, end))
+    if chunker.strategy == "delimiter":
+        given = chunker.delimiter
+        delimiters = sorted([given] if isinstance(given, str) else given, key=len, reverse=True)
+        pattern = "|".join(map(re.escape, delimiters))
+        covered += [found.span() for found in re.finditer(pattern, source.text)]
+    for start, end in covered:
+        left[start:end] = " " * (end - start)
+    assert "".join(left).strip() == ""
+
+
+def check_limit(chunker, chunks, count):
+    hard = chunker.unit in ("chars", "tokens")
+    for chunk in chunks:
+        size = count(chunk.text if hard else chunk.body)
+        limit = chunker.size
+        if chunk.kind == "parent":
+            limit = getattr(chunker, "parent_size", None)
+        if chunker.unit == "approx-tokens" and limit:
+            size = min(size, limit) if count_words(chunk.body) == 1 else size
+        assert chunk.size == size
+        if limit is None:
+            continue
+        assert size <= limit or len(chunk.text) == 1
+        if hard and chunk.kind != "heading" and chunk.text != chunk.body:
+            start = chunk.text.rindex(chunk.body) if chunk.text.endswith(chunk.body) else None
+            if start is not None and chunker.unit == "chars":
+                assert start <= limit // 2
+
+
+def check_early(chunker, source, chunks, times, count):
+    if (
+        chunker.strategy == "adaptive"
+        or source.text.startswith(("---", "+++"))
+        and not source.start
+    ):
+        return
+    joins = getattr(chunker, "min_size", 0)
+    heading_ends = [end for _, end, level, _ in source.breaks if level > 0]
+    worth = getattr(chunker, "parent_size", chunker.size) + joins
+    for chunk, time in zip(chunks, times, strict=True):
+        end, released = source.index(chunk.end), source.index(time - 1)
+        later = bisect_right(heading_ends, end)
+        if chunk.kind == "heading":  # its own line ends at or after its body
+            later = bisect_right(heading_ends, source.index(chunk.start)) + 1
+        if later < len(heading_ends) and not joins:
+            assert released <= heading_ends[later], "waited for more than the next heading"
+        if chunk.kind != "heading" and not strips(chunker) and released > end + 2048:
+            assert count(source.text[end : released - 2048].strip()) <= max(worth, count(""))

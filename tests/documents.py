@@ -1,0 +1,85 @@
+"""Generated Markdown, and small tokenizers, for the tests and the fuzzer."""
+
+import re
+
+import tiktoken
+
+WORDS = (
+    "kiln clay glaze fires slowly the a of cone bisque Stoneware Porcelain shelf it's 3.14 e.g. "
+    "Dr. v1.2 done. Ready? Yes! then, **bold** *soft* `code` [link](u) &amp; <b>x</b> naïve "
+    "陶器を焼く。 窑温很高，慢慢冷却。 도자기 👩‍👩‍👧 🇯🇵 https://example.org/a.b x\x00y \\* ~~old~~"
+).split(" ")
+
+# Blocks and fragments on which every CommonMark parser with GFM tables agrees.
+STANDARD = [
+    "# One", "## Two ##", "### *Three* `3`", "###### Six", "####### seven", "#hash", "  ## Indented",
+    "#", "Under\n===", "Line\n---", "two\nlines\n==", "===", "---", "***", "- - -", "text", "more text",
+    "```\n# code\n```", "~~~py\n# code\n```\n~~~", "````\n```\n# code\n````", "```", "~~~", "``` a`b",
+    "    # indented", "\t# tab", "- item", "- # in item", "-", "1. one\n2. two", "7) seven",
+    "- a\n  - b\n\n    c", "- ```\n  # code\n  ```", "1. x\n\n   ```sh\n   # c\n\n   y\n   ```",
+    "  continued", "   ```", "> quote", "> # in quote", "> ```\n> # code", ">", "> > deep\nlazy",
+    "> - a\n>   b", "-\tfoo", "* a\n\n  # in item", "<div>", "</div>", "<div>\n# html\n</div>",
+    "<!--\n\n# comment\n-->", "<!-- x -->", "<pre>\n\n# raw\n</pre>", "<?php", "?>", "<span>",
+    "<b>x</b> y", "| a | b |\n|---|:-:|\n| 1 | 2 |", "a | b\n--|--\n1 | 2", "| row |", "[ref]: /url",
+    '[ref]: /url\n"title"', "[not] a ref", "", " ",
+]  # fmt: skip
+DEPARTURES = [
+    "$$\nx\n=\ny\n$$", "\\[\n# m\n\\]", "$$ a\nb\n$$", "#\u00a0Spaced", "## Named {#id}", "\f",
+    "<!-- PageBreak -->", "{3}------", "![i](data:image/png;base64," + "QUJD" * 70 + ")",
+    "data:;base64,QUJD", " " * 1030, "\n" * 1030, "w" * 300, "# " + "long title " * 30,
+    "# " + "too long " * 120, "Example:", "\ud800", '{"a":[1,{"b":"c, d"},2],"e":{"f":3}}' * 3,
+    "<r><a>1</a><b><c/></b></r>" * 3, "| " + "wide" + " " * 300 + "| b |\n|" + "-" * 1100 + "|-|",
+    "<!-- " + "hidden " * 170 + "-->", "> " * 40 + "deep",
+]  # fmt: skip
+FRONT_MATTER = [
+    "---\ntitle: Front\ntags: [a, b]\n---\n",
+    "+++\nday = 2024-01-02\n+++\n",
+    "---\n",
+    "\ufeff",
+]
+
+
+def prose(rng, words):
+    return " ".join(rng.choices(WORDS, k=words))
+
+
+def _large_block(rng):
+    lines = range(rng.randint(2, 12))
+    code = "\n".join(" " * rng.choice([0, 0, 4]) + prose(rng, rng.randint(0, 5)) for _ in lines)
+    block = rng.choice([
+        prose(rng, rng.randint(5, 80)),
+        "\n".join(prose(rng, 8) for _ in lines),
+        f"```py\n{code}\n```",
+        "| h1 | h2 |\n|---|---|\n" + "\n".join(f"| {prose(rng, 2)} | {n} |" for n in lines),
+        "\n".join(f"- {prose(rng, rng.randint(1, 9))}" for _ in lines),
+    ])  # fmt: skip
+    first, rest = rng.choice([("", "")] * 4 + [("> ", "> "), ("- ", "  "), ("1. - ", "     ")])
+    return first + block.replace("\n", "\n" + rest)
+
+
+def markdown(rng, blocks):
+    parts = [rng.choice(FRONT_MATTER)] if rng.random() < 0.2 else []
+    for _ in range(blocks):
+        draw = rng.random()
+        pool = STANDARD if draw < 0.5 else DEPARTURES if draw < 0.62 else [_large_block(rng)]
+        parts += [rng.choice(pool), rng.choice(["\n", "\n\n", "\n\n"])]
+    return "".join(parts[: len(parts) - rng.randint(0, 1)])
+
+
+def small_encoding():
+    """A real tiktoken encoding that needs no download: bytes, and a few merges."""
+    ranks = {bytes([byte]): byte for byte in range(256)}
+    for word in (" the", " kiln", " clay", " glaze", "ing", "\n\n", "  ", "--"):
+        for end in range(2, len(word) + 1):
+            ranks.setdefault(word[:end].encode(), len(ranks))
+    return tiktoken.Encoding(
+        "small",
+        pat_str=r" ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+",
+        mergeable_ranks=ranks,
+        special_tokens={"<|endoftext|>": len(ranks)},
+    )
+
+
+def erratic_count(text):
+    """Not monotonic and not additive, with two special tokens."""
+    return 2 + len(re.findall(r"\w{1,4}|\S", text)) + len(text) % 3

@@ -1,0 +1,91 @@
+"""Every strategy, unit and option, under every guarantee and every way of delivering a document."""
+
+import random
+
+import pytest
+from contract import check
+from documents import erratic_count, markdown, small_encoding
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from streamchunk import create_chunker
+
+PAGES = r"<!-- PageBreak -->|\f|\{(\d+)\}-{3,}"
+SETTINGS = {
+    "window": {"strategy": "window"},
+    "window-overlap": {"strategy": "window", "overlap": 0.4, "heading_level": 2, "keywords": 3},
+    "window-strip": {"strategy": "window", "markup": "strip", "overlap": 0.2},
+    "window-pages": {"strategy": "window", "page_marker": PAGES, "prefix": False},
+    "hybrid": {"strategy": "hybrid"},
+    "hybrid-overlap": {"strategy": "hybrid", "overlap": 0.3, "page_marker": PAGES},
+    "hybrid-joined": {"strategy": "hybrid", "min_size": 0.6, "page_marker": PAGES},
+    "hybrid-prefix": {"strategy": "hybrid", "prefix": "/".join, "heading_level": 1},
+    "hierarchical": {"strategy": "hierarchical", "heading_level": 2},
+    "sentence": {"strategy": "sentence", "overlap": 0.4},
+    "parent_child": {"strategy": "parent_child", "overlap": 0.2, "page_marker": PAGES},
+    "adaptive": {"strategy": "adaptive"},
+    "recursive": {"strategy": "recursive"},
+    "recursive-separators": {"strategy": "recursive", "separators": ["\n#", "。", ". ", ","]},
+    "fixed": {"strategy": "fixed", "overlap": 0.25},
+    "delimiter": {"strategy": "delimiter", "delimiter": ["\n\n", "--", "---", "。"]},
+}
+UNITS = {
+    "words": ({"unit": "words"}, [1, 2, 5, 12, 40]),
+    "approx-tokens": ({"unit": "approx-tokens"}, [1, 3, 8, 30]),
+    "chars": ({"unit": "chars"}, [1, 2, 7, 25, 60, 200, 900]),
+    "tiktoken": ({"tokenizer": small_encoding()}, [1, 3, 16, 50, 200]),
+    "erratic": ({"tokenizer": erratic_count}, [2, 6, 16, 60]),
+}
+
+
+def build(setting, unit, size):
+    options = SETTINGS[setting] | UNITS[unit][0]
+    if "min_size" in options:
+        options["min_size"] = int(options["min_size"] * size)
+    return create_chunker(size=size, **options)
+
+
+@pytest.mark.parametrize("unit", UNITS)
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_generated_markdown(setting, unit):
+    rng = random.Random(f"{setting} {unit}")
+    for size in UNITS[unit][1]:
+        for blocks in (2, 3, 8, 40 if size > 10 else 6):
+            check(build(setting, unit, size), markdown(rng, blocks), rng)
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+@settings(max_examples=40)
+@given(
+    parts=st.lists(
+        st.sampled_from([*"#`-=>|* \t\n\r窑a.", "\n\n", "```", "\r\n"]) | st.characters()
+    ),
+    unit=st.sampled_from(list(UNITS)),
+    size=st.integers(1, 30),
+)
+def test_arbitrary_text(setting, parts, unit, size):
+    check(build(setting, unit, size), "".join(parts), random.Random(0))
+
+
+@pytest.mark.parametrize("blocks", [1, 6, 12, 30, 150, 700])
+def test_adaptive_without_settings(blocks):
+    rng = random.Random(blocks)
+    for _ in range(3):
+        check(create_chunker("adaptive"), markdown(rng, blocks), rng, thorough=blocks < 200)
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_corpus(setting, corpus):
+    """Every document under every setting; every twelfth through every delivery."""
+    rng = random.Random(setting)
+    chunkers = [
+        build(setting, "words", 40),
+        build(setting, "chars", 300),
+        build(setting, "chars", 3000),
+    ]
+    for name, document in corpus.items():
+        try:
+            check(rng.choice(chunkers), document, rng, thorough=rng.random() < 1 / 12)
+        except AssertionError as error:
+            error.add_note(name)
+            raise

@@ -1,0 +1,68 @@
+import pytest
+
+from streamchunk import RecursiveChunker, WindowChunker
+
+
+def test_yaml_becomes_metadata_under_the_callers():
+    document = "---\nday: 2024-01-02\nbad: 2024-02-30\nv: 1\n3: [.nan, &a x, *a]\n---\ntext"
+    (chunk,) = WindowChunker().chunk(document, metadata={"v": "2"})
+    assert chunk.metadata == {
+        "day": "2024-01-02",
+        "bad": "2024-02-30",
+        "v": "2",
+        "3": ["nan", "x", "x"],
+    }
+    assert (chunk.text, chunk.start_line) == ("text", 7)
+
+
+def test_toml():
+    (chunk,) = WindowChunker().chunk("\ufeff+++\r\nat = 2024-01-02T03:04:05\r\n+++\r\ntext")
+    assert (chunk.text, chunk.metadata) == ("text", {"at": "2024-01-02T03:04:05"})
+
+
+def test_the_title_heads_the_path_until_the_first_h1():
+    chunks = WindowChunker().chunk("---\ntitle: Front\n---\na\n## Sub\nb\n# Top\nc")
+    assert [(c.section, c.anchor) for c in chunks] == [
+        ("Front", None),
+        ("Front > Sub", "sub"),
+        ("Top", "top"),
+    ]
+    assert WindowChunker().chunk("---\ntitle: Front\n---") == []
+
+
+def bomb(template):
+    levels = [f"l{n}: &l{n} " + template % ", ".join([f"*l{n - 1}"] * 9) for n in range(1, 30)]
+    return "\n".join(["l0: &l0 {a: b}", *levels])
+
+
+@pytest.mark.parametrize(
+    ("fence", "content"),
+    [
+        ("---", "\nkey: value"),
+        ("---", "- a list"),
+        ("---", "just text"),
+        ("---", "key: [unclosed"),
+        ("---", "key: !!python/object/apply:os.getcwd []"),
+        ("---", "key: !!bool maybe"),
+        ("---", "key: &a [*a]"),
+        ("---", "key: \x00"),
+        ("---", "key: 0x" + "f" * 9000),
+        ("---", "key: " + "[" * 20_000 + "]" * 20_000),
+        ("---", bomb("[%s]")),
+        ("---", bomb("{<<: [%s]}")),
+        ("---", "key: " + "long " * 14_000),
+        ("+++", "key = " + "[" * 20_000 + "]" * 20_000),
+        ("+++", "a." * 30_000 + "a = 1"),
+        ("+++", "not toml"),
+    ],
+    ids=lambda value: value[:16],
+)
+def test_anything_else_is_markdown(fence, content):
+    chunks = WindowChunker().chunk(f"{fence}\n{content}\n{fence}\ntext")
+    assert chunks[0].metadata == {}
+    assert chunks[0].start == 0 or chunks[0].headings
+
+
+def test_plain_text_strategies_have_no_front_matter():
+    document = "---\na: 1\n---\n# B\nc"
+    assert [(c.text, c.metadata) for c in RecursiveChunker().chunk(document)] == [(document, {})]

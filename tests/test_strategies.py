@@ -1,0 +1,298 @@
+"""What each strategy does beyond the common guarantees."""
+
+import json
+import logging
+import random
+import re
+import statistics
+
+import pytest
+from oracle import PARSER, leaves_fence_open
+
+from streamchunk import (
+    AdaptiveChunker,
+    DelimiterChunker,
+    FixedChunker,
+    HierarchicalChunker,
+    HybridChunker,
+    ParentChildChunker,
+    RecursiveChunker,
+    SentenceChunker,
+    WindowChunker,
+)
+
+
+def texts(chunker, document):
+    return [chunk.text for chunk in chunker.chunk(document)]
+
+
+def hybrid(size, document, **options):
+    return texts(HybridChunker(size=size, unit="chars", **options), document)
+
+
+def sentences(count, start=0):
+    return " ".join(f"Sentence number {n} is about kilns." for n in range(start, start + count))
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "```py\na = 1\n\nb = 2\nc = 3\n```",
+        "| a | b |\n|---|---|\n| 1 | 2 |\n| 3 | 4 |",
+        "$$\nx = 1 \\\\\ny = 2 \\\\\nz = 3\n$$",
+        "- one. Two.\n\n  three\n  - four\n  - five",
+    ],
+)
+def test_a_block_that_fits_is_never_cut(block):
+    for size in range(len(block), len(block) + 40):
+        for overlap in (0, 12):
+            parts = hybrid(
+                size, f"Some text. Some more.\n\n{block}\n- last\n\nEnd.", overlap=overlap
+            )
+            assert any(block in part for part in parts), size
+
+
+def test_a_table_is_cut_between_rows_under_its_squeezed_header():
+    head = "| Name     | Heat   |\n|:---------|-------:|\n"
+    chunks = HybridChunker(size=80, unit="chars").chunk(
+        head + "".join(f"| cone {n} | 99{n} |\n" for n in range(6))
+    )
+    assert [chunk.text for chunk in chunks[1:]] == [
+        "| Name | Heat |\n|:---|---:|\n| cone 2 | 992 |\n| cone 3 | 993 |",
+        "| Name | Heat |\n|:---|---:|\n| cone 4 | 994 |\n| cone 5 | 995 |",
+    ]
+    assert {chunk.kind for chunk in chunks} == {"table"}
+
+
+def test_code_is_cut_at_the_least_indent_and_refenced():
+    functions = [f"@cached\ndef f{n}():\n    x = {n}\n\n    return x" for n in range(3)]
+    parts = hybrid(80, "~~~py title=a\n" + "\n\n".join(functions) + "\n~~~")
+    assert parts[1:] == [f"~~~py\n{function}\n~~~" for function in functions[1:]]
+    assert parts[0] == f"~~~py title=a\n{functions[0]}\n~~~"
+
+
+@pytest.mark.parametrize(
+    ("first", "margin"),
+    [("", ""), ("- ", "  "), ("> ", "> "), ("10. - ", "      "), ("> 1. ", ">    ")],
+)
+def test_every_part_of_a_nested_fence_parses_as_code(first, margin):
+    lines = [f"    line_{n}()" for n in range(30)]
+    document = first + f"\n{margin}".join(["```rust", *lines, "```"])
+    for chunker in (HybridChunker(size=150, unit="chars"), HybridChunker(size=9)):
+        found = []
+        for part in texts(chunker, "# T\n\n" + document):
+            (fence,) = [token for token in PARSER.parse(part) if token.type == "fence"]
+            assert fence.info == "rust" and fence.content and not leaves_fence_open(part)
+            found += fence.content.splitlines()
+        assert found == lines
+
+
+@pytest.mark.parametrize("fence", ["", "```"])
+@pytest.mark.parametrize(
+    ("data", "start"),
+    [
+        (
+            json.dumps(
+                [{"id": n, "a": ["x, y", {"b": n}]} for n in range(30)], separators=(",", ":")
+            ),
+            '{"id"',
+        ),
+        (json.dumps([{"id": n, "a": [1, 2]} for n in range(30)], indent=2), '{\n    "id"'),
+        ("<all>" + "<row><a>One. Two.</a><b><c/></b></row>" * 30 + "</all>", "<row>"),
+    ],
+    ids=["minified", "indented", "xml"],
+)
+def test_data_is_cut_at_the_shallowest_element(fence, data, start):
+    chunks = HybridChunker(size=200, unit="chars").chunk(f"{fence}\n{data}\n{fence}")
+    assert len(chunks) > 3 and all(chunk.body.lstrip().startswith(start) for chunk in chunks[1:])
+
+
+def test_prose_is_not_cut_inside_a_link_or_code_span():
+    document = "see [the docs. Really good](a.md) and `call it. Now` or else " * 6
+    for size in range(36, 90):
+        for part in hybrid(size, document):
+            assert part.count("[") == part.count(")") and part.count("`") % 2 == 0
+
+
+@pytest.mark.parametrize("lead", ["Run this:", "Table 2. Heat by cone", "**Like so:**"])
+def test_a_lead_in_stays_with_its_block(lead):
+    block = "```\n" + "code line\n" * 8 + "```"
+    assert hybrid(130, f"{sentences(2)}\n\n{lead}\n\n{block}") == [
+        sentences(2),
+        f"{lead}\n\n{block}",
+    ]
+
+
+def test_no_sliver_at_the_end_of_a_section():
+    assert [part.count(".") for part in hybrid(350, sentences(11))] == [7, 4]
+
+
+def test_min_size_joins_under_the_common_headings():
+    document = (
+        f"# Guide\n## A\none\n## B\n{sentences(2)}\n## C\n{sentences(3)}\n# Other\n{sentences(9)}"
+    )
+    chunks = HybridChunker(size=50, min_size=5).chunk(document)
+    assert chunks[0].text == f"# Guide\n\n## A\none\n## B\n{sentences(2)}"
+    assert [chunk.section for chunk in chunks] == ["Guide", "Guide > C", "Other", "Other"]
+
+
+def test_hierarchical_kinds():
+    document = "# T\nText.\n\n- a\n\n- ```\n  b\n  ```\n\n| a |\n|---|\n```\nc\n```\n\n    d\n\n> e\n>\n> f"
+    chunks = HierarchicalChunker().chunk(document)
+    assert [chunk.kind for chunk in chunks] == ["text", "list", "table", "code", "code", "text"]
+    assert chunks[4].body == "    d"
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [
+            "Dr. Lee met J. Smith, e.g. at 3.14 p.m. on Friday.",
+            "See Fig. 2 of v1.2.3 at https://a.b/c.D today.",
+        ],
+        [
+            '"Why not?" she asked the U.S. Army.',
+            "Nobody knew (or cared.)",
+            "That was all of it, then!",
+        ],
+        ["窑温很高。", "真的吗？", "太好了！", "“走吧。”"],
+        ["यह पहला वाक्य है।", "यह दूसरा वाक्य है।"],
+        ["هل هذا صحيح؟", "نعم هذا صحيح۔"],
+    ],
+)
+def test_sentence_ends(parts):
+    document = ("" if "。" in parts[0] else " ").join(parts)
+    size = max(map(len, parts)) + 2
+    assert texts(SentenceChunker(size=size, unit="chars"), document) == parts
+
+
+def test_sentences_pack_across_paragraphs_and_overlap_whole():
+    chunker = SentenceChunker(size=20, overlap=8)
+    parts = texts(chunker, sentences(2) + "\n\n" + sentences(3, 2))
+    assert [re.findall(r"\d", part) for part in parts] == [["0", "1", "2"], ["2", "3", "4"]]
+    assert parts[1] == sentences(3, 2)
+
+
+def test_parents_are_hybrid_chunks_followed_by_their_children():
+    document = "# T\n\n" + "\n\n".join(sentences(n) for n in (3, 9, 1, 14))
+    chunks = ParentChildChunker(size=12).chunk(document)
+    assert [c.text for c in chunks if c.kind == "parent"] == texts(HybridChunker(size=60), document)
+    for chunk in chunks:
+        parent = chunk if chunk.kind == "parent" else parent  # noqa: F821
+        assert chunk.parent_id == (None if chunk is parent else parent.id)
+
+
+def sample(rng, length, headings):
+    parts = []
+    while sum(map(len, parts)) < length:
+        parts.append(f"{'#' * rng.randint(1, 3)} Title\n\n" if rng.random() < headings else "")
+        parts.append(sentences(rng.choice([1, 1, 2, 5, 20])) + "\n\n")
+    return "".join(parts)[:length].strip()
+
+
+@pytest.mark.parametrize("headings", [0, 0.3, 1])
+def test_adaptive_tiers(headings):
+    rng, chunker = random.Random(4), AdaptiveChunker()
+    for low, high, fewest, most in ((210, 599, 1, 1), (603, 999, 1, 3), (1003, 3000, 3, 5)):
+        for _ in range(60):
+            chunks = chunker.chunk(sample(rng, rng.randint(low, high), headings))
+            assert fewest <= len(chunks) <= most
+            assert min(len(chunk.text) for chunk in chunks) >= 200
+    for length, largest, has_parents in (
+        (7000, 1200, False),
+        (30_000, 1500, True),
+        (90_000, 2000, True),
+    ):
+        chunks = chunker.chunk(sample(rng, length, headings))
+        sizes = [chunk.size for chunk in chunks if chunk.kind != "parent"]
+        assert min(sizes) >= 200 and max(sizes) <= largest
+        assert headings or statistics.median(sizes) > largest / 2
+        assert (len(sizes) < len(chunks)) is has_parents
+
+
+def test_adaptive_keeps_a_cv_together_and_says_why(caplog):
+    cv = "# A. Potter\n\n" + "".join(f"## Post {n}\n\n{'Threw pots. ' * 10}\n\n" for n in range(14))
+    with caplog.at_level(logging.INFO, "streamchunk"):
+        assert 3 <= len(AdaptiveChunker().chunk(cv)) <= 5
+    assert "chose hybrid" in caplog.text and "because it has only 1,8" in caplog.text
+    assert max(chunk.size for chunk in AdaptiveChunker(size=300).chunk(cv)) <= 300
+    assert len(AdaptiveChunker(min_size=0).chunk(cv)) == 14
+
+
+def test_plain_text_strategies():
+    assert texts(FixedChunker(size=4, overlap=1), "abcdefghij") == ["abcd", "defg", "ghij"]
+    assert texts(FixedChunker(size=3, overlap=0), " a b     c ") == [" a ", "b  ", "c "]
+    assert texts(DelimiterChunker(delimiter="。"), "第一段。第二段。。第三段") == [
+        "第一段",
+        "第二段",
+        "第三段",
+    ]
+    assert texts(DelimiterChunker(delimiter=["-", "->"], size=5), "a->b-cc dd ee") == [
+        "a",
+        "b",
+        "cc dd",
+        "ee",
+    ]
+    paragraphs = ["First paragraph.", "Second one.", "And the third."]
+    assert texts(RecursiveChunker(size=20, overlap=0), "\n\n".join(paragraphs)) == paragraphs
+    assert texts(RecursiveChunker(size=4, overlap=0), "가나다라마바사아자차") == [
+        "가나다라",
+        "마바사아",
+        "자차",
+    ]
+    assert texts(RecursiveChunker(size=12, overlap=5), "one two three four") == [
+        "one two",
+        "two three",
+        "three four",
+    ]
+    assert texts(RecursiveChunker(size=5, overlap=2), "abcdefgh") == ["abcde", "defgh"]
+
+
+def test_a_part_is_out_as_soon_as_its_delimiter_is():
+    engine = DelimiterChunker(delimiter="<END>").incremental()
+    assert engine.push("one<EN") == []
+    assert [chunk.text for chunk in engine.push("D>")] == ["one"]
+
+
+def test_keywords():
+    document = "# Glaze\n\nThe kiln and the kiln shelf: it's a [glaze](https://x.org/spam). Kiln 42.\n# 窑\n窑温很高，窑温的控制"
+    english, chinese = WindowChunker(keywords=3).chunk(document)
+    assert english.keywords == ("kiln", "glaze", "shelf")
+    assert chinese.keywords[0] == "窑温"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "marker", "pages"),
+    [
+        ("<!-- PageBreak -->", "<!-- PageBreak -->", [1, 2, 3]),
+        (r"\f", "\f", [1, 2, 3]),
+        (r"\{(\d+)\}-+", "{7}------", [1, 7, 7]),
+        ("-{3,}", "-----", [1, 2, 3]),
+    ],
+)
+def test_pages(pattern, marker, pages):
+    chunks = HybridChunker(page_marker=pattern).chunk(f"# T\none\n{marker}\ntwo\n\n{marker}\nthree")
+    assert [chunk.text for chunk in chunks] == ["# T\n\none", "# T\n\ntwo", "# T\n\nthree"]
+    assert [chunk.page for chunk in chunks] == pages
+
+
+def test_corpus_fences_and_tables_read_on_their_own(corpus, vocabularies):
+    import tiktoken
+
+    encode = tiktoken.get_encoding("cl100k_base").encode_ordinary
+    chunker, cut_tables = HybridChunker(size=256, unit="tokens"), 0
+    for name, document in corpus.items():
+        lines = document.split("\n")
+        tables = [token.map for token in PARSER.parse(document) if token.type == "table_open"]
+        for chunk in chunker.chunk(document):
+            assert not leaves_fence_open(chunk.text) or leaves_fence_open(document), (name, chunk)
+            parsed = sum(token.type == "table_open" for token in PARSER.parse(chunk.text))
+            touched = [
+                first for first, end in tables if chunk.start_line <= end and chunk.end_line > first
+            ]
+            cut_tables += any(chunk.start_line > first + 1 for first in touched)
+            if parsed < len(touched):
+                heads = ["\n".join(lines[first : first + 2]) for first in touched]
+                squeezed = [re.sub("-{4,}", "---", re.sub(" +", " ", head)) for head in heads]
+                assert max(len(encode(head)) for head in squeezed) > 128, (name, chunk)
+    assert cut_tables > 100

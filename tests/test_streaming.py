@@ -1,0 +1,191 @@
+"""`StreamingChunker` and `astream`, on asyncio and trio."""
+
+import asyncio
+
+import anyio
+import pytest
+from anyio.lowlevel import checkpoint
+
+from streamchunk import DecodeError, StateError, StreamingChunker, WindowChunker
+
+DOCUMENT = "".join(f"# Part {n}\n\ntext {n}\n\n" for n in range(6))
+EXPECTED = WindowChunker().chunk(DOCUMENT)
+
+
+@pytest.fixture(params=["asyncio", "trio"])
+def anyio_backend(request):
+    return request.param
+
+
+class Source:
+    """Four characters at a time, with a cleanup that awaits."""
+
+    def __init__(self, document=DOCUMENT, then=None):
+        self.pieces = [document[n : n + 4] for n in range(0, len(document), 4)]
+        self.then = then
+        self.closed = False
+
+    def __aiter__(self):
+        return self
+
+    async def __anext__(self):
+        if self.pieces:
+            return self.pieces.pop(0)
+        if self.then:
+            await self.then()
+        raise StopAsyncIteration
+
+    async def aclose(self):
+        await checkpoint()
+        self.closed = True
+
+
+async def fail():
+    raise ConnectionError("dropped")
+
+
+@pytest.mark.anyio
+async def test_every_entry_point_equals_batch():
+    stream, pushed = StreamingChunker(), []
+    async for piece in Source():
+        pushed += await stream.push(piece) + await stream.push(None)
+    assert pushed == EXPECTED[:-1]
+    assert pushed + await stream.finish() == EXPECTED
+    assert await stream.finish() == []
+    with pytest.raises(StateError):
+        await stream.push("more")
+
+    seen = []
+    assert await StreamingChunker(sink=seen.append).consume(Source()) == 6
+    assert seen == EXPECTED == [chunk async for chunk in WindowChunker().astream(Source())]
+
+
+@pytest.mark.anyio
+async def test_false_cancels_and_stops_the_source():
+    seen, source = [], Source()
+
+    async def sink(chunk):
+        seen.append(chunk)
+        return len(seen) < 2
+
+    stream = StreamingChunker(sink=sink)
+    assert await stream.consume(source) == 2
+    assert stream.cancelled and source.closed and source.pieces
+    assert await stream.push("# More\nx\n# y\n") == await stream.finish() == []
+    assert seen == EXPECTED[:2]
+
+
+@pytest.mark.anyio
+async def test_a_raising_sink_loses_nothing():
+    calls = []
+
+    def sink(chunk):
+        calls.append(chunk.index)
+        if len(calls) in (3, 7):
+            raise OSError("store is down")
+
+    stream = StreamingChunker(sink=sink)
+    with pytest.raises(OSError):
+        await stream.push(DOCUMENT)
+    assert await stream.push(None) == EXPECTED[:5]
+    with pytest.raises(OSError):
+        await stream.finish()
+    assert await stream.finish() == EXPECTED[5:]
+    assert calls == [0, 1, 2, 2, 3, 4, 5, 5]
+
+
+@pytest.mark.anyio
+async def test_a_cancelled_task_loses_nothing():
+    stored = []
+
+    async def sink(chunk):
+        if len(stored) == 2:
+            scope.cancel()
+        await checkpoint()
+        stored.append(chunk)
+
+    stream, piece = StreamingChunker(sink=sink), bytearray(DOCUMENT.encode())
+    with anyio.CancelScope() as scope:
+        await stream.push(piece)
+    piece.clear()
+    assert stored == EXPECTED[:2]
+    assert await stream.finish() == stored == EXPECTED
+
+
+@pytest.mark.anyio
+async def test_a_huge_piece_lets_other_tasks_run_and_survives_cancellation():
+    document = "word " * 200_000
+    stream = StreamingChunker()
+    async with anyio.create_task_group() as group:
+        group.start_soon(stream.push, document)
+        for _ in range(3):
+            await checkpoint()
+        with pytest.raises(StateError, match="under way"):
+            await stream.push("second task")
+        group.cancel_scope.cancel()
+    assert await stream.finish() == WindowChunker().chunk(document)
+
+
+@pytest.mark.anyio
+async def test_a_deadline_ends_a_source_that_never_waits():
+    with anyio.move_on_after(0.01) as scope:
+        await StreamingChunker().consume(iter(str, None))
+    assert scope.cancelled_caught
+
+
+@pytest.mark.anyio
+async def test_the_sink_cannot_call_back():
+    stream = StreamingChunker(sink=lambda chunk: stream.push("x"))
+    with pytest.raises(StateError, match="from its sink"):
+        await stream.push(DOCUMENT)
+
+
+@pytest.mark.anyio
+async def test_a_failing_source_is_not_an_end():
+    seen, source = [], Source(then=fail)
+    with pytest.raises(ConnectionError):
+        await StreamingChunker(sink=seen.append).consume(source)
+    with pytest.raises(ConnectionError):
+        async for chunk in WindowChunker().astream(Source(then=fail)):
+            seen.append(chunk)
+    assert seen == EXPECTED[:-1] * 2 and source.closed
+
+
+@pytest.mark.anyio
+async def test_the_sink_gets_the_chunks_before_a_bad_byte():
+    seen = []
+    stream = StreamingChunker(sink=seen.append)
+    for call in (lambda: stream.push(DOCUMENT.encode() + b"\xff"), stream.finish):
+        with pytest.raises(DecodeError):
+            await call()
+    assert seen == EXPECTED[:-1]
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("taken", [0, 1])
+async def test_closing_astream_closes_its_source(taken):
+    source = Source()
+    chunks = WindowChunker().astream(source)
+    for _ in range(taken):
+        await anext(chunks)
+    await chunks.aclose()
+    assert source.closed
+
+
+@pytest.mark.anyio
+async def test_a_cancelled_astream_closes_its_source_and_reports_no_normal_end():
+    source = Source("text", then=anyio.sleep_forever)
+    chunks = WindowChunker().astream(source)
+    with anyio.move_on_after(0.01):
+        await anext(chunks)
+    assert source.closed
+    with pytest.raises(StateError):
+        await anext(chunks)
+
+
+@pytest.mark.asyncio
+async def test_a_socket_with_one_endless_line():
+    reader = asyncio.StreamReader()
+    reader.feed_data(b"word " * 30_000)
+    reader.feed_eof()
+    assert await StreamingChunker().consume(reader) == len(WindowChunker().chunk("word " * 30_000))
