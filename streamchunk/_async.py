@@ -104,7 +104,7 @@ class ClosingGenerator(AsyncGenerator[Any, None]):
             self._interrupted = not isinstance(error, Exception)
             raise
 
-    async def athrow(self, *error: Any) -> Any:  # type: ignore[override]
+    async def athrow(self, *error: Any) -> Any:
         try:
             return await self._generator.athrow(*error)
         finally:

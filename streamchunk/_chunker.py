@@ -51,7 +51,7 @@ class Chunker:
             size = _options.integer("size", self.size, 1)
         elif unit != default_unit:
             raise OptionError(
-                f"size is required with unit={unit!r}: {self.strategy} has a default only in {default_unit}"
+                f"size is required with unit={unit!r}: the default is for {default_unit} only"
             )
         overlap = overlap if self.overlap is None else self.overlap
         if overlap is not None:
@@ -123,7 +123,7 @@ class Chunker:
         encoding: str | None = None,
         sink: Callable[[Chunk], object] | None = None,
     ) -> list[Chunk]:
-        """The chunks of a whole document; with a `sink`, those delivered until it returned False."""
+        """The chunks of a whole document; with a `sink`, those delivered until it cancelled."""
         engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding)
         if sink is None:
             return engine._collect(engine._accept(document), True)

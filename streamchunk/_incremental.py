@@ -193,7 +193,9 @@ class IncrementalChunker:
 def _title_of(metadata: FrozenDict) -> str:
     title = metadata.get("title")
     is_text = isinstance(title, str | int | float) and not isinstance(title, bool)
-    return " ".join(str(title).split()) if is_text else ""
+    # Escapes such as "\\ud83c\\udf89" reach us as two halves of one character.
+    whole = str(title).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return " ".join(whole.split()) if is_text else ""
 
 
 def slices(piece: str | bytes) -> Iterator[str | bytes]:

@@ -117,7 +117,8 @@ class Pipeline:
         start, end = section.path[-1].start, section.path[-1].end
         body = self._tape.slice(start, end)
         if not plan.measure.hard:
-            body = body[: plan.measure.reach(View(body, 0, len(body), True), 0, plan.size, "")]
+            whole = View(body, 0, len(body), True)
+            body = body[: plan.measure.ruler(0).reach(whole, 0, plan.size, "")]
         cut = Cut(section, start, start + len(body), body)
         cut.kind, cut.page = "heading", self._heading_page
         cut.text = Framer(plan.measure, plan.size, plan.prefix).heading_text(section.titles)

@@ -145,7 +145,7 @@ class StreamingChunker:
     async def _deliver(self) -> None:
         answer = self._sink(self._undelivered[0]) if self._sink is not None else None
         if hasattr(answer, "__await__"):
-            answer = await answer  # type: ignore[misc]
+            answer = await answer
         self._unreturned.append(self._undelivered.popleft())
         if answer is False:
             self._cancelled = True

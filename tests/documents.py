@@ -12,16 +12,16 @@ WORDS = (
 
 # Blocks and fragments on which every CommonMark parser with GFM tables agrees.
 STANDARD = [
-    "# One", "## Two ##", "### *Three* `3`", "###### Six", "####### seven", "#hash", "  ## Indented",
-    "#", "Under\n===", "Line\n---", "two\nlines\n==", "===", "---", "***", "- - -", "text", "more text",
-    "```\n# code\n```", "~~~py\n# code\n```\n~~~", "````\n```\n# code\n````", "```", "~~~", "``` a`b",
-    "    # indented", "\t# tab", "- item", "- # in item", "-", "1. one\n2. two", "7) seven",
+    "# One", "## Two ##", "### *Three* `3`", "###### Six", "####### seven", "#hash", "  ## In",
+    "#", "Under\n===", "Line\n---", "two\nlines\n==", "===", "---", "***", "- - -", "text", "more",
+    "```\n# code\n```", "~~~py\n# code\n```\n~~~", "````\n```\n# code\n````", "```", "~~~",
+    "``` a`b", "    # indented", "\t# tab", "- item", "- # in item", "-", "1. one\n2. two", "7) x",
     "- a\n  - b\n\n    c", "- ```\n  # code\n  ```", "1. x\n\n   ```sh\n   # c\n\n   y\n   ```",
     "  continued", "   ```", "> quote", "> # in quote", "> ```\n> # code", ">", "> > deep\nlazy",
     "> - a\n>   b", "-\tfoo", "* a\n\n  # in item", "<div>", "</div>", "<div>\n# html\n</div>",
     "<!--\n\n# comment\n-->", "<!-- x -->", "<pre>\n\n# raw\n</pre>", "<?php", "?>", "<span>",
-    "<b>x</b> y", "| a | b |\n|---|:-:|\n| 1 | 2 |", "a | b\n--|--\n1 | 2", "| row |", "[ref]: /url",
-    '[ref]: /url\n"title"', "[not] a ref", "", " ",
+    "<b>x</b> y", "| a | b |\n|---|:-:|\n| 1 | 2 |", "a | b\n--|--\n1 | 2", "| row |",
+    "[ref]: /url", '[ref]: /url\n"title"', "[not] a ref", "", " ",
 ]  # fmt: skip
 DEPARTURES = [
     "$$\nx\n=\ny\n$$", "\\[\n# m\n\\]", "$$ a\nb\n$$", "#\u00a0Spaced", "## Named {#id}", "\f",

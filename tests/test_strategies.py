@@ -123,6 +123,11 @@ def test_a_lead_in_stays_with_its_block(lead):
     ]
 
 
+def test_a_sentence_that_a_converter_broke_stays_together():
+    broken = "The kiln was left to cool for\n\nthree whole days, and then it was opened."
+    assert hybrid(110, f"{sentences(2)}\n\n{broken}") == [sentences(2), broken]
+
+
 def test_no_sliver_at_the_end_of_a_section():
     assert [part.count(".") for part in hybrid(350, sentences(11))] == [7, 4]
 
@@ -255,7 +260,10 @@ def test_a_part_is_out_as_soon_as_its_delimiter_is():
 
 
 def test_keywords():
-    document = "# Glaze\n\nThe kiln and the kiln shelf: it's a [glaze](https://x.org/spam). Kiln 42.\n# 窑\n窑温很高，窑温的控制"
+    document = (
+        "# Glaze\n\nThe kiln and the kiln shelf: it's a [glaze](https://x.org/spam). Kiln 42."
+    )
+    document += "\n# 窑\n窑温很高，窑温的控制"
     english, chinese = WindowChunker(keywords=3).chunk(document)
     assert english.keywords == ("kiln", "glaze", "shelf")
     assert chinese.keywords[0] == "窑温"

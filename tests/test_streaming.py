@@ -7,14 +7,10 @@ import pytest
 from anyio.lowlevel import checkpoint
 
 from streamchunk import DecodeError, StateError, StreamingChunker, WindowChunker
+from streamchunk.helpers import batched
 
 DOCUMENT = "".join(f"# Part {n}\n\ntext {n}\n\n" for n in range(6))
 EXPECTED = WindowChunker().chunk(DOCUMENT)
-
-
-@pytest.fixture(params=["asyncio", "trio"])
-def anyio_backend(request):
-    return request.param
 
 
 class Source:
@@ -189,3 +185,21 @@ async def test_a_socket_with_one_endless_line():
     reader.feed_data(b"word " * 30_000)
     reader.feed_eof()
     assert await StreamingChunker().consume(reader) == len(WindowChunker().chunk("word " * 30_000))
+
+
+@pytest.mark.anyio
+async def test_batches_flush_what_is_left_and_close_their_source():
+    def batches(source):
+        return batched(WindowChunker().astream(source), 4)
+
+    assert [batch async for batch in batches(Source())] == [EXPECTED[:4], EXPECTED[4:]]
+
+    seen = []
+    with pytest.raises(ConnectionError):
+        async for batch in batches(Source(then=fail)):
+            seen.append(batch)
+    assert seen == [EXPECTED[:4], EXPECTED[4:5]]
+
+    source = Source()
+    await batches(source).aclose()
+    assert source.closed

@@ -93,18 +93,17 @@ def test_windows_split_no_emoji_sequence():
     assert all(not chunk.body.replace("👩‍👩‍👧", "").replace("🇯🇵", "") for chunk in chunks)
 
 
-def test_the_word_memo_changes_nothing(corpus, vocabularies):
-    """A callable is counted directly, and a known encoding word by word."""
-    plain, memo = (
-        HybridChunker(size=100, tokenizer=t) for t in (fresh_counter("cl100k_base"), "cl100k_base")
-    )
-    for document in list(corpus.values())[::10]:
-        assert plain.chunk(document) == memo.chunk(document)
+def test_summed_counts_equal_whole_counts(corpus, vocabularies):
+    """A callable's final text is counted whole, and a known encoding's word by word."""
+    for name in ("cl100k_base", "o200k_base"):
+        whole, summed = (HybridChunker(size=100, tokenizer=t) for t in (fresh_counter(name), name))
+        for document in [*list(corpus.values())[::10], "a.\n/b !\x1c! c\n\xa0\n d. " * 99]:
+            assert whole.chunk(document) == summed.chunk(document)
 
 
 @pytest.mark.parametrize(
     ("count", "passes"),
-    [(lambda text: len(SMALL.encode_ordinary(text)), 2.6), (lambda text: len(text) // 4, 4)],
+    [(lambda text: len(SMALL.encode_ordinary(text)), 1.3), (lambda text: len(text) // 4, 4)],
     ids=["counts add up", "counts do not"],
 )
 def test_a_callable_sees_each_character_only_a_few_times(count, passes):
@@ -114,6 +113,15 @@ def test_a_callable_sees_each_character_only_a_few_times(count, passes):
         document
     )
     assert sum(seen) < passes * len(document)
+
+
+@pytest.mark.parametrize("strategy", ["fixed", "window"])
+def test_len_as_a_tokenizer_counts_characters(strategy):
+    document = "# Title\n" + "the kiln fires clay and glaze slowly. " * 100
+    by_callable = create_chunker(strategy, size=300, overlap=30, tokenizer=len)
+    assert by_callable.chunk(document) == create_chunker(
+        strategy, size=300, overlap=30, unit="chars"
+    ).chunk(document)
 
 
 def test_text_that_counts_as_nothing_still_ends():
@@ -162,10 +170,9 @@ def test_an_unknown_tokenizer_lists_the_forms(tokenizer):
 
 def test_a_callable_must_return_a_count():
     engine = WindowChunker(size=8, tokenizer=str.split).incremental()
-    engine.push("text")
-    for _ in range(2):
+    for piece in ("text\n# Heading\n", "more"):
         with pytest.raises(TokenizerError, match="must return a count"):
-            engine.finish()
+            engine.push(piece)
 
 
 @pytest.mark.parametrize("hangs", [False, True])

@@ -55,7 +55,7 @@ def line_boundaries(text: str, after: int, top: int, end: int, margin: str) -> L
 def element_boundaries(text: str, origin: int, after: int, top: int, end: int) -> Ladder:
     """Where XML elements or JSON values begin in `(after, top]`, last first, by their depth."""
     origin = max(origin, text.rfind("\n", origin, after) + 1)
-    is_xml = text.startswith("<", origin) and _ADJACENT_TAGS.search(text, origin, end)
+    is_xml = text.startswith("<", origin) and bool(_ADJACENT_TAGS.search(text, origin, end))
     is_xml = is_xml or text.count("><", origin, end) > text.count('":', origin, end)
     found = list((_elements if is_xml else _values)(text, origin, min(top + 2, end)))
     for depth, index in reversed(found):

@@ -8,7 +8,6 @@ chunk brings new text and fits, and retries a decision that had to wait for more
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 from .._markdown.headings import Section
 from .._plan import Plan
@@ -29,12 +28,12 @@ class Cutter(ABC):
         self._size = plan.size
         self._overlap = plan.overlap
         self._framer = Framer(plan.measure, plan.size, plan.prefix)
-        self._notes: dict[Any, Any] = {}
         self.begin(section, start)
 
     def begin(self, section: Section, start: int) -> None:
         """Start a new stretch."""
         self._section = section
+        self._ruler = self._measure.ruler(start, fine=not self._trims)
         self.needed_from = start  # the last cut's start, for the overlap
         self._done = start  # the last cut's end
         self._due = 0  # no decision can be made before the text reaches this position
@@ -45,8 +44,6 @@ class Cutter(ABC):
             return []
         view = self._tape.view(self._done, stop, closed, self._trims)
         view.ends_section = closed and ends_section
-        if self._notes or not closed:
-            view.notes = self._notes
         cuts = []
         try:
             while (fresh := self._fresh(view)) < view.end:
@@ -54,7 +51,7 @@ class Cutter(ABC):
                 if self._trims or not view.text[fresh : cut.end - view.base].isspace():
                     cuts.append(cut)
                 self.needed_from, self._done = cut.start, cut.end
-                self._notes.clear()
+                self._ruler.release(cut.start)
         except Starved as starved:
             self._due = view.base + view.end + starved.characters
         return cuts
@@ -82,7 +79,7 @@ class Cutter(ABC):
         last_start, last_end = self.needed_from - view.base, self._done - view.base
         overlap = self._overlap if last_start < last_end else 0
         while overlap:
-            earliest = self._measure.back(view.text, last_start, last_end, overlap)
+            earliest = self._ruler.back(view, last_start, last_end, overlap)
             # Never the whole of the last chunk, or this one would only repeat and extend it.
             earliest = max(earliest, view.skip_blanks(last_start) * self._trims + 1, last_start + 1)
             start = self._overlap_start(view, last_start, earliest, last_end)
@@ -108,8 +105,8 @@ class Cutter(ABC):
 
     def _fit(self, view: View, start: int, fresh: int, dress: int) -> Cut | None:
         """The cut from `start`, or None if it could hold nothing from `fresh` on."""
-        measure = self._measure
-        limit = measure.reach(view, start, self._size, self._head(view, start, dress))
+        measure, ruler = self._measure, self._ruler
+        limit = ruler.reach(view, start, self._size, self._head(view, start, dress))
         while True:
             if limit == view.end:
                 end: int | None = limit
@@ -120,14 +117,12 @@ class Cutter(ABC):
             if end is None:
                 return None
             cut = self._make(view, start, end, dress)
-            if not measure.hard:
-                return cut
-            cut.size = measure.count(cut.head + cut.body + cut.tail)
-            if cut.size <= self._size:
+            cut.size = ruler.size(view, start, end, cut.head, cut.tail)
+            if cut.size is None or cut.size <= self._size:
                 return cut
             if end == fresh + 1:
                 return None
-            shorter = measure.back(view.text, start, end, cut.size - self._size)
+            shorter = ruler.back(view, start, end, cut.size - self._size)
             limit = min(end - 1, max(shorter, (fresh + end) // 2))
 
     def _make(self, view: View, start: int, end: int, dress: int) -> Cut:

@@ -46,7 +46,7 @@ class Packer(Cutter):
         overlapping = start < self._done - view.base
         horizon = max(limit, self._reach(view, fresh)) if overlapping else limit
         far = view.clamp(view.skip_blanks(horizon) + LOOKAHEAD)
-        seen = View(view.text, view.base, far, True)
+        seen = View(view.text, view.base, trim_end(view.text, fresh, far), True)
 
         ladder = self._boundaries.ladder(seen, fresh, fresh, view.skip_blanks(limit))
         rank, best = next(ladder)
@@ -70,7 +70,7 @@ class Packer(Cutter):
 
     def _reach(self, view: View, index: int) -> int:
         start = self._with_indent(view, index)
-        return self._measure.reach(view, start, self._size, self._head(view, start))
+        return self._ruler.reach(view, start, self._size, self._head(view, start))
 
     def _fits(self, seen: View, origin: int, index: int, rank: int) -> bool:
         """Whether a chunk from `index` could end at better than `rank`. True if out of sight."""
@@ -80,7 +80,7 @@ class Packer(Cutter):
         return top > index and next(self._boundaries.ladder(seen, origin, index, top))[0] < rank
 
     def _balance(self, seen: View, start: int, fresh: int, rank: int, best: int) -> tuple[int, int]:
-        """Move a cut that would leave a sliver back to an equally good boundary, if there is one."""
+        """Move a cut that would leave a sliver back to an equally good boundary, if any."""
         total, left = seen.end - start, seen.end - best
         if left * 4 >= total:
             return rank, best

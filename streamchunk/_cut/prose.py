@@ -92,6 +92,8 @@ class Prose:
             return False  # "Why?" she asked; or a pause
         if found[1] != ".":
             return True
+        if following == "." or self._text.endswith(". ", self._origin, found.start()):
+            return False  # an ellipsis with spaces
         before = self._text[max(self._origin, found.start() - _CONTEXT) : found.start()]
         word = match[0] if (match := _WORD_BEFORE.search(before)) else ""
         if word.lower() in _NEVER_LAST or (len(word) == 1 and word.isupper()):

@@ -69,11 +69,15 @@ class Structure(Boundaries):
         start = max(after, above.start - view.base)
         lead = text[start : trim_end(text, start, index)]
         introduces = block.kind in _INTRODUCED or (block.listed and not above.listed)
+        if block.kind is Kind.HTML and _CAPTION.match(lead):
+            return 2  # a converter's placeholder for the figure
         if above.kind is Kind.HTML:
             opens = _OPENING_LINE.match(lead) and "</" not in lead
             return 2 + introduces if opens else 0
         if _ENDS_IN_COLON.search(lead, len(lead) - 4) or _OPENING_LINE.match(lead):
             return 2 + introduces
+        if block.kind is Kind.PARAGRAPH and text[index].islower() and _is_unfinished(lead):
+            return 1  # one sentence, which a converter broke at a column or page
         return 3 if introduces and (len(lead) <= _SHORT_LEAD_IN or _CAPTION.match(lead)) else 0
 
     def _inside(
@@ -89,7 +93,7 @@ class Structure(Boundaries):
                     yield ELEMENTS, after
             elif after < top and block.kind is not Kind.MATH:
                 elements = element_boundaries(text, origin, after, top, end)
-                for rank, after in staircase(elements):  # noqa: B020
+                for rank, after in staircase(elements):
                     yield rank, after
             origin = max(origin, text.rfind("\n", origin, after) + 1)
         if after < top:
@@ -208,6 +212,10 @@ class Sentences(Structure):
 
     def repeats(self, view: View, start: int, end: int | None, dress: int) -> tuple[str, str]:
         return "", ""
+
+
+def _is_unfinished(text: str) -> bool:
+    return text[-1:].isalpha() or text.endswith((",", "-"))
 
 
 def _line_starts(text: str, start: int, end: int) -> Iterator[int]:

@@ -32,6 +32,16 @@ _NEXT_IN_PROSE = re.compile(
 _NEXT_IN_FENCE = re.compile(r"\n {0,3}(?:```|~~~)")
 _NEXT_IN_HTML = re.compile(r"\n(?:[ \t]*\n|[ \t]{256})")
 _NEXT_IN_TABLE = re.compile(r"\n[^|]")
+
+# Fast path, when only headings are wanted: an unindented line after a blank one closes every block
+# but a fence or raw HTML. So all up to the last such line before a suspect one can go unread.
+_SUSPECT_LINE = re.compile(
+    r"\n(?=[ #`~=<-])(?:(?P<hashes>#{1,6})(?P<title> [^\n\t]{0,1000}+)(?=\n)"
+    r"|(?P<fence>```)[^`\n]{0,1000}+(?=\n)"
+    r"| {0,3}+(?:#|```|~~~|[=-]++(?:[ \t]*+\n|[ \t]{256})"
+    r"|<(?:[!?]|(?i:pre|script|style|textarea))))"
+)
+_LAST_FRESH_START = re.compile(r"(?s).*\n\n(?=[^ \t\n])")
 _PARAGRAPH_START = re.compile(r"\n\n(?=[^\n])")
 
 
@@ -69,12 +79,16 @@ class Scanner:
         index = self._index
         complete = text.rfind("\n") + 1
         may_skip = self._page_marker is None
+        may_leap = may_skip and self._outline is None
+        suspect = 0  # the line that the last leap stopped short of
         while index < len(text):
             if self._in_long_line:
                 index = self._rest_of_long_line(index)
                 if self._in_long_line:
                     break
                 continue
+            if may_leap and suspect < index < complete:
+                index, suspect = self._leap(index, complete, final)
             if may_skip and index < complete and not self._containers.open:
                 index = self._skip_quiet_lines(index, complete)
             end = text.find("\n", index, index + LINE_HEAD + 1)
@@ -122,6 +136,42 @@ class Scanner:
             self._header += text[index : min(end, index + MAX_TABLE_HEADER + 1 - len(self._header))]
         self._in_long_line = newline < 0
         return end if newline < 0 else end + 1
+
+    def _leap(self, index: int, complete: int, final: bool) -> tuple[int, int]:
+        """Go as far as needs no state. Returns where to read on, and the line that needs it."""
+        text, base, breaks = self._text, self._base, self._breaks
+        is_raw = self._leaf is _FENCE or (self._leaf is _HTML and self._html_end)
+        if is_raw and not self._containers.open:
+            return index, index
+        is_clear = self._leaf is None and not self._containers.open
+        entry = index
+        while found := _SUSPECT_LINE.search(text, index - 1, complete):
+            line = found.start() + 1
+            if not (text[line - 2] == "\n" if line > index else is_clear):
+                break
+            if found.lastgroup == "title":
+                title = syntax.atx_title(found["title"])
+                breaks.append((base + line, base + found.end(), len(found["hashes"]), title))
+            elif found.lastgroup == "fence":
+                closer = _NEXT_IN_FENCE.search(text, found.end(), complete)
+                if not closer or not text.startswith(f"\n{found['fence']}\n", closer.start()):
+                    break
+                index, is_clear = closer.start() + len(found["fence"]) + 2, True
+                continue
+            else:
+                break
+            index, is_clear = found.end() + 1, True
+        else:
+            line = complete
+        if final and not found:
+            fresh = complete
+        else:
+            start = _LAST_FRESH_START.match(text, index - 1, min(line + 1, complete))
+            fresh = start.end() if start else index
+        if fresh > entry:
+            self._leaf = None
+            self._containers.open.clear()
+        return fresh, line
 
     def _skip_quiet_lines(self, index: int, complete: int) -> int:
         leaf = self._leaf

@@ -11,8 +11,17 @@ class Characters:
     def count(self, text: str) -> int:
         return len(text)
 
+    def ruler(self, position: int, fine: bool = False) -> Characters:
+        return self
+
     def reach(self, view: View, start: int, size: int, head: str) -> int:
         return view.clamp(max(start, start + size - len(head)))
 
-    def back(self, text: str, start: int, end: int, size: int) -> int:
+    def back(self, view: View, start: int, end: int, size: int) -> int:
         return max(start, end - size)
+
+    def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
+        return len(head) + end - start + len(tail)
+
+    def release(self, position: int) -> None:
+        pass

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from .._errors import MissingExtraError, TokenizerError, describe
-from .tokens import Count, Sums, Tokens
+from .._errors import TokenizerError, describe
+from .._extras import needs
+from .tokens import Count, Tokens
 
 LOAD_TIMEOUT = 20.0  # seconds; tiktoken's own download would wait for ever
 
@@ -19,8 +20,10 @@ _FORMS = (
     "a tiktoken encoding or model name such as 'cl100k_base' or 'gpt-4o', 'hf:ORG/MODEL', the path "
     "of a tokenizer.json, a tiktoken, tokenizers or transformers object, or a callable str -> int"
 )
-_SUMS_ALWAYS = ("cl100k_base", "o200k_base")  # their patterns never join across a joint
-_SAMPLE = ("Sum", " these,", " (parts)\n\n-", "   of", " 12345", " a_text.", " 漢字", " end")
+# These encodings' patterns never join text across the place where two pieces meet, except at
+# characters that only Python takes for blanks, and in o200k_base at a slash that starts a line.
+_ODD_BLANKS = ("\x1c", "\x1d", "\x1e", "\x1f")
+_EXACT_UNLESS = {"cl100k_base": _ODD_BLANKS, "o200k_base": (*_ODD_BLANKS, "\n/")}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -36,7 +39,7 @@ def load_tokens(tokenizer: Any) -> Tokens:
     if "tokenizers" in packages and (hasattr(tokenizer, "encode") or hasattr(tokenizer, "compile")):
         return _from_tokenizers(tokenizer)
     if callable(tokenizer):
-        return Tokens(_checked(tokenizer), Sums.UNKNOWN)
+        return Tokens(_checked(tokenizer))
     raise TokenizerError(f"tokenizer must be {_FORMS}; not {describe(tokenizer)}")
 
 
@@ -61,13 +64,8 @@ def _load_named(name: str) -> Tokens:
 
 
 def _import_hugging_face(package: str) -> Any:
-    try:
+    with needs("hf", "tokenizers huggingface_hub"):
         return __import__(package)
-    except ImportError:
-        raise MissingExtraError(
-            f"this tokenizer needs the package {package!r}: run `pip install tokenizers "
-            "huggingface_hub`, or install streamchunk's `hf` extra"
-        ) from None
 
 
 @lru_cache(maxsize=16)
@@ -120,8 +118,8 @@ def _from_tiktoken(encoding: Any) -> Tokens:
     def count(text: str) -> int:
         return len(encode(text))
 
-    known = encoding.name in _SUMS_ALWAYS and ENCODINGS.get(encoding.name) is encoding
-    return Tokens(count, Sums.ALWAYS if known else _try_sums(count))
+    known = encoding.name in _EXACT_UNLESS and ENCODINGS.get(encoding.name) is encoding
+    return Tokens(count, _EXACT_UNLESS[encoding.name] if known else ())
 
 
 def _from_transformers(tokenizer: Any) -> Tokens:
@@ -148,13 +146,7 @@ def _from_encode(encode: Callable[[str], Any]) -> Tokens:
     def count(text: str) -> int:
         return len(encode(text if text.isascii() else _SURROGATE.sub("\ufffd", text)))
 
-    return Tokens(count, _try_sums(count))
-
-
-def _try_sums(count: Count) -> Sums:
-    special = count("")
-    parts = sum(count(part) - special for part in _SAMPLE)
-    return Sums.USUALLY if parts + special == count("".join(_SAMPLE)) else Sums.UNKNOWN
+    return Tokens(count)
 
 
 def _checked(tokenizer: Callable[[str], Any]) -> Count:

@@ -8,7 +8,6 @@ is tried again later. So no decision ever depends on how much text happened to h
 from __future__ import annotations
 
 import re
-from typing import Any
 
 _BLANKS = re.compile(r"\s*")
 _MIN_RELEASE = 4096  # dropping less is not worth the copy
@@ -24,7 +23,7 @@ class Starved(Exception):
 class View:
     """`text[:end]`, where `text` starts at document position `base`. Indexes are into `text`."""
 
-    __slots__ = ("base", "closed", "end", "ends_section", "notes", "text")
+    __slots__ = ("base", "closed", "end", "ends_section", "text")
 
     def __init__(self, text: str, base: int, end: int, closed: bool) -> None:
         self.text = text
@@ -32,8 +31,6 @@ class View:
         self.end = end
         self.closed = closed  # True: nothing follows `end`
         self.ends_section = False  # and not just because of a gap or a page marker
-        # Where a measure may note how far it got, to go on from there when it is asked again.
-        self.notes: dict[Any, Any] | None = None
 
     def clamp(self, index: int) -> int:
         """`index`, or the end of a closed view. On an open view `text[index]` can then be read."""

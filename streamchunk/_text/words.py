@@ -20,13 +20,27 @@ WORD = f"[{UNSPACED}]|[^\\s{UNSPACED}]{{1,{MAX_WORD}}}"
 _NEVER_FIRST = "。，、；：！？）」』】》〉”’.,;:!?)"
 _MAX_CLUSTER = 32  # longer than any real emoji sequence or stack of accents
 _JOINER = "\u200d"
+_ASCII = bytes(range(128))
+_TO_MASK = bytes(ord(" " if chr(code).isspace() else "x") for code in range(256))
+_OVERLONG = b"x" * (MAX_WORD + 1)
 
 # Patterns with the UNSPACED class take milliseconds to compile, so that waits for their first use.
 pattern = cache(re.compile)
 
 
+def word_mask(text: str) -> bytes | None:
+    """A space, then for each character a space or an `x`. None unless blanks alone part words."""
+    if not text.isascii():
+        others = text.encode("utf-8", "surrogatepass").translate(None, _ASCII)
+        if pattern(f"[\\s{UNSPACED}]").search(others.decode("utf-8", "surrogatepass")):
+            return None
+    mask = b" " + text.encode("ascii", "replace").translate(_TO_MASK)
+    return None if _OVERLONG in mask else mask
+
+
 def count_words(text: str) -> int:
-    return len(pattern(WORD).findall(text))
+    mask = word_mask(text)
+    return len(pattern(WORD).findall(text)) if mask is None else mask.count(b" x")
 
 
 def last_word_start(text: str, after: int, top: int) -> int | None:
