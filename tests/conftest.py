@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -63,3 +65,24 @@ def pytest_sessionfinish(session):
     if os.environ.get("STREAMCHUNK_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nSTREAMCHUNK_NO_SKIPS is set, so a skipped test fails the run")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(params=["asyncio", "trio"])
+def anyio_backend(request):
+    return request.param
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the command in a scratch folder, as a user would."""
+
+    def run(*arguments, stdin=b"", status=0, **environment):
+        command = [sys.executable, "-m", "streamchunk", *map(str, arguments)]
+        result = subprocess.run(
+            command, input=stdin, capture_output=True, cwd=tmp_path, env=os.environ | environment
+        )
+        result.out, result.err = result.stdout.decode(), result.stderr.decode()
+        assert result.returncode == status and "Traceback" not in result.err, result.err
+        return result
+
+    return run

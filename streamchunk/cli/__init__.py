@@ -1,0 +1,36 @@
+"""The `streamchunk` command. Only `main` is public; it uses only the library's public names."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .. import StreamchunkError
+from ._arguments import build_parser
+from ._terminal import report
+
+__all__ = ["main"]
+
+_INTERRUPTED, _BROKEN_PIPE = 130, 141  # as a shell reports SIGINT and SIGPIPE
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Exits with 0, with 1 if any file failed, or with 2 for wrong usage."""
+    try:
+        arguments = build_parser().parse_args(argv)
+        status = import_module(f"._{arguments.command}", __name__).run(arguments)
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    except BrokenPipeError:
+        # Or Python complains when it flushes standard output on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = _BROKEN_PIPE
+    except StreamchunkError as error:
+        report(str(error))
+        status = 2
+    except OSError as error:
+        report(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        status = 1
+    sys.exit(status)

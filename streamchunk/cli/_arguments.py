@@ -1,0 +1,233 @@
+"""The commands, their flags and their help."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any, NoReturn
+
+from .. import __version__
+from ._terminal import inert
+
+_EXAMPLES = {
+    "chunk": """\
+  streamchunk chunk README.md --format text
+  streamchunk chunk docs --strategy hybrid --size 256 --unit tokens -o chunks.jsonl
+  streamchunk chunk docs --exclude 'drafts/*' --meta doc_version=2 --jobs 4 -o chunks.parquet
+  some-converter report.pdf | streamchunk chunk - --page-marker '<!-- PageBreak -->'""",
+    "stats": "  streamchunk stats docs --strategy hybrid --size 200",
+    "view": """\
+  streamchunk view guide.md -o report.html
+  streamchunk view guide.md --config window.toml --config hybrid.toml -o report.html""",
+    "eval": """\
+  streamchunk eval docs questions.csv --strategy window,hybrid --size 100,200 --save-best best.json
+  streamchunk eval docs questions.jsonl --retriever fused --rerank""",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {inert(message)}\nSee '{self.prog} --help'.\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    style: dict[str, Any] = {
+        "formatter_class": argparse.RawDescriptionHelpFormatter,
+        "allow_abbrev": False,  # or a new flag could break a script that shortens an old one
+    }
+    parser = _Parser(
+        prog="streamchunk",
+        description="Cut Markdown into heading-prefixed chunks for search and RAG.",
+        epilog="examples:\n" + "\n".join(text.split("\n")[0] for text in _EXAMPLES.values()),
+        **style,
+    )
+    parser.add_argument("--version", action="version", version=f"streamchunk {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        epilog = f"examples:\n{_EXAMPLES[name]}"
+        return commands.add_parser(name, help=summary, description=summary, epilog=epilog, **style)
+
+    chunk = command("chunk", "Write the chunks of files, folders or standard input.")
+    stats = command("stats", "Count and measure the chunks, without writing them.")
+    view = command("view", "Make a self-contained page that shows where a document is cut.")
+    evaluate = command(
+        "eval", "Rank settings by how much evidence they retrieve for your questions."
+    )
+
+    for each in (chunk, stats):
+        each.add_argument(
+            "paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input"
+        )
+        each.add_argument(
+            "-j", "--jobs", type=_positive, default=1, metavar="N", help="processes to use"
+        )
+    view.add_argument("path", metavar="PATH", help="a file, or - for standard input")
+    _add_evaluation(evaluate)
+    for each in (chunk, view):
+        each.add_argument("-o", "--output", metavar="FILE", help="appears only when complete")
+    chunk.add_argument(
+        "--format",
+        choices=("jsonl", "text", "parquet"),
+        help="default: jsonl, or parquet if FILE ends in .parquet",
+    )
+    chunk.add_argument("-q", "--quiet", action="store_true", help="no progress bar and no summary")
+    for each in (stats, evaluate):
+        each.add_argument("--json", action="store_true", help="print JSON")
+    for each in (chunk, stats, view, evaluate):
+        _add_inputs(each, folders=each is not view, metadata=each is not evaluate)
+        _add_chunker(each, several=each is evaluate)
+    return parser
+
+
+def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) -> None:
+    add = parser.add_argument_group("input").add_argument
+    add("--encoding", help="such as cp1252 (default: UTF-8, or UTF-16 or UTF-32 with a BOM)")
+    if folders:
+        globs: dict[str, Any] = {"action": "append", "default": [], "metavar": "GLOB"}
+        add("--include", help="take these from folders, not .md, .markdown, .mdx and .txt", **globs)
+        add("--exclude", help="skip these files and folders", **globs)
+    if metadata:
+        add(
+            "--meta",
+            action="append",
+            default=[],
+            type=_pair,
+            metavar="KEY=VALUE",
+            help="add to each chunk's metadata",
+        )
+
+
+def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
+    group = parser.add_argument_group(
+        "chunker", "A flag overrides the same option in a --config file."
+    )
+    group.add_argument(
+        "--config", action="append", default=[], metavar="FILE", help="options in JSON or TOML"
+    )
+
+    def add(*flags: str, **options: Any) -> None:
+        name = options.pop("option", flags[0][2:].replace("-", "_"))
+        if "type" in options and "metavar" not in options:
+            options["metavar"] = "N"
+        group.add_argument(*flags, dest=f"option_{name}", default=argparse.SUPPRESS, **options)
+
+    def comparable(flag: str, parse: Any, metavar: str, help: str) -> None:
+        if several:
+            add(flag, type=_listed(parse), action="extend", metavar=f"{metavar},...", help=help)
+        else:
+            add(flag, type=parse, metavar=metavar, help=help)
+
+    comparable(
+        "--strategy", str, "NAME",
+        "window (the default), hybrid (best for retrieval), hierarchical, sentence, parent_child, "
+        "adaptive, recursive, fixed or delimiter",
+    )  # fmt: skip
+    comparable("--size", _integer, "N", "the limit, in --unit")
+    comparable("--overlap", _overlap, "N", "a number of units, or a share of the size such as 0.1")
+    add("--unit", metavar="UNIT", help="words, chars, approx-tokens or tokens")
+    add(
+        "--tokenizer",
+        metavar="NAME",
+        help="a tiktoken encoding or model, hf:ORG/MODEL, or a tokenizer.json",
+    )
+    add("--heading-level", type=_integer, help="the deepest heading that starts a section")
+    add("--prefix", action=argparse.BooleanOptionalAction, help="put the headings before each body")
+    add("--page-marker", metavar="REGEX", help="the whole line that stands between pages")
+    add("--keywords", type=_integer, help="keywords to extract for each chunk")
+    add("--markup", metavar="MODE", help="window: keep, or strip to plain words")
+    add("--min-size", type=_integer, help="hybrid, adaptive: join smaller sections")
+    add("--parent-size", type=_integer, help="parent_child: the parents' limit")
+    literal: dict[str, Any] = {"action": "append", "type": _unescaped, "metavar": "TEXT"}
+    add(
+        "--separators",
+        "--separator",
+        help=r"recursive: repeat it, best first; \n, \t and \f work",
+        **literal,
+    )
+    add("--delimiter", help=r"delimiter: may be repeated; \n, \t and \f work", **literal)
+
+
+def _add_evaluation(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("docs", metavar="DOCS", help="a folder of documents, or one file")
+    add(
+        "questions",
+        metavar="QUESTIONS",
+        help="JSON Lines or CSV, with evidence as quotations or offsets",
+    )
+    add("--retriever", choices=("bm25", "dense", "fused"), default="bm25", help="default: bm25")
+    add("--model", metavar="NAME", help="a sentence-transformers model (default: all-MiniLM-L6-v2)")
+    add(
+        "--rerank",
+        nargs="?",
+        const=True,
+        default=False,
+        metavar="MODEL",
+        help="a cross-encoder (default: ms-marco-MiniLM-L6-v2)",
+    )
+    add("--language", default="english", help="for BM25's stemmer (default: english)")
+    add(
+        "--budget",
+        type=_positive,
+        default=1000,
+        metavar="N",
+        help="text retrieved for each question (default: 1000)",
+    )
+    add(
+        "--budget-unit",
+        choices=("tokens", "approx-tokens", "words", "chars"),
+        help="default: tokens if a setting counts them, else approx-tokens",
+    )
+    add(
+        "--cache",
+        metavar="DIR",
+        help="for embeddings (default: streamchunk in the user's cache folder)",
+    )
+    add("--save-best", metavar="FILE", help="write the best setting as JSON, for --config")
+
+
+def chunker_flags(arguments: argparse.Namespace) -> dict[str, Any]:
+    given = vars(arguments).items()
+    return {
+        name.removeprefix("option_"): value for name, value in given if name.startswith("option_")
+    }
+
+
+def _integer(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected a whole number, not {text!r}") from None
+
+
+def _positive(text: str) -> int:
+    if (number := _integer(text)) < 1:
+        raise argparse.ArgumentTypeError(f"expected at least 1, not {text!r}")
+    return number
+
+
+def _overlap(text: str) -> int | float:
+    try:
+        return int(text) if text.lstrip("-").isdecimal() else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f"expected a number such as 30 or 0.1, not {text!r}"
+        ) from None
+
+
+def _listed(parse: Any) -> Any:
+    return lambda text: [parse(part.strip()) for part in text.split(",")]
+
+
+def _pair(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not {text!r}")
+    return key, value
+
+
+def _unescaped(text: str) -> str:
+    parts = text.split("\\\\")
+    return "\\".join(
+        p.replace("\\n", "\n").replace("\\t", "\t").replace("\\f", "\f") for p in parts
+    )

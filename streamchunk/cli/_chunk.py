@@ -1,0 +1,85 @@
+"""`streamchunk chunk`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from .. import Chunk, OptionError
+from ._config import chunkers
+from ._inputs import find_documents
+from ._jobs import Run
+from ._output import open_output
+from ._terminal import counted, inert, inert_line, report
+
+# JSON allows these bare, but a terminal acts on some and `str.splitlines` splits at others.
+_ESCAPED_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
+
+
+class _NothingWorked(Exception):
+    """Keeps an earlier output file from being replaced by an empty one."""
+
+
+def run(arguments: argparse.Namespace) -> int:
+    started = time.monotonic()
+    (chunker,) = chunkers(arguments, most=1)
+    path = None if arguments.output == "-" else arguments.output
+    form = arguments.format or ("parquet" if str(path).lower().endswith(".parquet") else "jsonl")
+    if form == "parquet":
+        from ..integrations.arrow import write_parquet
+
+        if path is None:
+            raise OptionError("--format parquet needs -o FILE")
+    documents = find_documents(arguments.paths, arguments.include, arguments.exclude, path)
+    # A bar between the chunks on one terminal would garble both.
+    shows_progress = not arguments.quiet and (path is not None or not sys.stdout.isatty())
+    results = Run(arguments, chunker, documents, _RENDERERS[form], shows_progress)
+
+    with suppress(_NothingWorked), open_output(path) as output:
+        if form == "parquet":
+            write_parquet((chunk for chunks in results for chunk in chunks), output)
+        else:
+            for lines in results:
+                output.write(b"".join(lines))
+                if path is None:
+                    output.flush()
+        if results.failures == len(documents):
+            raise _NothingWorked
+    if not arguments.quiet:
+        files = counted(len(documents) - results.failures, "file")
+        failed = f"; {results.failures:,} failed" if results.failures else ""
+        report(
+            f"{counted(results.chunks, 'chunk')} from {files} "
+            f"({results.bytes / 1e6:.1f} MB) in {time.monotonic() - started:.1f} s{failed}"
+        )
+    return 1 if results.failures else 0
+
+
+def _as_json_line(chunk: Chunk) -> bytes:
+    line = json.dumps(chunk.to_dict(), ensure_ascii=False)
+    if not line.isascii() or "\x7f" in line:
+        line = _ESCAPED_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+    return line.encode("utf-8", "backslashreplace") + b"\n"  # a lone surrogate becomes its escape
+
+
+def _as_text(chunk: Chunk) -> bytes:
+    page = "" if chunk.page is None else f", page {chunk.page}"
+    facts = f"{chunk.kind}, size {chunk.size}, lines {chunk.start_line}-{chunk.end_line}{page}"
+    return f"----- {inert_line(chunk.id)} ({facts}) -----\n{inert(chunk.text)}\n\n".encode()
+
+
+def _as_is(chunk: Chunk) -> Chunk:
+    return chunk
+
+
+_RENDERERS: dict[str, Callable[[Chunk], Any]] = {
+    "jsonl": _as_json_line,
+    "text": _as_text,
+    "parquet": _as_is,
+}

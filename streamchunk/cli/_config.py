@@ -1,0 +1,66 @@
+"""Chunkers from `--config` files and flags."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import tomllib
+import warnings
+from pathlib import Path
+from typing import Any
+
+from .. import Chunker, OptionError, create_chunker
+from ._arguments import chunker_flags
+from ._terminal import report
+
+
+def chunkers(arguments: argparse.Namespace, most: int) -> list[Chunker]:
+    """One for each `--config`, or one from the flags alone."""
+    if len(arguments.config) > most:
+        raise OptionError(
+            f"{arguments.command} takes --config at most {('once', 'twice')[most - 1]}"
+        )
+    configs = [read_config(path) for path in arguments.config] or [{}]
+    built = [build(config | chunker_flags(arguments)) for config in configs]
+    built[0].incremental(encoding=arguments.encoding)  # a wrong name is wrong usage, not a bad file
+    return built
+
+
+def build(options: dict[str, Any]) -> Chunker:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        chunker = create_chunker(**options)
+    for warning in caught:
+        report(f"warning: {warning.message}")
+    return chunker
+
+
+def read_config(path: str) -> dict[str, Any]:
+    try:
+        data = Path(path).read_bytes()
+        text = data.decode(json.detect_encoding(data))
+        is_json = path.lower().endswith(".json") or text.lstrip().startswith("{")
+        config = json.loads(text) if is_json else tomllib.loads(text)
+    except OSError as error:
+        raise OptionError(f"cannot read the config {path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise OptionError(
+            f"the config {path} is not valid JSON or TOML in UTF-8: {error}"
+        ) from None
+    if not isinstance(config, dict):
+        raise OptionError(f'the config {path} must hold options, such as {{"size": 200}}')
+    return {name.replace("-", "_"): value for name, value in config.items()}
+
+
+def describe(chunker: Chunker) -> str:
+    """The strategy and sizes, and whichever other options are not at their defaults."""
+    config, defaults = chunker.to_config(), create_chunker(chunker.strategy).to_config()
+    parts = [chunker.strategy]
+    if chunker.size:
+        parts.append(f"{chunker.size} {chunker.unit}")
+    if chunker.overlap:
+        parts.append(f"overlap {chunker.overlap}")
+    usual = {"strategy", "size", "unit", "overlap"}
+    defaults["tokenizer"] = "cl100k_base" if chunker.tokenizer else None
+    parts += [f"{k}={v!r}" for k, v in config.items() if k not in usual and v != defaults[k]]
+    return ", ".join(parts)

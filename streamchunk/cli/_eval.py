@@ -1,0 +1,132 @@
+"""`streamchunk eval`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from itertools import product
+from typing import Any
+
+from .. import Chunker
+from ..evaluation import QuestionError, Result, evaluate, read_questions
+from ._arguments import chunker_flags
+from ._config import build, describe, read_config
+from ._inputs import READ_ERRORS, explain, find_documents, read_text
+from ._output import open_output
+from ._terminal import counted, inert_line, progress_bar, report, show
+
+_COMPARABLE = ("strategy", "size", "overlap")
+_DEFAULT_GRID = {"strategy": ["window", "hybrid", "sentence"], "size": [100, 200, 400]}
+_MEASURES = ("recall", "hit_rate", "mrr", "ndcg", "precision", "no_hit")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    settings = _settings(arguments)
+    documents, failed = {}, False
+    for document in find_documents([arguments.docs], arguments.include, arguments.exclude):
+        try:
+            documents[document.doc_id] = read_text(document, arguments.encoding)
+        except READ_ERRORS as error:
+            report(f"{document.source}: {explain(error)}")
+            failed = True
+    if not documents:
+        return 1
+    try:
+        questions = read_questions(arguments.questions, documents)
+    except QuestionError as error:
+        for problem in str(error).split("\n"):
+            report(problem)
+        return 1
+
+    has_tokens = any(chunker.unit == "tokens" for chunker in settings.values())
+    unit = arguments.budget_unit or ("tokens" if has_tokens else "approx-tokens")
+    options = {
+        name: getattr(arguments, name)
+        for name in ("budget", "retriever", "model", "rerank", "language")
+    }
+    with progress_bar(True, total=len(settings) * len(questions), unit="question") as bar:
+        step = None if bar is None else bar.update
+        results = evaluate(
+            documents,
+            questions,
+            settings,
+            budget_unit=unit,
+            cache=arguments.cache,
+            progress=step,
+            **options,
+        )
+
+    best = settings[results[0].name].to_config()
+    if arguments.json:
+        rows = [_row(result) | {"config": settings[result.name].to_config()} for result in results]
+        facts = {"questions": len(questions), "documents": len(documents), "budget_unit": unit}
+        show(json.dumps({**facts, **options, "results": rows, "best": best}, indent=2))
+    else:
+        show(
+            f"{counted(len(questions), 'question')} on {counted(len(documents), 'document')}; "
+            f"{arguments.retriever}{', reranked' if arguments.rerank else ''}; "
+            f"a budget of {arguments.budget:,} {unit}\n\n{_table(results)}\n\n"
+            f"The best setting, for --config:\n{json.dumps(best)}"
+        )
+    if arguments.save_best:
+        with open_output(arguments.save_best) as output:
+            output.write(json.dumps(best, indent=2).encode() + b"\n")
+    return int(failed)
+
+
+def _settings(arguments: argparse.Namespace) -> dict[str, Chunker]:
+    """Every config with every combination of the listed strategies, sizes and overlaps."""
+    flags = chunker_flags(arguments)
+    grid = {name: flags.pop(name) for name in _COMPARABLE if name in flags}
+    configs = [read_config(path) for path in arguments.config] or [{}]
+    if not arguments.config and "strategy" not in grid:
+        is_in_words = "unit" not in flags and "tokenizer" not in flags
+        grid = (_DEFAULT_GRID if is_in_words else {"strategy": _DEFAULT_GRID["strategy"]}) | grid
+    chunkers = [
+        build(config | flags | dict(zip(grid, values, strict=True)))
+        for config in configs
+        for values in product(*grid.values())
+    ]
+    chunkers[0].incremental(encoding=arguments.encoding)
+    return {describe(chunker): chunker for chunker in chunkers}
+
+
+def _row(result: Result) -> dict[str, Any]:
+    return {
+        name: getattr(result, name)
+        for name in ("name", "chunks", *_MEASURES, "interval", "within_noise")
+    }
+
+
+def _table(results: list[Result]) -> str:
+    rows = [
+        [
+            "setting",
+            "chunks",
+            "recall",
+            "hit@5",
+            "MRR",
+            "nDCG",
+            "precision",
+            "no hit",
+            "against the best",
+        ]
+    ]
+    for result in results:
+        low, high = (100 * bound for bound in result.interval)
+        verdict = f"{low:+.1f} to {high:+.1f}  {'noise' if result.within_noise else 'worse'}"
+        shares = [f"{100 * getattr(result, name):.1f}" for name in _MEASURES]
+        rows.append(
+            [
+                inert_line(result.name),
+                f"{result.chunks:,}",
+                *shares,
+                "best" if result is results[0] else verdict,
+            ]
+        )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
+    ]
+    legend = "Recall is the percentage of the evidence found within the budget; intervals are 95%."
+    return "\n".join([*lines, "", legend])

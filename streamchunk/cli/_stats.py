@@ -1,0 +1,59 @@
+"""`streamchunk stats`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from typing import Any
+
+from ._config import chunkers, describe
+from ._inputs import find_documents
+from ._jobs import Run
+from ._summary import Summary, measure
+from ._terminal import counted, inert, show
+
+_BAR = 40
+
+
+def run(arguments: argparse.Namespace) -> int:
+    (chunker,) = chunkers(arguments, most=1)
+    documents = find_documents(arguments.paths, arguments.include, arguments.exclude)
+    results, summary = Run(arguments, chunker, documents, measure), Summary()
+    for chunks in results:
+        for chunk in chunks:
+            summary.add(chunk)
+    figures = {
+        "files": len(documents) - results.failures,
+        "failed": results.failures,
+        "unit": chunker.unit,
+        **summary.to_dict(),
+        "config": chunker.to_config(),
+    }
+    show(
+        json.dumps(figures, indent=2)
+        if arguments.json
+        else inert(_table(describe(chunker), figures))
+    )
+    return 1 if results.failures else 0
+
+
+def _table(setting: str, figures: dict[str, Any]) -> str:
+    size, characters = figures["size"], figures["characters"]
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in figures["kinds"].items())
+    spread = "  ".join(f"{name} {value:,}" for name, value in size.items() if name != "total")
+    lines = [
+        f"setting   {setting}",
+        f"chunks    {figures['chunks']:,} from {counted(figures['files'], 'file')}"
+        + f" ({kinds})" * bool(kinds),
+        f"total     {size['total']:,} {figures['unit']}; {characters['text']:,} characters of text",
+        f"size      {spread}",
+    ]
+    for label, key in (("overlap", "overlap"), ("prefixes", "prefix")):
+        share = characters[key] / max(1, characters["text"])
+        lines.append(f"{label:<9} {characters[key]:,} characters ({share:.1%})")
+    lines.append("")
+    tallest = max((each["chunks"] for each in figures["histogram"]), default=0)
+    for each in figures["histogram"]:
+        bar = "#" * -(-each["chunks"] * _BAR // tallest)
+        lines.append(f"{each['from']:>6}-{each['to']:<6} {each['chunks']:>7,} {bar}".rstrip())
+    return "\n".join(lines)

@@ -1,0 +1,48 @@
+"""Writing to a terminal, where a document or a file name must never act as an escape sequence."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+# Control characters but tab and line feed, the bidirectional overrides, and lone surrogates.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def inert(text: str) -> str:
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def inert_line(text: str) -> str:
+    return inert(text).replace("\n", "\\n")
+
+
+def report(message: str) -> None:
+    # On a terminal, the start of the line may hold a progress bar.
+    clear = "\r\x1b[K" if sys.stderr.isatty() else ""
+    print(f"{clear}streamchunk: {inert_line(message)}", file=sys.stderr)
+
+
+def show(text: str) -> None:
+    """Print in UTF-8, whatever the locale."""
+    sys.stdout.buffer.write(f"{text}\n".encode("utf-8", "backslashreplace"))
+    sys.stdout.buffer.flush()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def progress_bar(wanted: bool, **options: Any) -> Iterator[Any]:
+    """A tqdm bar on standard error if that is a terminal, and otherwise None."""
+    if not (wanted and sys.stderr.isatty()):
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(leave=False, **options) as bar:
+        yield bar

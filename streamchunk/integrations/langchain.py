@@ -1,0 +1,61 @@
+"""A LangChain text splitter. Needs the `langchain` extra."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn
+
+from .. import Chunker, OptionError, WindowChunker
+from .._extras import needs
+from ._metadata import merged_metadata
+
+with needs("langchain", "langchain-text-splitters"):
+    from langchain_core.documents import Document
+    from langchain_text_splitters import TextSplitter
+
+__all__ = ["StreamchunkSplitter"]
+
+
+class StreamchunkSplitter(TextSplitter):
+    """`page_content` is a chunk's `text`, and `start_index` is where its body starts."""
+
+    def __init__(self, chunker: Chunker | None = None) -> None:
+        if not isinstance(chunker, Chunker | None):
+            raise OptionError(f"chunker must be a Chunker, not {chunker!r}")
+        super().__init__(chunk_overlap=0, add_start_index=True)
+        self.chunker = chunker or WindowChunker()
+
+    def split_text(self, text: str) -> list[str]:
+        return [chunk.text for chunk in self.chunker.chunk(text)]
+
+    def create_documents(
+        self, texts: list[str], metadatas: list[dict[Any, Any]] | None = None
+    ) -> list[Document]:
+        pairs = zip(texts, metadatas or [{}] * len(texts), strict=True)
+        return self.split_documents(Document(text, metadata=metadata) for text, metadata in pairs)
+
+    def split_documents(self, documents: Iterable[Document]) -> list[Document]:
+        """A chunk's `doc_id` is its document's `id`, or else its `doc_id` or `source` metadata."""
+        split = []
+        for number, document in enumerate(documents):
+            given = document.metadata
+            named = document.id or given.get("doc_id") or given.get("source")
+            doc_id = str(named or (f"doc-{number}" if number else "doc"))
+            chunks = self.chunker.chunk(document.page_content, doc_id=doc_id)
+            for chunk in chunks:
+                metadata = merged_metadata(copy.deepcopy(given), chunk, len(chunks))
+                split.append(Document(chunk.text, metadata=metadata | {"start_index": chunk.start}))
+        return split
+
+    def transform_documents(self, documents: Sequence[Document], **_: Any) -> Sequence[Document]:
+        return self.split_documents(documents)
+
+    @classmethod
+    def from_tiktoken_encoder(cls, *_arguments: Any, **_keywords: Any) -> NoReturn:
+        raise OptionError(
+            "give the tokenizer to the chunker: "
+            "StreamchunkSplitter(HybridChunker(size=256, tokenizer=...))"
+        )
+
+    from_huggingface_tokenizer = from_tiktoken_encoder
