@@ -180,10 +180,8 @@ def check_limit(chunker, chunks, count):
 
 
 def check_early(chunker, source, chunks, times, count):
-    if (
-        chunker.strategy == "adaptive"
-        or source.text.startswith(("---", "+++"))
-        and not source.start
+    if chunker.strategy == "adaptive" or (
+        source.text.startswith(("---", "+++")) and not source.start
     ):
         return
     joins = getattr(chunker, "min_size", 0)

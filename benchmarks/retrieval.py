@@ -1,0 +1,105 @@
+"""Recall of our strategies and of other chunkers, on folders of docs/ and questions.jsonl.
+
+    python benchmarks/retrieval.py SET...
+
+BM25 with Porter stemming, 200-token chunks, no overlap, and a budget of 1,000 cl100k_base tokens.
+"""
+
+import argparse
+from pathlib import Path
+
+import peers
+from common import table
+
+from streamchunk import WindowChunker, create_chunker
+from streamchunk.evaluation import evaluate, read_questions
+
+SIZE = 200
+BY_HAND = "LangChain header and recursive, prefix added by hand"
+
+
+def located(split):
+    """A function that gives strings in order, as one that gives their spans."""
+
+    def spans(text):
+        position = 0
+        for part in split(text):
+            start = text.index(part, position)
+            position = start + len(part)
+            yield start, position
+
+    return spans
+
+
+def langchain_with_prefix():
+    """LangChain's header splitter rewrites blanks, so its sections are found by their lines."""
+    from langchain_text_splitters import MarkdownHeaderTextSplitter
+
+    by_header = MarkdownHeaderTextSplitter(peers.HEADERS)
+    recursive = located(peers.langchain_recursive(SIZE, tokens=True))
+
+    def spans(text):
+        end = 0
+        for section in by_header.split_text(text):
+            lines = [line.strip() for line in section.page_content.split("\n") if line.strip()]
+            start = None
+            for line in lines:
+                # It also drops unprintable characters, so a line may not be found as it is.
+                found = text.find(line, end)
+                found, line = (found, line) if found >= 0 else _loosely(text, line, end)
+                start, end = found if start is None else start, found + len(line)
+            path = " > ".join(section.metadata.values())
+            for low, high in recursive(text[start:end]) if lines else ():
+                prefix = f"# {path}\n\n" if path else ""
+                yield start + low, start + high, prefix + text[start + low : start + high]
+
+    return spans
+
+
+def _loosely(text, line, position):
+    for source in text[position:].split("\n"):
+        if "".join(filter(str.isprintable, source.strip())).strip() == line:
+            return position, source
+        position += len(source) + 1
+    raise ValueError(f"cannot place {line!r}")
+
+
+def settings():
+    ours = ("hybrid", "window", "sentence", "hierarchical", "parent_child", "recursive", "fixed")
+    tokens = {"size": SIZE, "unit": "tokens", "overlap": 0}
+    return {
+        **{f"`{name}`": create_chunker(name, **tokens) for name in ours},
+        "`window`, `prefix=False`": WindowChunker(prefix=False, **tokens),
+        BY_HAND: langchain_with_prefix(),
+        "LangChain recursive": located(peers.langchain_recursive(SIZE, tokens=True)),
+        "chonkie recursive": located(peers.chonkie_recursive(SIZE, tokens=True)),
+        "semchunk": located(peers.semchunk(SIZE, tokens=True)),
+        "semantic-text-splitter": located(peers.semantic_text_splitter(SIZE, tokens=True)),
+    }
+
+
+def load(folder):
+    documents = {
+        path.name: path.read_bytes().decode() for path in sorted((folder / "docs").iterdir())
+    }
+    return documents, read_questions(folder / "questions.jsonl", documents)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="+", type=Path)
+    folders = parser.parse_args().sets
+    rows = {name: [name] for name in settings()}
+    for folder in folders:
+        results = {
+            result.name: result for result in evaluate(*load(folder), settings(), language="porter")
+        }
+        for name, result in results.items():
+            low, high = result.interval_against(results["`hybrid`"])
+            gap = f" ({100 * low:+.1f} to {100 * high:+.1f})" * (name != "`hybrid`")
+            rows[name].append(f"{100 * result.recall:.1f}{gap}")
+    table(["Recall, % (95% interval against `hybrid`)", *(f.name for f in folders)], rows.values())
+
+
+if __name__ == "__main__":
+    main()

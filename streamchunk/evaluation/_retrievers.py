@@ -1,0 +1,99 @@
+"""Rankings of texts for questions: BM25, dense, both fused, and a cross-encoder on top."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from .. import OptionError
+from .._extras import needs
+
+with needs("eval", "bm25s PyStemmer"):
+    import bm25s
+    import numpy as np
+    import Stemmer
+
+from ._models import Embedder, load_model
+
+DENSE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
+_FUSION_OFFSET = 60  # the usual constant of reciprocal rank fusion
+_RERANK_DEPTH = 30
+# Words of two characters or more; in Chinese, Japanese and Thai, single characters.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_TERM = f"[{_UNSPACED}]|[^\\W{_UNSPACED}]{{2,}}"
+
+
+class Retriever:
+    def __init__(
+        self,
+        kind: str,
+        model: str | None,
+        rerank: bool | str,
+        language: str,
+        cache: str | os.PathLike[str] | None,
+    ) -> None:
+        if kind not in ("bm25", "dense", "fused"):
+            raise OptionError(f"retriever must be 'bm25', 'dense' or 'fused', not {kind!r}")
+        if kind == "bm25" and model:
+            raise OptionError(f"model={model!r} is only for the retrievers 'dense' and 'fused'")
+        if language not in (*Stemmer.algorithms(), "none"):
+            known = ", ".join(Stemmer.algorithms())
+            raise OptionError(f"language must be 'none' or one of {known}; not {language!r}")
+        self._language = language
+        self._lexical = kind != "dense"
+        self._embedder = Embedder(model or DENSE_MODEL, cache) if kind != "bm25" else None
+        self._reranker = rerank and load_model(
+            "CrossEncoder", RERANK_MODEL if rerank is True else rerank
+        )
+
+    def rank(self, texts: Sequence[str], questions: Sequence[str]) -> Iterator[Sequence[int]]:
+        """For each question, indexes into `texts`, best first."""
+        if not texts:
+            yield from ([] for _ in questions)
+            return
+        sources = [self._by_terms(texts, questions)] if self._lexical else []
+        if self._embedder:
+            vectors = self._embedder.embed(texts, "document")
+            sources.append(
+                _best_first(vectors @ query) for query in self._embedder.embed(questions, "query")
+            )
+        for question, *rankings in zip(questions, *sources, strict=True):
+            ranking = rankings[0] if len(rankings) == 1 else fuse(rankings, len(texts))
+            if self._reranker and len(ranking):
+                top = ranking[:_RERANK_DEPTH]
+                scores = self._reranker.predict(
+                    [(question, texts[n]) for n in top], show_progress_bar=False
+                )
+                ranking = np.concatenate([top[_best_first(scores)], ranking[_RERANK_DEPTH:]])
+            yield ranking
+
+    def _by_terms(self, texts: Sequence[str], questions: Sequence[str]) -> Iterator[Any]:
+        def terms(strings: Sequence[str]) -> Any:
+            return bm25s.tokenize(
+                list(strings),
+                token_pattern=_TERM,
+                stopwords="en" if self._language in ("english", "porter") else None,
+                stemmer=None if self._language == "none" else Stemmer.Stemmer(self._language),
+                return_ids=False,
+                show_progress=False,
+            )
+
+        index, corpus = bm25s.BM25(), terms(texts)
+        if has_terms := any(corpus):
+            index.index(corpus, show_progress=False)
+        for query in terms(questions):
+            scores = index.get_scores(query) if query and has_terms else np.zeros(len(texts))
+            yield _best_first(scores)[: np.count_nonzero(scores)]
+
+
+def fuse(rankings: Sequence[Any], length: int) -> Any:
+    scores = np.zeros(length)
+    for ranking in rankings:
+        scores[ranking] += 1 / (_FUSION_OFFSET + 1 + np.arange(len(ranking)))
+    return _best_first(scores)
+
+
+def _best_first(scores: Any) -> Any:
+    return np.argsort(-scores, kind="stable")

@@ -1,0 +1,202 @@
+"""The measures on cases worked out by hand, the questions file, and `streamchunk eval`."""
+
+import json
+import math
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from streamchunk import HybridChunker, OptionError, ParentChildChunker, WindowChunker
+from streamchunk.evaluation import Question, QuestionError, evaluate, read_questions
+
+DOCUMENTS = {
+    "kiln.md": "# Kiln\n\nOpen it only when it’s **cold**;\nor pots crack.\n\n# Glaze\n\nStir well. Stir well.",
+    "sub/clay.md": "# Clay\n\nWedge it to drive out air. Stir well.",
+}
+COLD = ("kiln.md", 8, 40)
+WEDGE = ("sub/clay.md", 8, 16)
+
+
+@pytest.fixture
+def bm25():
+    pytest.importorskip("bm25s")
+
+
+def lines(text):
+    return [(n, n + 19) for n in range(0, len(text), 20)]
+
+
+# Four lines of 19 characters. For "fox" they rank 2, 0, 1; line 3 is not retrieved.
+FOXES = {
+    "d": "fox fox cat cat cat\nfox cat cat cat cat\nfox fox fox cat cat\nowl owl owl owl owl\n"
+}
+
+
+def test_measures_worked_out(bm25):
+    evidence = (("d", 4, 14), ("d", 60, 70))  # ten characters each in lines 0 and 3
+    questions = [Question("fox", evidence), Question("fox", (("d", 60, 70),))]
+    (result,) = evaluate(FOXES, questions, {"lines": lines}, budget=28, budget_unit="chars")
+    # Line 2 costs 19, which leaves 9 of line 0: characters 4 to 9 are 5 of the 20.
+    assert result.recalls == (5 / 20, 0)
+    assert result.precision == pytest.approx(5 / 28 / 2)
+    assert (result.hit_rate, result.no_hit, result.mrr, result.chunks) == (0.5, 0.5, 0.25, 4)
+    assert result.ndcg == pytest.approx((1 / math.log2(3)) / (1 + 1 / math.log2(3)) / 2)
+
+
+def test_prefixes_cost_budget_overlaps_count_once_and_size_is_no_free_win(bm25):
+    settings = {
+        "whole": lambda text: [(0, len(text))],
+        "prefixed": lambda text: [(60, 79, "owl owl: " + text[60:79])],
+        "twice": lambda text: [(60, 67), (64, 71)],
+    }
+    results = evaluate(
+        FOXES, [Question("owl", (("d", 60, 79),))], settings, budget=14, budget_unit="chars"
+    )
+    assert [(r.name, r.recall) for r in results] == [
+        ("twice", 11 / 19),
+        ("prefixed", 5 / 19),
+        ("whole", 0),
+    ]
+
+
+def test_children_are_searched_and_parents_returned(bm25):
+    settings = {
+        "family": ParentChildChunker(size=5, parent_size=20),
+        "alone": HybridChunker(size=5),
+    }
+    family, alone = evaluate(FOXES, [Question("owl", (("d", 0, 10),))], settings)
+    assert (family.name, family.recall, family.chunks, alone.recall) == ("family", 1, 4, 0)
+
+
+def test_intervals_tell_noise_from_a_gap(bm25):
+    settings = {"lines": lines, "no owls": lambda text: lines(text)[:3]}
+    fox, owl = Question("fox", (("d", 0, 3),)), Question("owl", (("d", 60, 63),))
+    _, close = evaluate(FOXES, [fox] * 29 + [owl], settings)
+    best, far = evaluate(FOXES, [fox] * 15 + [owl] * 15, settings)
+    assert close.within_noise and not far.within_noise and best.interval == (0, 0)
+    # The standard error of half of thirty is 0.091.
+    assert far.interval == pytest.approx((-0.5 - 0.18, -0.5 + 0.18), abs=0.03)
+
+
+def test_fusion_adds_reciprocal_ranks(bm25):
+    import numpy as np
+
+    from streamchunk.evaluation._retrievers import fuse
+
+    # 1/61 + 1/63 for text 0, 2/62 for text 1, 1/61 for text 2.
+    assert list(fuse([np.array([0, 1]), np.array([2, 1, 0])], 3)) == [0, 1, 2]
+
+
+def test_wrong_arguments(bm25):
+    question = Question("fox", (("d", 0, 3),))
+    for keywords in ({"budget": 0}, {"retriever": "x"}, {"language": "x"}, {"model": "x"}):
+        with pytest.raises(OptionError, match=next(iter(keywords))):
+            evaluate(FOXES, [question], {"lines": lines}, **keywords)
+
+
+@pytest.mark.filterwarnings("default")
+def test_real_models_find_a_paraphrase_and_cache_embeddings(bm25, models, tmp_path):
+    pytest.importorskip("sentence_transformers")
+    documents = {
+        "d": "# One\nThe automobile needs petrol.\n# Two\nA car park closes at nine.\n# Three\nCats purr."
+    }
+    questions = [Question("What fuel does the car use?", (("d", 6, 34),))]
+
+    def mrr(**options):
+        return evaluate(documents, questions, {"w": WindowChunker()}, cache=tmp_path, **options)[
+            0
+        ].mrr
+
+    assert (mrr(), mrr(retriever="dense"), mrr(retriever="fused")) == (0, 1, 0.5)
+    assert mrr(retriever="fused", rerank=True) == 1
+    # Spoil the cached vector of the answer, to see that the cache is what is read.
+    answer = WindowChunker().chunk(documents["d"])[0].content_hash
+    with closing(sqlite3.connect(tmp_path / "embeddings.sqlite")) as database, database:
+        database.execute(
+            "UPDATE vectors SET vector = zeroblob(1536) WHERE content_hash = ?", [answer]
+        )
+    assert mrr(retriever="dense") < 1
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"question": "When?", "evidence": [{"doc": "kiln.md", "start": 8, "end": 40}]}\n\n'
+        '{"question": "Why, é?", "evidence": ["Wedge it"]}',
+        '{"question": "When?", "quote": "open it only when it\'s cold;"}\r\n'
+        '{"Question": "Why, é?", "doc": "clay.md", "evidence": "Wedge it"}',
+        'question,quote\nWhen?,Open it only when it’s **cold**;\n"Why, é?",Wedge it\n',
+        '\ufeffsep=;\r\nMy questions;;\r\n Question ;QUOTATION;Doc\r\n;;\r\nWhen?;"Open it only\nwhen it’s cold;";\r\n'
+        "Why, é?;Wedge it;sub\\clay.md\r\n\r\n",
+        "question\tdoc\tstart\tend\nWhen?\tkiln.md\t8\t40.0\nWhy, é?\tsub/clay.md\t8\t16".encode(
+            "utf-16"
+        ),
+        'question,quote\nWhen?,Open it only when it’s cold;\n"Why, é?",Wedge it'.encode("cp1252"),
+    ],
+)
+def test_questions_as_people_write_them(tmp_path, content):
+    (tmp_path / "q").write_bytes(content if isinstance(content, bytes) else content.encode())
+    assert read_questions(tmp_path / "q", DOCUMENTS) == [
+        Question("When?", (COLD,)),
+        Question("Why, é?", (WEDGE,)),
+    ]
+
+
+def test_every_problem_is_reported_with_its_line(tmp_path):
+    rows = [
+        '"two\nlines",Wedge it,',
+        "a,Stir well,",
+        "",
+        "b,Not there,",
+        "c,Wedge it,x.md",
+        ",Wedge it,",
+        "d,,",
+        "e,f,g,h",
+    ]
+    (tmp_path / "q.csv").write_text("\n".join(["question,quote,doc", *rows]))
+    with pytest.raises(QuestionError) as raised:
+        read_questions(tmp_path / "q.csv", DOCUMENTS)
+    causes = {
+        4: "occurs 3 times",
+        6: "not found",
+        7: "'x.md'",
+        8: "no question",
+        9: "'quote'",
+        10: "more cells",
+    }
+    for problem, (line, cause) in zip(str(raised.value).splitlines(), causes.items(), strict=True):
+        assert f"line {line}:" in problem and cause in problem
+
+
+def test_the_command(bm25, cli, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/d.md").write_text(FOXES["d"])
+    (tmp_path / "q.csv").write_text("question,quote\nowl?,owl owl owl owl owl\n")
+    flags = [
+        "eval",
+        "docs",
+        "q.csv",
+        "--strategy",
+        "window,hybrid",
+        "--size",
+        "5,20",
+        "--budget",
+        8,
+    ]
+    report = json.loads(cli(*flags, "--json", "--save-best", "best.json").out)
+    assert [(r["config"]["size"], r["recall"]) for r in report["results"]] == [
+        (5, 1),
+        (5, 1),
+        (20, 0),
+        (20, 0),
+    ]
+    assert len(cli("chunk", "docs", "--config", "best.json").out.splitlines()) == 4
+    table = cli(*flags).out
+    assert (
+        "100.0" in table
+        and "worse" in table
+        and json.loads(table.splitlines()[-1]) == report["best"]
+    )
+    (tmp_path / "q.csv").write_text("question,quote\nowl?,hen\n")
+    assert "q.csv, line 2" in cli(*flags, status=1).err
