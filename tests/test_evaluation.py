@@ -11,7 +11,8 @@ from streamchunk import HybridChunker, OptionError, ParentChildChunker, WindowCh
 from streamchunk.evaluation import Question, QuestionError, evaluate, read_questions
 
 DOCUMENTS = {
-    "kiln.md": "# Kiln\n\nOpen it only when it’s **cold**;\nor pots crack.\n\n# Glaze\n\nStir well. Stir well.",
+    "kiln.md": "# Kiln\n\nOpen it only when it’s **cold**;\nor pots crack.\n\n"
+    "# Glaze\n\nStir well. Stir well.",
     "sub/clay.md": "# Clay\n\nWedge it to drive out air. Stir well.",
 }
 COLD = ("kiln.md", 8, 40)
@@ -99,7 +100,8 @@ def test_wrong_arguments(bm25):
 def test_real_models_find_a_paraphrase_and_cache_embeddings(bm25, models, tmp_path):
     pytest.importorskip("sentence_transformers")
     documents = {
-        "d": "# One\nThe automobile needs petrol.\n# Two\nA car park closes at nine.\n# Three\nCats purr."
+        "d": "# One\nThe automobile needs petrol.\n# Two\nA car park closes at nine.\n"
+        "# Three\nCats purr."
     }
     questions = [Question("What fuel does the car use?", (("d", 6, 34),))]
 
@@ -127,7 +129,8 @@ def test_real_models_find_a_paraphrase_and_cache_embeddings(bm25, models, tmp_pa
         '{"question": "When?", "quote": "open it only when it\'s cold;"}\r\n'
         '{"Question": "Why, é?", "doc": "clay.md", "evidence": "Wedge it"}',
         'question,quote\nWhen?,Open it only when it’s **cold**;\n"Why, é?",Wedge it\n',
-        '\ufeffsep=;\r\nMy questions;;\r\n Question ;QUOTATION;Doc\r\n;;\r\nWhen?;"Open it only\nwhen it’s cold;";\r\n'
+        "\ufeffsep=;\r\nMy questions;;\r\n Question ;QUOTATION;Doc\r\n;;\r\n"
+        'When?;"Open it only\nwhen it’s cold;";\r\n'
         "Why, é?;Wedge it;sub\\clay.md\r\n\r\n",
         "question\tdoc\tstart\tend\nWhen?\tkiln.md\t8\t40.0\nWhy, é?\tsub/clay.md\t8\t16".encode(
             "utf-16"

@@ -142,7 +142,8 @@ def test_min_size_joins_under_the_common_headings():
 
 
 def test_hierarchical_kinds():
-    document = "# T\nText.\n\n- a\n\n- ```\n  b\n  ```\n\n| a |\n|---|\n```\nc\n```\n\n    d\n\n> e\n>\n> f"
+    document = "# T\nText.\n\n- a\n\n- ```\n  b\n  ```\n\n| a |\n|---|"
+    document += "\n```\nc\n```\n\n    d\n\n> e\n>\n> f"
     chunks = HierarchicalChunker().chunk(document)
     assert [chunk.kind for chunk in chunks] == ["text", "list", "table", "code", "code", "text"]
     assert chunks[4].body == "    d"

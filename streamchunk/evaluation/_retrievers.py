@@ -83,7 +83,8 @@ class Retriever:
         index, corpus = bm25s.BM25(), terms(texts)
         if has_terms := any(corpus):
             index.index(corpus, show_progress=False)
-        for query in terms(questions):
+        for words in terms(questions):
+            query = list(dict.fromkeys(words))  # a word that a question repeats is no more telling
             scores = index.get_scores(query) if query and has_terms else np.zeros(len(texts))
             yield _best_first(scores)[: np.count_nonzero(scores)]
 

@@ -37,6 +37,13 @@ class StreamchunkNodeParser(NodeParser):
     def _from_config(cls, value: Any) -> Any:
         return create_chunker(**value) if isinstance(value, dict) else value
 
+    @field_validator("id_func", mode="before")
+    @classmethod
+    def _default_id_func(cls, value: Any) -> Any:
+        """`to_dict` writes only the function's name, which the base class cannot read back."""
+        is_default = isinstance(value, dict) and value.get("id_func_name") == "default_id_func"
+        return None if is_default else value
+
     @field_serializer("chunker")
     def _to_config(self, chunker: Chunker) -> dict[str, Any]:
         """This is also the ingestion cache's key, so no two different chunkers may share it."""
