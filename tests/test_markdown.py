@@ -60,6 +60,10 @@ def test_an_indented_line_lazily_continues_a_nested_quote():
     assert scanned_headings("> > a\n    # b\nc\n===\n") == []
 
 
+def test_a_definitions_title_may_be_lazy():
+    assert scanned_headings('> [a]: /b\n"title"\n===\n') == []
+
+
 def test_corpus_titles_agree_with_markdown_it(corpus):
     for name, document in corpus.items():
         if not document.startswith("---") and "$$" not in document:

@@ -56,7 +56,7 @@ class Packer(Cutter):
             lower = next(ladder, None)
             if lower is None:
                 break
-            is_small = best - start < limit - best
+            is_small = (best - start) * 4 < limit - start
             if not (is_small or is_glued(rank) or is_glued(lower[0])):
                 break
             if self._fits(seen, fresh, best, lower[0]):

@@ -224,7 +224,8 @@ class Scanner:
 
         leaf = self._leaf
         if leaf is not None and leaf is not _PARAGRAPH:
-            if containers.all_matched and self._continue_leaf(index, source, rest, indent):
+            may_continue = containers.all_matched or leaf is _DEFINITION  # a title may be lazy
+            if may_continue and self._continue_leaf(index, source, rest, indent):
                 return
             leaf = self._leaf = _TABLE if leaf is _TABLE and containers.all_matched else None
 

@@ -1,0 +1,159 @@
+"""Inputs built to stall a chunker, for every strategy and unit, under caps on memory and time.
+
+    python benchmarks/extremes.py [--length N] [--only TEXT] [--jobs N]
+
+Ten times the input may take at most 13 times the time, whole and in small pushes, and streaming
+may hold hardly more memory. Prints each case that misses, and exits with 1 if there is one.
+"""
+
+import argparse
+import gc
+import itertools
+import resource
+import signal
+import sys
+import time
+import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
+
+from common import table
+
+from streamchunk import create_chunker
+
+MAX_RATIO = 13
+MAX_GROWTH = 300_000  # bytes
+MEMORY_CAP, TIME_CAP = 2 << 30, 300  # bytes for each process, seconds for each case
+
+# Each is an opening, and what then repeats.
+INPUTS = {
+    "line": ("", "word and more "),
+    "word": ("", "x"),
+    "blanks": ("# T\na", " "),
+    "blank lines": ("# T\n", "\r\n"),
+    "almost gaps": ("", "a" + " " * 1000),
+    "fence": ("```\n", "# code\n  more\n"),
+    "table": ("| a | b |\n|---|---|\n", "| 1 | 2 |\n"),
+    "table row": ("", "| cell "),
+    "comment": ("<!--\n", "# hidden\n\n"),
+    "front matter": ("---\n", "key: value\n"),
+    "base64": ("![a](data:image/png;base64,", "QUJD"),
+    "deep quotes": ("", "> " * 200 + "a\n"),
+    "deep lists": ("", "".join("  " * depth + "- a\n" for depth in range(60))),
+    "headings": ("", "# Same title\n"),
+    "underlines": ("", "Some title\n---\n"),
+    "marked titles": ("", "# " + "[a](" * 30 + "`" + " text" * 100 + "\n"),
+    "brackets": ("", "[a](b [c "),
+    "backticks": ("", "] ` ] `` ] ``` text "),
+    "tags": ("", "<a <? <!-- text "),
+    "full stops": ("", "a. "),
+    "json": ("", '{"a":[1,"\\"'),
+    "unspaced": ("", "窑温很高"),
+}
+UNITS = {"words": 300, "approx-tokens": 400, "chars": 1000, "tokens": 256}
+STRATEGIES = [
+    *({"strategy": name} for name in "window hybrid hierarchical sentence parent_child".split()),
+    *({"strategy": name} for name in "adaptive recursive fixed delimiter".split()),
+    {"strategy": "window", "markup": "strip"},
+    {"strategy": "hybrid", "min_size": 100, "page_marker": "<!-- PageBreak -->"},
+]
+# Beyond the sizes of `UNITS`: an overlap near the size, and a size that nothing reaches.
+OTHER_SIZES = [{"size": 200, "overlap": 0.95}, {"size": 10**9}]
+
+
+def cases():
+    for options, (unit, size) in itertools.product(STRATEGIES, UNITS.items()):
+        yield from ((options | {"unit": unit, "size": size}, name) for name in INPUTS)
+        for other, name in itertools.product(OTHER_SIZES, ("line", "fence")):
+            yield options | {"unit": unit} | other, name
+
+
+def document(name, length):
+    opening, repeated = INPUTS[name]
+    return opening + repeated * (length // len(repeated))
+
+
+def run(chunker, text, step):
+    engine = chunker.incremental()
+    started = time.process_time()
+    for start in range(0, len(text), step):
+        engine.push(text[start : start + step])
+    engine.finish()
+    return time.process_time() - started
+
+
+def growth(chunker, text):
+    """How much higher the peak is over the whole stream than over its first half."""
+    engine, peaks = chunker.incremental(), []
+    tracemalloc.start()
+    for half in (
+        range(0, len(text) // 2, 4096),
+        range(len(text) // 8192 * 4096 + 4096, len(text), 4096),
+    ):
+        for start in half:
+            engine.push(text[start : start + 4096])
+        peaks.append(tracemalloc.get_traced_memory()[1])
+    tracemalloc.stop()
+    return peaks[1] - peaks[0]
+
+
+def measure(case, length):
+    options, name = case
+    signal.alarm(TIME_CAP)
+    chunker = create_chunker(**options)
+    short, long = document(name, length), document(name, 10 * length)
+    ratios = []
+    gc.disable()  # collections depend on what the caller keeps, not on the chunker
+    for step in (len(long), 16):
+        # Noise only ever adds time, so a ratio that looks too high is measured again.
+        small = large = float("inf")
+        for _ in range(6):
+            small, large = (
+                min(small, run(chunker, short, step)),
+                min(large, run(chunker, long, step)),
+            )
+            if large <= MAX_RATIO * small:
+                break
+        ratios.append(large / small)
+    gc.enable()
+    grown = growth(chunker, long) if options["size"] < len(long) else 0
+    signal.alarm(0)
+    return *ratios, grown, len(long) / large / 1e6
+
+
+def cap():
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--length", type=int, default=70_000, help="of the shorter input")
+    parser.add_argument("--only", default="", help="cases whose description holds this text")
+    parser.add_argument("--jobs", type=int, default=1)
+    arguments = parser.parse_args()
+    chosen = [case for case in cases() if arguments.only in str(case)]
+    results, missed = [], 0
+    with ProcessPoolExecutor(arguments.jobs, initializer=cap) as pool:
+        measured = pool.map(measure, chosen, itertools.repeat(arguments.length))
+        for case, result in zip(chosen, measured, strict=True):
+            results.append(result)
+            if max(result[:2]) > MAX_RATIO or result[2] > MAX_GROWTH:
+                missed += 1
+                print("MISSED", case, *(f"{figure:.1f}" for figure in result), flush=True)
+    labels = (
+        "Time ratio, whole",
+        "Time ratio, small pushes",
+        "Memory growth, bytes",
+        "MB/s in small pushes",
+    )
+    rows = []
+    for column, (label, worst) in enumerate(zip(labels, (max, max, max, min), strict=True)):
+        figure, case = worst(
+            (result[column], str(case)) for result, case in zip(results, chosen, strict=True)
+        )
+        rows.append((label, f"{figure:,.2f}", case))
+    table([f"Worst of {len(chosen)} cases; {missed} missed", "Figure", "Case"], rows)
+    sys.exit(bool(missed))
+
+
+if __name__ == "__main__":
+    main()
