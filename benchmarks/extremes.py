@@ -126,7 +126,7 @@ def cap():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--length", type=int, default=70_000, help="of the shorter input")
+    parser.add_argument("--length", type=int, default=20_000, help="of the shorter input")
     parser.add_argument("--only", default="", help="cases whose description holds this text")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()

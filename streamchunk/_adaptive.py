@@ -26,7 +26,7 @@ class Adaptive(NamedTuple):
         """`text` is the whole document, or more than `SAMPLE` characters of it."""
         import logging
 
-        length = len(text.strip()) if len(text) <= SAMPLE else SAMPLE + 1
+        length = len(text)
         if length <= 3000:
             plan, reason = self._for_short(length, count_chunks)
         elif length > SAMPLE:

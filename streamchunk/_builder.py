@@ -13,29 +13,31 @@ from ._text.tape import Tape
 class Builder:
     def __init__(self, plan: Plan, origin: Origin, tape: Tape, normalizer: Normalizer) -> None:
         self._plan = plan
+        self._keywords = plan.keywords
         self._origin = origin
         self._tape = tape
         self._normalizer = normalizer
         self._index = 0
+        self._counts_now = type(plan.measure) is not Words  # a chunk can count its own words later
 
     def locate(self, start: int, end: int) -> Place:
-        lines = self._tape.line_at(start), self._tape.line_at(end - 1)
+        first_line, last_line = self._tape.lines_of(start, end)
         if self._normalizer.shifted:
             start, end = self._normalizer.source(start), self._normalizer.source(end)
-        return start, end, *lines
+        return start, end, first_line, last_line
 
     def build(self, cut: Cut, kind: str, parent_id: str | None = None) -> Chunk:
         plan, section, size = self._plan, cut.section, cut.size
-        if size is None and type(plan.measure) is not Words:
+        if size is None and self._counts_now:
             # One word is more than one approximate token, but cannot be cut.
             size = min(
                 plan.measure.count(cut.body), plan.parent_size if kind == "parent" else plan.size
             )
         keywords: tuple[str, ...] = ()
-        if plan.keywords:
+        if self._keywords:
             from ._keywords import extract_keywords
 
-            keywords = extract_keywords(cut.body, section.titles, plan.keywords)
+            keywords = extract_keywords(cut.body, section.titles, self._keywords)
         self._index += 1
         return Chunk(
             self._origin,

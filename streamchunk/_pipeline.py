@@ -11,6 +11,7 @@ from ._cut.joiner import Joiner
 from ._markdown.blocks import NEVER, Outline
 from ._markdown.headings import Heading, HeadingReader, Section
 from ._markdown.scanner import Scanner
+from ._markdown.skipping import SkippingScanner
 from ._plan import Plan
 from ._text.breaks import PAGE, Break, DelimiterScanner, GapFinder
 from ._text.normalizer import Normalizer
@@ -28,8 +29,9 @@ class Pipeline:
         if front_matter:
             tape.append(front_matter)
         self._outline = Outline() if plan.cutting in NEEDS_OUTLINE else None
+        scanner = Scanner if plan.page_marker else SkippingScanner  # any line may be a marker
         self._scanner = (
-            Scanner(start, self._outline, plan.page_marker, plan.one_block)
+            scanner(start, self._outline, plan.page_marker, plan.one_block)
             if plan.markdown
             else DelimiterScanner(plan.delimiters)
         )
@@ -45,6 +47,7 @@ class Pipeline:
         self._page = 1 if plan.page_marker else None
         self._heading_page = self._page
 
+        self._has_parents = plan.parent_size > 0
         outer = parent_plan(plan) if plan.parent_size else plan
         self._cutter = make_cutter(outer, tape, self._outline, self._section, start)
         self._joiner = Joiner(outer, tape) if plan.min_size else None
@@ -76,7 +79,7 @@ class Pipeline:
 
     def _on_heading(self, start: int, end: int, level: int, source: str) -> None:
         line = self._tape.slice(start, end)
-        first = start + len(line) - len(line.lstrip())
+        first = end - len(line.lstrip())
         heading = self._headings.read(level, source, first, start + len(line.rstrip()))
         if level > self._plan.heading_level:
             return
@@ -98,7 +101,8 @@ class Pipeline:
         self._begin_stretch(end)
 
     def _begin_stretch(self, start: int) -> None:
-        self._stretch_start = max(self._stretch_start, start)  # a gap may overlap another break
+        if start > self._stretch_start:  # a gap may overlap another break
+            self._stretch_start = start
         self._cutter.begin(self._section, self._stretch_start)
 
     def _end_section(self, end: int, following: Heading | None) -> None:
@@ -130,10 +134,9 @@ class Pipeline:
             cut.first, self._is_first, self._untold = self._is_first, False, False
             if cut.kind != "heading":
                 cut.page = self._page
-            if self._joiner is None:
+            # Nothing is joined across a break, which may follow a heading's line.
+            if not self._joiner or (cut.kind == "heading" and cut.section.opening == NEVER):
                 self._build(cut)
-            elif cut.kind == "heading" and cut.section.opening == NEVER:
-                self._build(cut)  # a break follows it, and nothing is joined across one
             else:
                 for joined in self._joiner.add(cut):
                     self._build(joined)
@@ -143,10 +146,10 @@ class Pipeline:
             self._build(cut)
 
     def _build(self, cut: Cut) -> None:
-        build = self._builder.build
-        if not self._plan.parent_size or cut.kind == "heading":
-            self._chunks.append(build(cut, cut.kind))
+        if not self._has_parents or cut.kind == "heading":
+            self._chunks.append(self._builder.build(cut, cut.kind))
             return
+        build = self._builder.build
         parent = build(cut, "parent")
         children = cut_children(self._plan, self._tape, self._outline, cut)
         self._chunks += [parent, *(build(child, child.kind, parent.id) for child in children)]

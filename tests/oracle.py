@@ -7,11 +7,11 @@ from markdown_it import MarkdownIt
 from streamchunk._markdown.blocks import Outline
 from streamchunk._markdown.headings import plain_title
 from streamchunk._markdown.scanner import Scanner
+from streamchunk._markdown.skipping import SkippingScanner
 
 PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 # In nested quotes it ends the paragraph at an indented lazy line, which CommonMark continues.
 MARKDOWN_IT_DEPARTS = re.compile(r"^> > .*\n(?:.+\n)*?(?: {4}|\t)", re.M)
-NO_PAGES = re.compile("(?!)")
 
 
 def inline_text(token, fold=True):
@@ -39,10 +39,10 @@ def expected_headings(document):
 def scanned_headings(document):
     """The same from our scanner, whose fast path must also agree with reading every line."""
     outlines = Outline(), Outline()
-    breaks = Scanner(0).feed(document, True)
-    assert Scanner(0, outlines[0]).feed(document, True) == breaks
-    assert Scanner(0, outlines[1], NO_PAGES).feed(document, True) == breaks
-    fast, plain = ([(b.start, b.depth, b.kind, b.opener) for b in o.blocks] for o in outlines)
+    breaks = Scanner(0, outlines[0]).feed(document, True)
+    assert SkippingScanner(0, outlines[1]).feed(document, True) == breaks
+    assert SkippingScanner(0).feed(document, True) == breaks
+    plain, fast = ([vars(block) for block in outline.blocks] for outline in outlines)
     assert fast == plain
     return [
         (document.count("\n", 0, end) + 1, level, plain_title(title.strip()))

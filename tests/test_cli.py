@@ -138,6 +138,20 @@ def test_configs_and_flags(cli, tmp_path):
     assert [row["text"] for row in rows(result)] == ["a", "b", "c"]
 
 
+def test_flags_override_a_config_that_spells_out_its_defaults(cli, tmp_path):
+    write(tmp_path, {"a.json": json.dumps(HybridChunker(size=9).to_config())})
+    assert (
+        rows(cli("chunk", "-", "--config", "a.json", "--strategy", "fixed", stdin=b"x"))[0][
+            "strategy"
+        ]
+        == "fixed"
+    )
+    assert (
+        "unknown tokenizer"
+        in cli("chunk", "-", "--config", "a.json", "--tokenizer", "nope", status=2).err
+    )
+
+
 def test_jobs_give_the_same_bytes(cli, tmp_path):
     write(tmp_path, {f"d/{n}.md": DOCUMENT * (n % 7) for n in range(150)})
     assert cli("chunk", "d", "--jobs", 3).stdout == cli("chunk", "d").stdout

@@ -61,6 +61,19 @@ def test_prefixes_cost_budget_overlaps_count_once_and_size_is_no_free_win(bm25):
     ]
 
 
+def test_a_heading_counts_as_found_if_the_prefix_carries_it(bm25):
+    documents = {"d": "# Clay\n\nWedge it well."}
+    settings = {"prefix": HybridChunker(), "none": HybridChunker(prefix=False)}
+    results = evaluate(documents, [Question("wedge", (("d", 0, 22),))], settings)
+    assert [result.recall for result in results] == [1, 14 / 22]
+
+
+def test_a_quotation_copied_from_the_rendered_page(tmp_path):
+    documents = {"d": "> See [the manual](http://x/y)\n> for <b>more</b>."}
+    (tmp_path / "q.csv").write_text("question,quote\nWhere?,See the manual for more.")
+    assert read_questions(tmp_path / "q.csv", documents)[0].evidence == (("d", 2, 49),)
+
+
 def test_children_are_searched_and_parents_returned(bm25):
     settings = {
         "family": ParentChildChunker(size=5, parent_size=20),
@@ -200,6 +213,12 @@ def test_the_command(bm25, cli, tmp_path):
         "100.0" in table
         and "worse" in table
         and json.loads(table.splitlines()[-1]) == report["best"]
+    )
+    for precious in ("q.csv", "docs/d.md"):
+        assert "both an input" in cli(*flags, "--save-best", precious, status=2).err
+    assert (
+        len(json.loads(cli("eval", "docs", "q.csv", "--unit", "chars", "--json").out)["results"])
+        == 9
     )
     (tmp_path / "q.csv").write_text("question,quote\nowl?,hen\n")
     assert "q.csv, line 2" in cli(*flags, status=1).err

@@ -15,6 +15,11 @@ def test_yaml_becomes_metadata_under_the_callers():
     assert (chunk.text, chunk.start_line) == ("text", 7)
 
 
+def test_a_time_stays_text():
+    (chunk,) = WindowChunker().chunk("---\nat: 12:30\nn: 12\nx: 1.5\n---\ntext")
+    assert chunk.metadata == {"at": "12:30", "n": 12, "x": 1.5}
+
+
 def test_toml():
     (chunk,) = WindowChunker().chunk("\ufeff+++\r\nat = 2024-01-02T03:04:05\r\n+++\r\ntext")
     assert (chunk.text, chunk.metadata) == ("text", {"at": "2024-01-02T03:04:05"})

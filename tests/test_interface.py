@@ -233,6 +233,8 @@ def test_chunks_before_a_bad_byte_come_first(step, bad, cause):
     assert next(chunks).body == "é"
     with pytest.raises(DecodeError, match=f"{cause}.*offset {len(good)}.*encoding=") as raised:
         next(chunks)
+    with pytest.raises(DecodeError, match=cause):
+        WindowChunker().chunk(data)
     assert pickle.loads(pickle.dumps(raised.value)).offset == len(good)
 
 

@@ -107,6 +107,16 @@ def test_data_is_cut_at_the_shallowest_element(fence, data, start):
     assert len(chunks) > 3 and all(chunk.body.lstrip().startswith(start) for chunk in chunks[1:])
 
 
+def test_a_chunk_that_starts_at_a_deeply_indented_fence_still_holds_a_fence():
+    document = "1.  Some words go here first, and then some more.\n\n"
+    document += "    ```py\n    y = 1\n    ```\n\n    Go on."
+    last = texts(HybridChunker(size=10), document)[-1]
+    assert [t.content for t in PARSER.parse(last) if t.type in ("fence", "inline")] == [
+        "y = 1\n",
+        "Go on.",
+    ]
+
+
 def test_prose_is_not_cut_inside_a_link_or_code_span():
     document = "see [the docs. Really good](a.md) and `call it. Now` or else " * 6
     for size in range(36, 90):
@@ -161,6 +171,7 @@ def test_hierarchical_kinds():
             "Nobody knew (or cared.)",
             "That was all of it, then!",
         ],
+        ["It was shown.<sup>1</sup>", "It held too.[2]", "Then 1, . . . N was all."],
         ["窑温很高。", "真的吗？", "太好了！", "“走吧。”"],
         ["यह पहला वाक्य है।", "यह दूसरा वाक्य है।"],
         ["هل هذا صحيح؟", "نعم هذا صحيح۔"],
@@ -252,6 +263,14 @@ def test_plain_text_strategies():
         "three four",
     ]
     assert texts(RecursiveChunker(size=5, overlap=2), "abcdefgh") == ["abcde", "defgh"]
+
+
+def test_an_overlap_that_gives_way_leaves_no_fragment():
+    second = "Ten eleven twelve. Thirteen fourteen."
+    assert (
+        texts(RecursiveChunker(size=40, overlap=16), f"Alpha beta gamma delta.\n\n{second}")[1]
+        == second
+    )
 
 
 def test_a_part_is_out_as_soon_as_its_delimiter_is():

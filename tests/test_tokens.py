@@ -93,12 +93,20 @@ def test_windows_split_no_emoji_sequence():
     assert all(not chunk.body.replace("👩‍👩‍👧", "").replace("🇯🇵", "") for chunk in chunks)
 
 
-def test_summed_counts_equal_whole_counts(corpus, vocabularies):
-    """A callable's final text is counted whole, and a known encoding's word by word."""
-    for name in ("cl100k_base", "o200k_base"):
-        whole, summed = (HybridChunker(size=100, tokenizer=t) for t in (fresh_counter(name), name))
-        for document in [*list(corpus.values())[::10], "a.\n/b !\x1c! c\n\xa0\n d. " * 99]:
-            assert whole.chunk(document) == summed.chunk(document)
+@pytest.mark.parametrize("name", ["cl100k_base", "o200k_base"])
+def test_summed_counts_equal_whole_counts_at_awkward_joints(vocabularies, name):
+    rng, count = random.Random(name), fresh_counter(name)
+    parts = [*"a.!/ \n\n\t\x1c\xa0窑'`", "'s", "123", "```", "\ud83d\ude00", "👩‍👩‍👧", "x" * 200]
+    for _ in range(150):
+        strategy, size = rng.choice(["window", "hybrid", "fixed"]), rng.choice([4, 20, 150])
+        chunker = create_chunker(strategy, size=size, overlap=0.2, tokenizer=name)
+        check(chunker, "".join(rng.choices(parts, k=rng.choice([30, 300]))), rng, count)
+
+
+def test_a_block_that_fits_to_the_token_is_not_cut(vocabularies):
+    block = "```py\nx = 1\ny = 2\n```"
+    chunker = HybridChunker(size=fresh_counter("cl100k_base")(block), unit="tokens")
+    assert [chunk.text for chunk in chunker.chunk(f"{block}\n\n{block}")] == [block] * 2
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,10 @@ class Boundaries(ABC):
     def overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         """Where in `[earliest, end)` the overlap with the cut from `start` to `end` begins."""
 
-    def repeats(self, view: View, start: int, end: int | None, dress: int) -> tuple[str, str]:
+    def repeats(
+        self, view: View, start: int, end: int | None, with_header: bool
+    ) -> tuple[str, str]:
+        """The opener and closer that a span needs to read on its own."""
         return "", ""
 
     def with_indent(self, view: View, floor: int, start: int) -> int:

@@ -12,11 +12,13 @@ from abc import ABC, abstractmethod
 from .._markdown.headings import Section
 from .._plan import Plan
 from .._text.tape import Starved, Tape, View
+from .._text.words import first_word_start
 from .cut import Cut
-from .frames import NO_FRAME, Framer
+from .frames import NO_FRAME, Frame, Framer
 
 # How much goes around a body. When not one new character fits, the next lower is tried.
 BARE, PREFIXED, FENCED, FULL = range(4)
+_UNMADE: Frame = ("", "", "unmade")
 
 
 class Cutter(ABC):
@@ -33,7 +35,8 @@ class Cutter(ABC):
     def begin(self, section: Section, start: int) -> None:
         """Start a new stretch."""
         self._section = section
-        self._ruler = self._measure.ruler(start, fine=not self._trims)
+        self._ruler = self._measure.ruler(start, not self._trims)
+        self._plain_frame = _UNMADE  # a stretch without text must not call the user's prefix
         self.needed_from = start  # the last cut's start, for the overlap
         self._done = start  # the last cut's end
         self._due = 0  # no decision can be made before the text reaches this position
@@ -46,14 +49,14 @@ class Cutter(ABC):
         view.ends_section = closed and ends_section
         cuts = []
         try:
-            while (fresh := self._fresh(view)) < view.end:
-                cut = self._next(view, fresh)
-                if self._trims or not view.text[fresh : cut.end - view.base].isspace():
+            while (done := self._done - view.base) < view.end:
+                cut = self._next(view, view.skip_blanks(done) if self._trims else done)
+                if self._trims or not view.text[done : cut.end - view.base].isspace():
                     cuts.append(cut)
                 self.needed_from, self._done = cut.start, cut.end
-                self._ruler.release(cut.start)
         except Starved as starved:
             self._due = view.base + view.end + starved.characters
+            self._ruler.release(self.needed_from)
         return cuts
 
     @abstractmethod
@@ -64,73 +67,76 @@ class Cutter(ABC):
     def _overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         """Where in `[earliest, end)` the overlap with the cut from `start` to `end` begins."""
 
-    def _repeats(self, view: View, start: int, end: int | None, dress: int) -> tuple[str, str]:
-        """The opener and closer that the span needs to read on its own."""
-        return "", ""
+    def _frame(self, view: View, start: int, end: int | None, dress: int) -> Frame:
+        """What goes around the span. Before its `end` is known, only the head counts."""
+        return self._plain_frame if dress != BARE else NO_FRAME
 
     def _with_indent(self, view: View, start: int) -> int:
         return start
 
-    def _fresh(self, view: View) -> int:
-        done = self._done - view.base
-        return view.skip_blanks(done) if self._trims else done
-
     def _next(self, view: View, fresh: int) -> Cut:
-        last_start, last_end = self.needed_from - view.base, self._done - view.base
-        overlap = self._overlap if last_start < last_end else 0
-        while overlap:
-            earliest = self._ruler.back(view, last_start, last_end, overlap)
-            # Never the whole of the last chunk, or this one would only repeat and extend it.
-            earliest = max(earliest, view.skip_blanks(last_start) * self._trims + 1, last_start + 1)
-            start = self._overlap_start(view, last_start, earliest, last_end)
-            if start is None or start >= last_end:
-                break
-            if cut := self._fit(view, start, fresh, FULL):
-                return cut
-            overlap //= 2
+        """The next cut. `fresh` is where the text begins that no cut holds yet."""
+        if self._plain_frame is _UNMADE:
+            self._plain_frame = self._framer.frame(self._section.titles)
+        if (
+            self._overlap
+            and self.needed_from < self._done
+            and (cut := self._overlapping(view, fresh))
+        ):
+            return cut
         for dress in (FULL, FENCED, PREFIXED, BARE):
             start = self._with_indent(view, fresh) if dress >= FENCED else fresh
             if cut := self._fit(view, start, fresh, dress):
                 return cut
-        cut = self._make(view, fresh, fresh + 1, BARE)
+        cut = Cut(self._section, view.base + fresh, view.base + fresh + 1, view.text[fresh])
         cut.size = self._measure.count(cut.body)
         return cut
 
-    def _head(self, view: View, start: int, dress: int = FULL) -> str:
-        if dress == BARE or not self._measure.hard:
-            return ""
-        opener, _ = self._repeats(view, start, None, dress)
-        prefix, opener, _ = self._framer.frame(self._section.titles, opener)
-        return prefix + opener
+    def _overlapping(self, view: View, fresh: int) -> Cut | None:
+        last_start, last_end = self.needed_from - view.base, self._done - view.base
+        # Never the whole of the last chunk, or this one would only repeat and extend it.
+        floor = (view.skip_blanks(last_start) if self._trims else last_start) + 1
+        overlap, tried = self._overlap, None
+        while overlap:
+            earliest = max(floor, self._ruler.back(view, last_start, last_end, overlap))
+            start = self._overlap_start(view, last_start, earliest, last_end)
+            if start is None or start >= last_end:
+                break
+            if tried is not None and self._starts_word(view, tried) > self._starts_word(
+                view, start
+            ):
+                break  # an overlap that gives way does not shrink to a fragment of a word
+            if cut := self._fit(view, start, fresh, FULL):
+                return cut
+            overlap, tried = overlap // 2, start
+        return None
+
+    def _starts_word(self, view: View, index: int) -> bool:
+        index = view.skip_blanks(index)
+        return self._trims and first_word_start(view.text, index, index + 1) is not None
 
     def _fit(self, view: View, start: int, fresh: int, dress: int) -> Cut | None:
         """The cut from `start`, or None if it could hold nothing from `fresh` on."""
-        measure, ruler = self._measure, self._ruler
-        limit = ruler.reach(view, start, self._size, self._head(view, start, dress))
+        hard, ruler, base = self._measure.hard, self._ruler, view.base
+        head = self._frame(view, start, None, dress)[0] if hard else ""
+        limit = ruler.reach(view, start, self._size, head)
         while True:
             if limit == view.end:
                 end: int | None = limit
             elif limit > fresh:
                 end = self._choose(view, start, fresh, limit)
             else:  # `reach` may be an estimate, so try one character before giving up any dress
-                end = fresh + 1 if measure.hard and start >= self._done - view.base else None
+                end = fresh + 1 if hard and start >= self._done - base else None
             if end is None:
                 return None
-            cut = self._make(view, start, end, dress)
-            cut.size = ruler.size(view, start, end, cut.head, cut.tail)
-            if cut.size is None or cut.size <= self._size:
+            frame = self._frame(view, start, end, dress)
+            cut = Cut(self._section, base + start, base + end, view.text[start:end], frame)
+            if not hard:
+                return cut
+            cut.size = size = ruler.size(view, start, end, cut.head, cut.tail)
+            if size <= self._size:
                 return cut
             if end == fresh + 1:
                 return None
-            shorter = ruler.back(view, start, end, cut.size - self._size)
+            shorter = ruler.back(view, start, end, size - self._size)
             limit = min(end - 1, max(shorter, (fresh + end) // 2))
-
-    def _make(self, view: View, start: int, end: int, dress: int) -> Cut:
-        cut = Cut(self._section, view.base + start, view.base + end, view.text[start:end])
-        prefix, cut.opener, cut.tail = (
-            self._framer.frame(self._section.titles, *self._repeats(view, start, end, dress))
-            if dress != BARE
-            else NO_FRAME
-        )
-        cut.head = prefix + cut.opener
-        return cut

@@ -11,7 +11,7 @@ from .._plan import Prefix
 from .._text.words import last_cluster_start
 
 Titles = tuple[str, ...]
-Frame = tuple[str, str, str]  # prefix, opener, closer
+Frame = tuple[str, str, str]  # the prefix with the opener; the opener alone; the closer
 NO_FRAME: Frame = ("", "", "")
 _MAX_REMEMBERED = 16
 
@@ -23,11 +23,14 @@ class Framer:
         self._measure = measure
         self._size = size
         self._prefix = prefix
+        self._is_unlimited = (
+            prefix is True and not measure.hard
+        )  # then nothing is worth remembering
         self._frames: dict[tuple[Titles, str, str], Frame] = {}
 
     def frame(self, titles: Titles, opener: str = "", closer: str = "") -> Frame:
-        if self._prefix is True and not self._measure.hard:
-            return self._render(titles), opener, closer
+        if self._is_unlimited:
+            return self._render(titles) + opener, opener, closer
         key = (titles, opener, closer)
         if (frame := self._frames.get(key)) is None:
             if len(self._frames) >= _MAX_REMEMBERED:
@@ -47,8 +50,10 @@ class Framer:
         return shortened or self._truncate(titles[-1], "".join, "", self._size) or titles[-1][0]
 
     def _render(self, titles: Titles) -> str:
-        if isinstance(self._prefix, bool):
-            return f"# {' > '.join(titles)}\n\n" if self._prefix and titles else ""
+        if self._prefix is True:
+            return f"# {' > '.join(titles)}\n\n" if titles else ""
+        if self._prefix is False:
+            return ""
         prefix: object = self._prefix(titles)
         if not isinstance(prefix, str):
             raise OptionError(f"prefix must return a string, but returned {describe(prefix)}")
@@ -56,7 +61,7 @@ class Framer:
 
     def _fit(self, titles: Titles, opener: str, closer: str) -> Frame:
         if not self._measure.hard:
-            return self._render(titles), opener, closer
+            return self._render(titles) + opener, opener, closer
         share, repeats = self._size // 2, opener + closer
         if not repeats:
             return self._shorten(titles, self._render, "", share) or "", "", ""
@@ -64,7 +69,7 @@ class Framer:
         small = self._measure.count(repeats) <= share // 2
         prefix = self._shorten(titles, self._render, repeats, share, truncate=small)
         if prefix is not None:
-            return prefix, opener, closer
+            return prefix + opener, opener, closer
         header_and_fence = opener.count("\n") > 1 and closer
         return self._fit(titles, "", closer if header_and_fence else "")
 

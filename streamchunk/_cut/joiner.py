@@ -59,11 +59,8 @@ class Joiner:
         path = _common(first, second)
         start = _opening(first, len(path))
         section = Section(path, first.section.opening)
-        joined = Cut(section, start, second.end, self._tape.slice(start, second.end))
-        prefix, joined.opener, joined.tail = self._framer.frame(
-            section.titles, first.opener, second.tail
-        )
-        joined.head = prefix + joined.opener
+        frame = self._framer.frame(section.titles, first.opener, second.tail)
+        joined = Cut(section, start, second.end, self._tape.slice(start, second.end), frame)
         hard = self._measure.hard
         size = self._measure.count(joined.head + joined.body + joined.tail if hard else joined.body)
         if size > self._size:

@@ -11,7 +11,8 @@ from .._plan import Plan
 from .._text.tape import Tape, View, trim_end
 from .boundaries import WORST, Boundaries, is_glued
 from .cut import Cut
-from .cutter import Cutter
+from .cutter import BARE, FENCED, FULL, Cutter
+from .frames import NO_FRAME, Frame
 
 # Characters past the limit that a decision may see. More would hold chunks back for longer.
 LOOKAHEAD = 512
@@ -36,8 +37,12 @@ class Packer(Cutter):
     def _overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         return self._boundaries.overlap_start(view, start, earliest, end)
 
-    def _repeats(self, view: View, start: int, end: int | None, dress: int) -> tuple[str, str]:
-        return self._boundaries.repeats(view, start, end, dress)
+    def _frame(self, view: View, start: int, end: int | None, dress: int) -> Frame:
+        if dress >= FENCED:
+            opener, closer = self._boundaries.repeats(view, start, end, dress == FULL)
+            if opener or closer:
+                return self._framer.frame(self._section.titles, opener, closer)
+        return self._plain_frame if dress != BARE else NO_FRAME
 
     def _with_indent(self, view: View, start: int) -> int:
         return self._boundaries.with_indent(view, self._done - view.base, start)
@@ -70,7 +75,7 @@ class Packer(Cutter):
 
     def _reach(self, view: View, index: int) -> int:
         start = self._with_indent(view, index)
-        return self._ruler.reach(view, start, self._size, self._head(view, start))
+        return self._ruler.reach(view, start, self._size, self._frame(view, start, None, FULL)[0])
 
     def _fits(self, seen: View, origin: int, index: int, rank: int) -> bool:
         """Whether a chunk from `index` could end at better than `rank`. True if out of sight."""

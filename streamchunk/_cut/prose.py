@@ -12,18 +12,22 @@ from .boundaries import STEP, WORST, Ladder
 
 SENTENCE, LINE, CLAUSE, WORD, WORD_IN_SPAN = range(9000 * STEP, 9005 * STEP, STEP)
 
-# Each part is bounded, so that unmatched openers cost no more than a constant each.
+# Each part is bounded, so that unmatched openers cost no more than a constant each. These
+# patterns start with a character class, because the search for one is much faster.
 _UNBREAKABLE = re.compile(
-    r"`(?<!``)(`{0,7})(?!`)(?s:.{1,400}?)(?<!`)`\1(?!`)"
-    r"|!?\[(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300}\](?:\([^()]{0,500}(?:\([^()]{0,99}\)[^()]{0,99})?\)"
-    r"|\[[^\[\]]{0,200}\])"
-    r"|</?[A-Za-z][^<>]{0,500}>"
-    r"|\$\$[^$]{1,500}\$\$"
+    r"[`!\[<$](?:(?<=`)(?<!``)(`{0,7})(?!`)(?s:.{1,400}?)(?<!`)`\1(?!`)"
+    r"|(?:(?<=\[)|(?<=!)\[)(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300}\]"
+    r"(?:\([^()]{0,500}(?:\([^()]{0,99}\)[^()]{0,99})?\)|\[[^\[\]]{0,200}\])"
+    r"|(?<=<)/?[A-Za-z][^<>]{0,500}>"
+    r"|(?<=\$)\$[^$]{1,500}\$\$)"
 )
 _CLOSERS = "\"'”’»)\\]*_」』）】》"
+_FOOTNOTE = r"\[\^?\w{1,9}\]|<sup>[^<>]{1,20}</sup>"
+_STOPS, _UNSPACED_STOPS = ".!?…", "。！？｡।॥؟۔։።။"
 _SENTENCE_END = re.compile(
-    rf"(?:([.!?…])(?<![.!?…].)[.!?…]*+([{_CLOSERS}]{{0,8}})(?:\[\^?\w{{1,9}}\]){{0,4}}\s+"
-    rf"|[。！？｡।॥؟۔։።။]++[{_CLOSERS}]*+\s*)(?=\S)"
+    rf"[{_STOPS}{_UNSPACED_STOPS}](?:(?<=[{_STOPS}])(?<![{_STOPS}].)[{_STOPS}]*+"
+    rf"([{_CLOSERS}]{{0,8}})(?:{_FOOTNOTE}){{0,4}}\s+"
+    rf"|(?<=[{_UNSPACED_STOPS}])[{_UNSPACED_STOPS}]*+[{_CLOSERS}]*+\s*)(?=\S)"
 )
 _LINE_END = re.compile(r"\n\s*(?=\S)")
 _CLAUSE_END = re.compile(r"(?:[,;:—]\s+|[，；：、،؛]\s*)(?=\S)")
@@ -85,12 +89,12 @@ class Prose:
     def _is_boundary(self, found: re.Match[str]) -> bool:
         if self._enclosing_span(found.end()) is not None:
             return False
-        if found.re is not _SENTENCE_END or not found[1]:
+        if found.re is not _SENTENCE_END or found[0][0] not in _STOPS:
             return True
         following = self._text[found.end()]
-        if following.islower() and (found[2] or found[0].startswith(("..", "…"))):
+        if following.islower() and (found[1] or found[0].startswith(("..", "…"))):
             return False  # "Why?" she asked; or a pause
-        if found[1] != ".":
+        if found[0][0] != ".":
             return True
         if following == "." or self._text.endswith(". ", self._origin, found.start()):
             return False  # an ellipsis with spaces

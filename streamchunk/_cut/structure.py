@@ -5,17 +5,29 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .._markdown.blocks import Block, Kind, Outline
+from .._markdown.blocks import (
+    DATA,
+    DEFINITION,
+    FENCE,
+    HEADING,
+    HTML,
+    INDENTED,
+    MATH,
+    PARAGRAPH,
+    RULE,
+    TABLE,
+    Block,
+    Outline,
+)
 from .._text.tape import View, trim_end
 from .._text.words import first_word_start
 from .boundaries import STEP, Boundaries, Ladder
 from .code import ELEMENTS, LINES, element_boundaries, line_boundaries, staircase
-from .cutter import FENCED, FULL
 from .prose import SENTENCE, Prose
 
-_CODE = (Kind.FENCE, Kind.INDENTED)
-_PROSE = (Kind.PARAGRAPH, Kind.HEADING, Kind.DEFINITION, Kind.RULE)
-_INTRODUCED = (*_CODE, Kind.TABLE, Kind.MATH, Kind.DATA)
+_CODE = (FENCE, INDENTED)
+_PROSE = (PARAGRAPH, HEADING, DEFINITION, RULE)
+_INTRODUCED = (*_CODE, TABLE, MATH, DATA)
 _SHORT_LEAD_IN = 160  # characters; a paragraph this short introduces the code or table below it
 
 _ENDS_IN_COLON = re.compile(r"[:：][*_]{0,3}\Z")
@@ -58,25 +70,25 @@ class Structure(Boundaries):
     def _glue(self, view: View, above: Block, block: Block, after: int, index: int) -> int:
         """How much it hurts to part two blocks: 0 not at all, up to `STEP - 1`."""
         text = view.text
-        if above.kind is Kind.HEADING:
+        if above.kind is HEADING:
             return 2
         if text[index] in "</:" and _CLOSING_LINE.match(text, index, view.end):
             return 1
-        if above.kind not in (Kind.PARAGRAPH, Kind.HTML) or above.margin > block.margin:
+        if above.kind not in (PARAGRAPH, HTML) or above.margin > block.margin:
             return 0
         if block.listed and above.listed and block.depth % 2:
             return 0  # the next item of a list
         start = max(after, above.start - view.base)
         lead = text[start : trim_end(text, start, index)]
         introduces = block.kind in _INTRODUCED or (block.listed and not above.listed)
-        if block.kind is Kind.HTML and _CAPTION.match(lead):
+        if block.kind is HTML and _CAPTION.match(lead):
             return 2  # a converter's placeholder for the figure
-        if above.kind is Kind.HTML:
+        if above.kind is HTML:
             opens = _OPENING_LINE.match(lead) and "</" not in lead
             return 2 + introduces if opens else 0
         if _ENDS_IN_COLON.search(lead, len(lead) - 4) or _OPENING_LINE.match(lead):
             return 2 + introduces
-        if block.kind is Kind.PARAGRAPH and text[index].islower() and _is_unfinished(lead):
+        if block.kind is PARAGRAPH and text[index].islower() and _is_unfinished(lead):
             return 1  # one sentence, which a converter broke at a column or page
         return 3 if introduces and (len(lead) <= _SHORT_LEAD_IN or _CAPTION.match(lead)) else 0
 
@@ -87,11 +99,11 @@ class Structure(Boundaries):
         if block.kind not in _PROSE:
             for rank, after in staircase(self._lines(view, block, after, top, end)):  # noqa: B020
                 yield rank, after
-            if block.kind is Kind.TABLE:
+            if block.kind is TABLE:
                 if after < top and (cell := _CELL_START.match(text, after, top + 1)):
                     after = cell.end()
                     yield ELEMENTS, after
-            elif after < top and block.kind is not Kind.MATH:
+            elif after < top and block.kind is not MATH:
                 elements = element_boundaries(text, origin, after, top, end)
                 for rank, after in staircase(elements):
                     yield rank, after
@@ -102,7 +114,7 @@ class Structure(Boundaries):
     def _lines(self, view: View, block: Block, after: int, top: int, end: int) -> Ladder:
         """Line boundaries, last first. Those that would leave a part empty come last in rank."""
         text, base = view.text, view.base
-        is_table = block.kind is Kind.TABLE
+        is_table = block.kind is TABLE
         for rank, index in line_boundaries(text, after, top, end, block.margin):
             line_start = base + text.rfind("\n", after, index) + 1
             above_end = base + trim_end(text, after, index)
@@ -110,7 +122,7 @@ class Structure(Boundaries):
                 is_bare = line_start == block.closing or block.closing < above_end <= block.resume
                 rank = LINES
             else:
-                is_bare = block.kind is Kind.FENCE and (
+                is_bare = block.kind is FENCE and (
                     above_end <= block.content or line_start == block.closing
                 )
             if not is_bare:
@@ -140,21 +152,22 @@ class Structure(Boundaries):
     def _partial_overlap(self, view: View, block: Block, earliest: int, end: int) -> int | None:
         return first_word_start(view.text, earliest, end) if block.kind in _PROSE else None
 
-    def repeats(self, view: View, start: int, end: int | None, dress: int) -> tuple[str, str]:
+    def repeats(
+        self, view: View, start: int, end: int | None, with_header: bool
+    ) -> tuple[str, str]:
         opener = closer = ""
-        if dress < FENCED:
-            return opener, closer
         position = view.base + start
         block = self._outline.at(position)
-        if block.kind is Kind.TABLE and dress == FULL and position >= block.closing:
+        if block.kind is TABLE and with_header and position >= block.closing:
             opener = block.opener
-        elif block.kind is Kind.FENCE and block.content <= position < block.resume:
+        elif block.kind is FENCE and block.content <= position < block.resume:
             opener = block.opener
-        if opener and block.margin and not _at_line_start(view, start):
-            opener += block.margin if block.kind is Kind.FENCE else ""
+            opener += block.margin if block.margin and not _at_line_start(view, start) else ""
+        elif position == block.start:
+            opener = block.lead
         if end is not None:
             block = self._outline.at(view.base + end - 1)
-            if block.kind is Kind.FENCE and view.base + end <= block.closing:
+            if block.kind is FENCE and view.base + end <= block.closing:
                 is_whole = block.content > position and end == view.end
                 closer = "" if is_whole and view.ends_section else block.closer
         return opener, closer
@@ -163,7 +176,7 @@ class Structure(Boundaries):
         block = self._outline.at(view.base + start)
         if block.kind not in _CODE:
             return start
-        if block.kind is Kind.FENCE and view.base + start < block.content:
+        if block.kind is FENCE and view.base + start < block.content:
             is_item = view.text[start] not in "`~>"
             if not block.margin or is_item:
                 return start
@@ -175,9 +188,7 @@ class Structure(Boundaries):
         outline = self._outline
         kinds = set()
         for block in outline.blocks[outline.index_at(start) : outline.index_at(end - 1) + 1]:
-            kind = (
-                "code" if block.kind in _CODE else "table" if block.kind is Kind.TABLE else "text"
-            )
+            kind = "code" if block.kind in _CODE else "table" if block.kind is TABLE else "text"
             if kind == "text" and not block.listed:
                 return "text"
             kinds.add((kind, block.listed))
@@ -210,7 +221,9 @@ class Sentences(Structure):
     def _partial_overlap(self, view: View, block: Block, earliest: int, end: int) -> int | None:
         return None
 
-    def repeats(self, view: View, start: int, end: int | None, dress: int) -> tuple[str, str]:
+    def repeats(
+        self, view: View, start: int, end: int | None, with_header: bool
+    ) -> tuple[str, str]:
         return "", ""
 
 

@@ -16,7 +16,7 @@ class Window(Cutter):
         text = view.text
         if (word := last_word_start(text, fresh, view.skip_blanks(limit))) is not None:
             return trim_end(text, fresh, word)
-        if start < fresh and _starts_word(view, fresh):
+        if start < fresh and self._starts_word(view, fresh):
             return None
         return last_cluster_start(text, fresh, limit)
 
@@ -24,7 +24,7 @@ class Window(Cutter):
         if not self._measure.hard and earliest > start + 1:
             return earliest
         word = first_word_start(view.text, earliest, end)
-        if word is None and self._measure.hard and not _starts_word(view, view.skip_blanks(end)):
+        if word is None and self._measure.hard and not self._starts_word(view, end):
             return last_cluster_start(view.text, start, earliest)
         return word
 
@@ -41,7 +41,3 @@ class FixedWindow(Cutter):
         if self._measure.hard or earliest > start + 1:
             return earliest
         return first_word_start(view.text, earliest, end)
-
-
-def _starts_word(view: View, index: int) -> bool:
-    return first_word_start(view.text, index, index + 1) is not None

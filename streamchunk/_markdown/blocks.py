@@ -22,6 +22,10 @@ class Kind(Enum):
     DEFINITION = auto()  # of a link reference
 
 
+# Looking up an enum's member is slow, and these are compared for every block.
+PARAGRAPH, DATA, HEADING, FENCE, INDENTED, TABLE, HTML, MATH, RULE, DEFINITION = Kind
+
+
 class Block:
     """A leaf block. It lasts from the start of its first line to the start of the next block.
 
@@ -39,6 +43,7 @@ class Block:
     # The lines that make a part of the block read on its own, each with its line end.
     opener = ""
     closer = ""
+    lead = ""  # list markers, without which a deeply indented fence would be indented code
 
     def __init__(self, start: int, depth: int, kind: Kind) -> None:
         self.start = start
@@ -52,7 +57,7 @@ class Outline:
 
     def __init__(self) -> None:
         self.starts = [-1]
-        self.blocks = [Block(-1, 0, Kind.PARAGRAPH)]
+        self.blocks = [Block(-1, 0, PARAGRAPH)]
 
     def add(self, block: Block) -> None:
         self.starts.append(block.start)

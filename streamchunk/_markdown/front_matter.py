@@ -94,15 +94,22 @@ def _bounded_loader() -> Any:
         except ValueError:  # such as 2024-02-30, which should not cost the other keys
             return node.value
 
+    def number_or_text(loader: Any, node: Any) -> object:
+        if ":" in node.value:  # YAML 1.1 would make 750 of 12:30
+            return loader.construct_scalar(node)
+        is_integer = node.tag.endswith("int")
+        return loader.construct_yaml_int(node) if is_integer else loader.construct_yaml_float(node)
+
     # Only the standard tags, whatever constructors a host has registered on SafeLoader.
     standard = "tag:yaml.org,2002:"
     safe = yaml.constructor.SafeConstructor
-    names = ("null", "bool", "int", "float", "str", "seq", "map", "set", "omap", "pairs")
+    names = ("null", "bool", "str", "seq", "map", "set", "omap", "pairs")
     constructors: dict[Any, Any] = {
         standard + n: getattr(safe, f"construct_yaml_{n}") for n in names
     }
     constructors[standard + "timestamp"] = date_or_text
     constructors[standard + "binary"] = constructors[standard + "value"] = safe.construct_yaml_str
+    constructors[standard + "int"] = constructors[standard + "float"] = number_or_text
     constructors[None] = safe.construct_undefined
     BoundedLoader.yaml_constructors = constructors
     BoundedLoader.yaml_multi_constructors = {}

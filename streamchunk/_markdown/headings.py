@@ -12,14 +12,17 @@ _MARKUP = re.compile(r"[\\`*_\[<&~]")
 # Fast path: most titles with any markup have only plain code spans.
 _ONLY_CODE_SPANS = re.compile(r"[^\\`*_\[<&~]*(?:`[^\s`][^`]*`(?!`)[^\\`*_\[<&~]*)*")
 _NOT_IN_SLUG = re.compile(r"[^\w -]")
+_ASCII_NOT_IN_SLUG = bytes(code for code in range(128) if _NOT_IN_SLUG.match(chr(code)))
+_ASCII_TO_SLUG = bytes(range(256)).lower().replace(b" ", b"-")
 
 
 class Heading:
-    __slots__ = ("anchor", "end", "level", "start", "title")
+    __slots__ = ("anchor", "end", "level", "start", "title", "titles")
 
     def __init__(self, level: int, title: str, anchor: str | None, start: int, end: int) -> None:
         self.level = level
         self.title = title
+        self.titles: tuple[str, ...] = (title,) if title else ()  # with those above, once in a path
         self.anchor = anchor
         self.start = start
         self.end = end
@@ -34,16 +37,17 @@ class Section:
         self.path = path
         # Where the heading lines begin that lead up to the text with nothing between them.
         self.opening = opening
-        self.titles = tuple([heading.title for heading in path if heading.title])
-        self.anchor = None
-        for heading in path:
-            if heading.title or heading.anchor:
-                self.anchor = heading.anchor
+        self.titles = path[-1].titles if path else ()
+        self.anchor = path[-1].anchor if path else None
 
     def followed_by(self, heading: Heading, opening: int) -> Section:
         path = self.path
         while path and path[-1].level >= heading.level:
             path = path[:-1]
+        if path:
+            heading.titles = path[-1].titles + heading.titles
+            if not heading.title:
+                heading.anchor = heading.anchor or path[-1].anchor
         return Section((*path, heading), opening)
 
 
@@ -83,8 +87,9 @@ def plain_title(source: str) -> str:
 
 def _slug(title: str) -> str:
     """GitHub's rule: lower case, hyphens for spaces, and no other punctuation or symbols."""
-    kept = _NOT_IN_SLUG.sub("" if title.isascii() else _keep_accent, title.lower())
-    return kept.replace(" ", "-")
+    if title.isascii():
+        return title.encode().translate(_ASCII_TO_SLUG, _ASCII_NOT_IN_SLUG).decode()
+    return _NOT_IN_SLUG.sub(_keep_accent, title.lower()).replace(" ", "-")
 
 
 def _keep_accent(found: re.Match[str]) -> str:

@@ -5,14 +5,22 @@ from __future__ import annotations
 import re
 
 from .._text.tape import View
-from .blocks import Block, Kind, Outline
+from .blocks import (
+    FENCE,
+    HTML,
+    INDENTED,
+    MATH,
+    TABLE,
+    Block,
+    Outline,
+)
 from .inline import WITHIN_MAX_MARKS, Run, parse
 
 # A segment is parsed whole, but of a longer block only its first half is used. So a link or code
 # span of up to half a segment is always seen entire.
 SEGMENT = 1024
 
-_VERBATIM = (Kind.FENCE, Kind.INDENTED, Kind.MATH)
+_VERBATIM = (FENCE, INDENTED, MATH)
 _TABLE_MARKUP = re.compile(r"(?<!\\)\|(?: *:?-{3,}:? *(?=\|))?")
 _WORD_END = re.compile(r"\S(?=\s)")
 
@@ -37,7 +45,7 @@ def next_segment(view: View, outline: Outline, start: int) -> tuple[list[Run], i
         runs = [Run(source, 0, len(source))]
     else:
         source = WITHIN_MAX_MARKS.match(source)[0]  # type: ignore[index]
-        runs, spans = parse(source, html_only=block.kind is Kind.HTML)
+        runs, spans = parse(source, html_only=block.kind is HTML)
     if start + len(source) == end:
         return [*runs, Run(" ", len(source), len(source))], len(source)
 
@@ -56,7 +64,7 @@ def _blank_out_markup(source: str, position: int, block: Block) -> str:
             source = source[:start] + " " * (end - start) + source[end:]
     if block.quotes:
         source = re.sub(rf"\n(?:[ \t]*>){{1,{block.quotes}}}", _spaces, source)
-    if block.kind is Kind.TABLE:
+    if block.kind is TABLE:
         source = _TABLE_MARKUP.sub(_spaces, source)
     return source
 

@@ -11,7 +11,22 @@ import re
 
 from .._text.breaks import GAP, PAGE, Break
 from . import syntax
-from .blocks import NEVER, Block, Kind, Outline
+from .blocks import (
+    DATA,
+    DEFINITION,
+    FENCE,
+    HEADING,
+    HTML,
+    INDENTED,
+    MATH,
+    NEVER,
+    PARAGRAPH,
+    RULE,
+    TABLE,
+    Block,
+    Kind,
+    Outline,
+)
 from .containers import Containers
 
 LINE_HEAD = 1024  # a line's block syntax is decided from this much, which bounds the lookahead
@@ -19,30 +34,7 @@ MAX_UNDERLINED = 256  # a longer paragraph is not held back in case an underline
 MAX_TABLE_HEADER = 16384  # a longer header row is not kept for repeating
 _WIDE_ROW = 256  # a longer line that starts with a pipe counts as a table without waiting
 
-_PARAGRAPH, _FENCE, _INDENTED = Kind.PARAGRAPH, Kind.FENCE, Kind.INDENTED
-_TABLE, _HTML, _MATH, _DEFINITION = Kind.TABLE, Kind.HTML, Kind.MATH, Kind.DEFINITION
 _MAY_START_BLOCK = frozenset("#>`~<*+-_=|:$\\[0123456789")
-
-# Fast path: outside containers, search for the next line that can change the state.
-# Each pattern may stop too often, but never too seldom.
-_NEXT_IN_PROSE = re.compile(
-    r"\n(?:[ \t#>+=|:<-]|```|~~~|\*[ \t\n]|\*\*[* \t]|_[_ \t]|\$\$|\\\[|[0-9]+[.)]"
-    r"|\[[^\]\n]*(?:\]:|\\))"
-)
-_NEXT_IN_FENCE = re.compile(r"\n {0,3}(?:```|~~~)")
-_NEXT_IN_HTML = re.compile(r"\n(?:[ \t]*\n|[ \t]{256})")
-_NEXT_IN_TABLE = re.compile(r"\n[^|]")
-
-# Fast path, when only headings are wanted: an unindented line after a blank one closes every block
-# but a fence or raw HTML. So all up to the last such line before a suspect one can go unread.
-_SUSPECT_LINE = re.compile(
-    r"\n(?=[ #`~=<-])(?:(?P<hashes>#{1,6})(?P<title> [^\n\t]{0,1000}+)(?=\n)"
-    r"|(?P<fence>```)[^`\n]{0,1000}+(?=\n)"
-    r"| {0,3}+(?:#|```|~~~|[=-]++(?:[ \t]*+\n|[ \t]{256})"
-    r"|<(?:[!?]|(?i:pre|script|style|textarea))))"
-)
-_LAST_FRESH_START = re.compile(r"(?s).*\n\n(?=[^ \t\n])")
-_PARAGRAPH_START = re.compile(r"\n\n(?=[^\n])")
 
 
 class Scanner:
@@ -66,7 +58,7 @@ class Scanner:
 
         self._containers = Containers()
         self._leaf: Kind | None = None
-        self._block = Block(start, 0, _PARAGRAPH)
+        self._block = Block(start, 0, PARAGRAPH)
         self._closer = ""  # what closes the open fence or math block
         self._html_end: re.Pattern[str] | None = None
         self._paragraph_start = start
@@ -75,22 +67,17 @@ class Scanner:
         self._header_start = start
 
     def feed(self, text: str, final: bool) -> list[Break]:
-        text = self._text = self._text + text + ("\n" if final else "")
+        text = self._text = "".join((self._text, text, "\n" if final else ""))
         index = self._index
         complete = text.rfind("\n") + 1
-        may_skip = self._page_marker is None
-        may_leap = may_skip and self._outline is None
-        suspect = 0  # the line that the last leap stopped short of
         while index < len(text):
             if self._in_long_line:
                 index = self._rest_of_long_line(index)
                 if self._in_long_line:
                     break
                 continue
-            if may_leap and suspect < index < complete:
-                index, suspect = self._leap(index, complete, final)
-            if may_skip and index < complete and not self._containers.open:
-                index = self._skip_quiet_lines(index, complete)
+            if index < complete:
+                index = self._skip(index, complete, final)
             end = text.find("\n", index, index + LINE_HEAD + 1)
             if end >= 0:
                 self._read_line(index, text[index:end], False)
@@ -111,10 +98,10 @@ class Scanner:
             settled -= 1  # the line end that `feed` added
         elif self._in_long_line:
             settled -= syntax.LONGEST_HTML_END
-        elif self._leaf is _PARAGRAPH:
+        elif self._leaf is PARAGRAPH:
             if self._may_be_underlined(settled):
                 settled = self._paragraph_start
-            elif self._header and self._outline and self._block.kind is not _TABLE:
+            elif self._header and self._outline and self._block.kind is not TABLE:
                 settled = self._header_start
         self.settled = max(self.settled, settled)
         keep = settled - self._base - 1
@@ -130,87 +117,16 @@ class Scanner:
         text = self._text
         newline = text.find("\n", index)
         end = len(text) if newline < 0 else newline
-        if self._leaf is _HTML:
+        if self._leaf is HTML:
             self._find_html_end(index - syntax.LONGEST_HTML_END, end)
-        elif self._leaf is _PARAGRAPH and 0 < len(self._header) <= MAX_TABLE_HEADER:
+        elif self._leaf is PARAGRAPH and 0 < len(self._header) <= MAX_TABLE_HEADER:
             self._header += text[index : min(end, index + MAX_TABLE_HEADER + 1 - len(self._header))]
         self._in_long_line = newline < 0
         return end if newline < 0 else end + 1
 
-    def _leap(self, index: int, complete: int, final: bool) -> tuple[int, int]:
-        """Go as far as needs no state. Returns where to read on, and the line that needs it."""
-        text, base, breaks = self._text, self._base, self._breaks
-        is_raw = self._leaf is _FENCE or (self._leaf is _HTML and self._html_end)
-        if is_raw and not self._containers.open:
-            return index, index
-        is_clear = self._leaf is None and not self._containers.open
-        entry = index
-        while found := _SUSPECT_LINE.search(text, index - 1, complete):
-            line = found.start() + 1
-            if not (text[line - 2] == "\n" if line > index else is_clear):
-                break
-            if found.lastgroup == "title":
-                title = syntax.atx_title(found["title"])
-                breaks.append((base + line, base + found.end(), len(found["hashes"]), title))
-            elif found.lastgroup == "fence":
-                closer = _NEXT_IN_FENCE.search(text, found.end(), complete)
-                if not closer or not text.startswith(f"\n{found['fence']}\n", closer.start()):
-                    break
-                index, is_clear = closer.start() + len(found["fence"]) + 2, True
-                continue
-            else:
-                break
-            index, is_clear = found.end() + 1, True
-        else:
-            line = complete
-        if final and not found:
-            fresh = complete
-        else:
-            start = _LAST_FRESH_START.match(text, index - 1, min(line + 1, complete))
-            fresh = start.end() if start else index
-        if fresh > entry:
-            self._leaf = None
-            self._containers.open.clear()
-        return fresh, line
-
-    def _skip_quiet_lines(self, index: int, complete: int) -> int:
-        leaf = self._leaf
-        if leaf is None or leaf is _PARAGRAPH:
-            search = _NEXT_IN_PROSE
-        elif leaf is _FENCE:
-            search = _NEXT_IN_FENCE
-        elif leaf is _TABLE:
-            search = _NEXT_IN_TABLE
-        elif leaf is _HTML and self._html_end is None:
-            search = _NEXT_IN_HTML
-        else:
-            return index
-        found = search.search(self._text, index - 1, complete)
-        stop = found.start() + 1 if found else complete
-        if stop > index and search is _NEXT_IN_PROSE:
-            self._read_prose(index, stop)
-        return stop
-
-    def _read_prose(self, start: int, stop: int) -> None:
-        """Take in whole lines that are all empty or plain paragraph text."""
-        text, base = self._text, self._base
-        starts_here = self._leaf is None and text[start] != "\n"
-        if self._outline:
-            starts = [found.end() for found in _PARAGRAPH_START.finditer(text, start - 1, stop)]
-            for index in [start, *starts] if starts_here else starts:
-                kind = Kind.DATA if syntax.DATA.match(text, index) else _PARAGRAPH
-                self._add_block(Block(base + index, 0, kind))
-        if text[stop - 2] == "\n":
-            self._leaf = None
-            return
-        blank = text.rfind("\n\n", start - 1, stop)
-        if blank >= 0 or starts_here:
-            self._paragraph_start = base + (blank + 2 if blank >= 0 else start)
-        self._leaf = _PARAGRAPH
-        last = text.rfind("\n", start - 1, stop - 1) + 1
-        is_candidate = stop - 1 - last <= LINE_HEAD and text.find("|", last, stop) >= 0
-        self._header = text[last : stop - 1].expandtabs(4) if is_candidate else ""
-        self._header_start = base + last
+    def _skip(self, index: int, complete: int, final: bool) -> int:
+        """A subclass may take in whole lines, up to `complete`, in a faster way."""
+        return index
 
     def _read_line(self, index: int, source: str, long: bool) -> None:
         start = self._base + index
@@ -223,15 +139,15 @@ class Scanner:
         indent = len(line) - len(rest) - column
 
         leaf = self._leaf
-        if leaf is not None and leaf is not _PARAGRAPH:
-            may_continue = containers.all_matched or leaf is _DEFINITION  # a title may be lazy
+        if leaf is not None and leaf is not PARAGRAPH:
+            may_continue = containers.all_matched or leaf is DEFINITION  # a title may be lazy
             if may_continue and self._continue_leaf(index, source, rest, indent):
                 return
-            leaf = self._leaf = _TABLE if leaf is _TABLE and containers.all_matched else None
+            leaf = self._leaf = TABLE if leaf is TABLE and containers.all_matched else None
 
         block = None
         while rest and indent < 4 and rest[0] in _MAY_START_BLOCK:
-            interrupts = leaf is _PARAGRAPH and containers.all_matched
+            interrupts = leaf is PARAGRAPH and containers.all_matched
             if (
                 interrupts
                 and rest[0] in "|-:="
@@ -254,10 +170,10 @@ class Scanner:
                 self._open(start, source, rest, None)
             else:
                 containers.close_unmatched()
-        elif leaf is _PARAGRAPH:
+        elif leaf is PARAGRAPH:
             self._note_paragraph_line(start, rest, long, containers.all_matched and indent < 4)
         elif indent >= 4:
-            self._open(start, source, rest, _INDENTED)
+            self._open(start, source, rest, INDENTED)
         elif leaf is None:
             self._open_paragraph(start, source, rest, long)
 
@@ -272,23 +188,23 @@ class Scanner:
     def _continue_leaf(self, index: int, source: str, rest: str, indent: int) -> bool:
         """Offer a line to the open block. True if the block takes it."""
         leaf = self._leaf
-        if leaf is _FENCE:
+        if leaf is FENCE:
             if indent < 4 and rest.startswith(self._closer):
                 if not rest.rstrip(" ").lstrip(self._closer[0]):
                     self._close_leaf(self._base + index, source)
             return True
-        if leaf is _HTML:
+        if leaf is HTML:
             if self._html_end is None:
                 return bool(rest)
             self._find_html_end(index + _offset_of(rest, source), index + len(source))
             return True
-        if leaf is _INDENTED:
+        if leaf is INDENTED:
             return indent >= 4 or not rest
-        if leaf is _MATH:
+        if leaf is MATH:
             if self._closer in rest:
                 self._leaf = None
             return bool(rest)
-        if leaf is _DEFINITION and syntax.DEFINITION_TITLE.match(rest):
+        if leaf is DEFINITION and syntax.DEFINITION_TITLE.match(rest):
             self._close_leaf(self._base + index, source)
             return True
         return False
@@ -311,7 +227,7 @@ class Scanner:
         if header and syntax.is_table_head(header, rest, truncated):
             self._start_table(self._header_start)
             self._close_leaf(start, source)
-            self._leaf = _TABLE
+            self._leaf = TABLE
             if self._outline and len(header) <= MAX_TABLE_HEADER:
                 lines = syntax.squeeze_table_head(header, None if truncated else rest)
                 self._block.opener = "".join(f"{'> ' * self._block.quotes}{x}\n" for x in lines)
@@ -330,15 +246,15 @@ class Scanner:
             level = 1 if rest[0] == "=" else 2
             title = self._text[first:last]
             self._breaks.append((self._base + first, start + len(source), level, title))
-            self._block.kind = Kind.HEADING
+            self._block.kind = HEADING
         self._close_leaf(start, source)
         return True
 
     def _start_table(self, start: int) -> None:
-        if self._block.start == start or self._block.kind is _TABLE:
-            self._block.kind = _TABLE
+        if self._block.start == start or self._block.kind is TABLE:
+            self._block.kind = TABLE
         elif self._outline:
-            self._add_block(self._containers.make_block(start, _TABLE))
+            self._add_block(self._containers.make_block(start, TABLE))
 
     def _try_leaf(self, index: int, source: str, rest: str, long: bool, lazy: bool) -> Block | None:
         """Open the block that `rest` starts, unless it is plain text. `lazy`: text is open."""
@@ -349,7 +265,7 @@ class Scanner:
             if found := syntax.ATX.match(rest):
                 if long:
                     return self._open(start, source, rest, None)
-                block = self._open(start, source, rest, None, Kind.HEADING)
+                block = self._open(start, source, rest, None, HEADING)
                 title = syntax.atx_title(rest[found.end(1) :])
                 if not self._containers.open:
                     self._breaks.append((start, end, len(found[1]), title))
@@ -359,16 +275,14 @@ class Scanner:
                     block.resume = end
         elif first in "`~":
             if found := syntax.FENCE.match(rest):
-                block = self._open(start, source, rest, _FENCE)
+                block = self._open(start, source, rest, FENCE)
                 self._closer = found[0]
                 if self._outline:
-                    language = "".join(rest[found.end() :].split()[:1])[:64]
-                    block.opener = f"{self._containers.reopening()}{found[0]}{language}\n"
-                    block.closer = f"\n{block.margin}{found[0]}"
+                    self._frame_fence(block, found[0], rest[found.end() :])
                     block.content = end
         elif first == "<":
             if ending := syntax.html_start(rest, lazy):
-                block = self._open(start, source, rest, _HTML)
+                block = self._open(start, source, rest, HTML)
                 self._html_end = None if ending is True else ending
                 if self._html_end:
                     if syntax.INVISIBLE_HTML.match(rest):
@@ -376,23 +290,35 @@ class Scanner:
                     self._find_html_end(index + _offset_of(rest, source), index + len(source))
         elif first in "*-_":
             if syntax.RULE.match(rest):
-                block = self._open(start, source, rest, None, Kind.RULE)
+                block = self._open(start, source, rest, None, RULE)
                 block.content = end
         elif first in "$\\":
-            closes_math = self._leaf is _PARAGRAPH and self._open_math_at == self._paragraph_start
+            closes_math = self._leaf is PARAGRAPH and self._open_math_at == self._paragraph_start
             if syntax.MATH.match(rest) and not closes_math:
-                block = self._open(start, source, rest, _MATH)
+                block = self._open(start, source, rest, MATH)
                 self._closer = "$$" if first == "$" else "\\]"
         elif first == "[" and not lazy and not long:
             if found := syntax.DEFINITION.match(rest):
-                block = self._open(start, source, rest, None if found[1] else _DEFINITION)
+                block = self._open(start, source, rest, None if found[1] else DEFINITION)
                 if not rest.startswith("[^"):  # a footnote's text is not a link target
                     block.content = end
         return block
 
+    def _frame_fence(self, block: Block, fence: str, info: str) -> None:
+        markers = self._containers.reopening()
+        block.opener = f"{markers}{fence}{syntax.language(info)}\n"
+        block.closer = f"\n{block.margin}{fence}"
+        is_rule = syntax.RULE.match(markers.lstrip("> "))
+        if (
+            "    " in block.margin.replace("> ", ">")
+            and not self._containers.opened_any
+            and not is_rule
+        ):
+            block.lead = markers.rstrip() + "\n"
+
     def _open_paragraph(self, start: int, source: str, rest: str, long: bool) -> None:
-        kind = Kind.DATA if self._outline and syntax.DATA.match(rest) else _PARAGRAPH
-        self._open(start, source, rest, _PARAGRAPH, kind)
+        kind = DATA if self._outline and syntax.DATA.match(rest) else PARAGRAPH
+        self._open(start, source, rest, PARAGRAPH, kind)
         self._paragraph_start = start
         self._note_paragraph_line(start, rest, long, True)
 
@@ -414,7 +340,7 @@ class Scanner:
         self._leaf = leaf
         self._containers.close_unmatched()
         if self._outline:
-            self._add_block(self._containers.make_block(start, kind or leaf or _PARAGRAPH))
+            self._add_block(self._containers.make_block(start, kind or leaf or PARAGRAPH))
             self._block.content += _offset_of(rest, source)
         return self._block
 
@@ -427,7 +353,7 @@ class Scanner:
         self._outline.add(block)
 
     def _follows_heading(self) -> bool:
-        return self._block.kind is Kind.HEADING and not self._block.margin
+        return self._block.kind is HEADING and not self._block.margin
 
 
 def _offset_of(rest: str, source: str) -> int:

@@ -67,6 +67,10 @@ def atx_title(rest: str) -> str:
     return bare if not bare or bare[-1] == " " else title
 
 
+def language(info: str) -> str:
+    return "".join(info.split()[:1])[:64]
+
+
 def cells(row: str) -> list[str]:
     parts = _CELL_BORDER.split(row.strip())
     return parts[not parts[0] : len(parts) - (not parts[-1])]

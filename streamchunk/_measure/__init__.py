@@ -32,8 +32,8 @@ class Ruler(Protocol):
     def back(self, view: View, start: int, end: int, size: int) -> int:
         """Where the longest tail of the span that fits `size` begins."""
 
-    def size(self, view: View, start: int, end: int, head: str, tail: str) -> int | None:
-        """The exact size of a span between `head` and `tail`; None unless the limit is hard."""
+    def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
+        """The exact size of a span between `head` and `tail`."""
 
     def release(self, position: int) -> None:
         """Nothing before this document position will be measured again."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 import os
-import re
 import threading
 from collections.abc import Callable
 from functools import lru_cache
@@ -12,6 +11,9 @@ from typing import Any
 
 from .._errors import TokenizerError, describe
 from .._extras import needs
+from .._text.words import without_surrogates
+from . import Measure
+from .encodings import ADDITIVE_ENCODINGS, AdditiveTokens
 from .tokens import Count, Tokens
 
 LOAD_TIMEOUT = 20.0  # seconds; tiktoken's own download would wait for ever
@@ -20,14 +22,9 @@ _FORMS = (
     "a tiktoken encoding or model name such as 'cl100k_base' or 'gpt-4o', 'hf:ORG/MODEL', the path "
     "of a tokenizer.json, a tiktoken, tokenizers or transformers object, or a callable str -> int"
 )
-# These encodings' patterns never join text across the place where two pieces meet, except at
-# characters that only Python takes for blanks, and in o200k_base at a slash that starts a line.
-_ODD_BLANKS = ("\x1c", "\x1d", "\x1e", "\x1f")
-_EXACT_UNLESS = {"cl100k_base": _ODD_BLANKS, "o200k_base": (*_ODD_BLANKS, "\n/")}
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def load_tokens(tokenizer: Any) -> Tokens:
+def load_tokens(tokenizer: Any) -> Measure:
     """Raises `TokenizerError`, or `MissingExtraError` if the tokenizer needs another package."""
     if isinstance(tokenizer, str):
         return _load_named(tokenizer)
@@ -43,7 +40,7 @@ def load_tokens(tokenizer: Any) -> Tokens:
     raise TokenizerError(f"tokenizer must be {_FORMS}; not {describe(tokenizer)}")
 
 
-def _load_named(name: str) -> Tokens:
+def _load_named(name: str) -> Measure:
     if name.startswith("hf:"):
         return _from_tokenizers(_read_tokenizer_file(_download(name[3:])), private=True)
     if name.lower().endswith(".json") or (os.path.isfile(name) and os.sep in name):
@@ -110,25 +107,22 @@ def _promptly(load: Callable[[], Any], name: str, cure: str) -> Any:
     return result
 
 
-def _from_tiktoken(encoding: Any) -> Tokens:
+def _from_tiktoken(encoding: Any) -> Measure:
     from tiktoken.registry import ENCODINGS
 
-    encode = encoding.encode_ordinary  # to which "<|endoftext|>" is text like any other
-
-    def count(text: str) -> int:
-        return len(encode(text))
-
-    known = encoding.name in _EXACT_UNLESS and ENCODINGS.get(encoding.name) is encoding
-    return Tokens(count, _EXACT_UNLESS[encoding.name] if known else ())
+    # To `encode_ordinary`, "<|endoftext|>" is text like any other.
+    if encoding.name in ADDITIVE_ENCODINGS and ENCODINGS.get(encoding.name) is encoding:
+        return AdditiveTokens(encoding)
+    return Tokens(lambda text: len(encoding.encode_ordinary(text)))
 
 
-def _from_transformers(tokenizer: Any) -> Tokens:
+def _from_transformers(tokenizer: Any) -> Measure:
     if hasattr(tokenizer, "backend_tokenizer"):
         return _from_tokenizers(tokenizer.backend_tokenizer)
     return _from_encode(lambda text: tokenizer.encode(text, truncation=False, verbose=False))
 
 
-def _from_tokenizers(tokenizer: Any, private: bool = False) -> Tokens:
+def _from_tokenizers(tokenizer: Any, private: bool = False) -> Measure:
     if not hasattr(tokenizer, "no_truncation") or hasattr(tokenizer, "compile"):  # version 1
         compiled = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
         return _from_encode(lambda text: compiled.encode(text, truncation=None, padding=None))
@@ -142,11 +136,8 @@ def _from_tokenizers(tokenizer: Any, private: bool = False) -> Tokens:
     return _from_encode(tokenizer.encode)
 
 
-def _from_encode(encode: Callable[[str], Any]) -> Tokens:
-    def count(text: str) -> int:
-        return len(encode(text if text.isascii() else _SURROGATE.sub("\ufffd", text)))
-
-    return Tokens(count)
+def _from_encode(encode: Callable[[str], Any]) -> Measure:
+    return Tokens(lambda text: len(encode(without_surrogates(text))))
 
 
 def _checked(tokenizer: Callable[[str], Any]) -> Count:

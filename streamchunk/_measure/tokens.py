@@ -1,9 +1,9 @@
 """The unit `tokens`, for any function that counts them.
 
 Tokenizers are slow, and most give no offsets. So a stretch is cut once into pieces, each is counted
-once, and spans are measured from the running total. Pieces meet before a space or at the start of
-a line, where the counts of common tokenizers add up. If they are known to add up exactly, a chunk's
-size is that sum. Otherwise the sum only guides the cut, and the final text is counted whole.
+once, and spans are measured from the running total. Pieces meet at joints: before a space or at the
+start of a line, where the counts of common tokenizers add up. The total only guides the cut, since
+the final text is counted whole.
 """
 
 from __future__ import annotations
@@ -19,61 +19,59 @@ from .._text.words import WORD, pattern
 
 Count = Callable[[str], int]
 
-_MAX_PIECE = 256  # characters; a longer word is cut, and its count is then an estimate
-_WORDS_AND_LINES = re.compile(rf"\s*+\S{{1,{_MAX_PIECE}}}+(?:\s*\n|)|\s+")  # as cl100k_base joins
-_WORDS = re.compile(rf"\s*+\S{{1,{_MAX_PIECE}}}|\s+")  # as GPT-2 does
-# Where nothing says that counts add up, fewer and longer pieces keep the error small.
+# Words, as two families of tokenizers join them to blanks. A longer word is cut.
+_WORDS_AND_LINES = re.compile(r"\s*+\S{1,256}+(?:\s*\n|)|\s+")
+_WORDS = re.compile(r"\s*+\S{1,256}|\s+")
+# Where counts do not add up, fewer and longer pieces keep the error small.
 _PHRASES = re.compile(r"(?s).{128,383}?(?<=\S)(?= )|.{1,384}")
 _SAMPLE = "Sum these, (parts)\n\n-   of\n  12345 a_text. 漢字 end"
+
+BATCH = 8192  # characters counted at a time; more than any piece
 _LONG_WORD = 24  # characters; a cut falls inside a shorter word only if nothing else fits
-_BATCH = 8192  # characters counted at a time; more than any piece
-_MAX_TOKENS_PER_CHARACTER = 4
+MAX_TOKENS_PER_CHARACTER = 4
 _MAX_CHARACTERS_PER_TOKEN = 256  # or text that counts as nothing could make an endless chunk
-_MEMO_WORDS = 65_536  # about 6 MB
-_MEMO_WORD_LENGTH = 64
 
 
-class _WordCounts(dict[str, int]):
-    """A bounded memo. Threads may share it, since a race at worst counts a word twice."""
+class Memo(dict[str, int]):
+    """Counts, of at most `most` texts. Threads may share it: a race at worst counts one twice."""
 
-    def __init__(self, count: Count) -> None:
+    def __init__(self, count: Count, most: int, longest: int) -> None:
         self._count = count
+        self._most = most
+        self._longest = longest
 
-    def __missing__(self, word: str) -> int:
-        count = self._count(word)
-        if len(word) <= _MEMO_WORD_LENGTH:
-            if len(self) >= _MEMO_WORDS:
+    def __missing__(self, text: str) -> int:
+        count = self._count(text)
+        if len(text) <= self._longest:
+            if len(self) >= self._most:
                 self.clear()
-            self[word] = count
+            self[text] = count
         return count
 
 
 class Tokens:
-    """`exact_unless`: counts are known to add up, except in text that holds one of these."""
-
     hard = True
 
-    def __init__(self, count: Count, exact_unless: tuple[str, ...] = ()) -> None:
+    def __init__(self, count: Count) -> None:
         self._count = count
-        self.exact_unless = exact_unless
-        self.bare: Count = count if exact_unless else self._without_special
 
     def count(self, text: str) -> int:
         return self._count(text)
 
+    def bare(self, text: str) -> int:
+        """The count without the model's special tokens."""
+        return max(0, self._count(text) - self.special)
+
     @cached_property
     def special(self) -> int:
         return self._count("")
-
-    def _without_special(self, text: str) -> int:
-        return max(0, self._count(text) - self.special)
 
     @cached_property
     def pieces(self) -> tuple[Callable[[str], list[str]], Count]:
         """How to split a text, and how to count a piece: by words if a sample's counts add up."""
         for words in (_WORDS_AND_LINES, _WORDS):
             if sum(map(self.bare, words.findall(_SAMPLE))) == self.bare(_SAMPLE):
-                return words.findall, _WordCounts(self.bare).__getitem__
+                return words.findall, Memo(self.bare, most=65_536, longest=64).__getitem__
         return _PHRASES.findall, self.bare
 
     def ruler(self, position: int, fine: bool = False) -> TokenRuler:
@@ -84,60 +82,54 @@ class TokenRuler:
     def __init__(self, tokens: Tokens, position: int, fine: bool) -> None:
         self._tokens = tokens
         self._fine = fine
-        self._split, self._count = tokens.pieces
-        self._joints = [position]  # document positions at which pieces meet
+        self._ends = [position]  # the document position at which each piece ends
         self._totals = [0]  # tokens up to each
-        self._inexact_until = -1 if tokens.exact_unless else None
 
     def release(self, position: int) -> None:
-        if len(self._joints) > _BATCH:
-            stale = max(0, bisect_right(self._joints, position) - 1)
-            del self._joints[:stale], self._totals[:stale]
+        stale = bisect_right(self._ends, position) - 1
+        if stale > len(self._ends) // 2:
+            del self._ends[:stale], self._totals[:stale]
 
     def _extend(self, view: View) -> bool:
         """Count the next pieces. The last one in sight may go on, so it is left for later."""
-        start = self._joints[-1] - view.base
-        text = view.text[start : trim_end(view.text, start, min(view.end, start + _BATCH))]
-        pieces = self._split(text)[:-1]
-        if not pieces:
-            return False
-        lengths = list(map(len, pieces))
-        self._joints += accumulate(lengths, initial=self._joints.pop())
-        self._totals += accumulate(map(self._count, pieces), initial=self._totals.pop())
-        if self._inexact_until is not None:
-            if max(lengths) >= _MAX_PIECE or any(map(text.__contains__, self._tokens.exact_unless)):
-                self._inexact_until = self._joints[-1]
-        return True
+        split, count = self._tokens.pieces
+        start = self._ends[-1] - view.base
+        end = trim_end(view.text, start, min(view.end, start + BATCH))
+        pieces = split(view.text[start:end])[:-1]
+        self._ends += accumulate(map(len, pieces), initial=self._ends.pop())
+        self._totals += accumulate(map(count, pieces), initial=self._totals.pop())
+        return bool(pieces)
 
     def reach(self, view: View, start: int, size: int, head: str) -> int:
-        joints, totals, base = self._joints, self._totals, view.base
-        end = base + view.end
-        while joints[-1] <= base + start and self._extend(view):
+        ends, totals, base, count = self._ends, self._totals, view.base, self._tokens.pieces[1]
+        while ends[-1] <= base + start and self._extend(view):
             pass
-        first = bisect_right(joints, base + start)
-        room = size - self._tokens.special - (self._count(head) if head else 0)
-        low, high, last = start, view.end, first
-        if first < len(joints) and joints[first] < end:
-            high = joints[first] - base
-            opening = self._count(view.text[start:high])
-            if opening <= room:
-                goal = totals[first] + room - opening
-                farthest = base + start + size * _MAX_CHARACTERS_PER_TOKEN
-                while totals[-1] <= goal and joints[-1] <= farthest and self._extend(view):
-                    pass
-                last = min(bisect_right(totals, goal), bisect_left(joints, end)) - 1
-                if joints[last] > farthest:
-                    return joints[max(first, bisect_right(joints, farthest) - 1)] - base
-                room, low = goal - totals[last], joints[last] - base
-                high = (
-                    min(joints[last + 1] - base, view.end) if last + 1 < len(joints) else view.end
-                )
-        if high == view.end and not view.closed:
-            raise Starved(max(1, room // _MAX_TOKENS_PER_CHARACTER - (high - low)))
-        total = totals[last + 1] - totals[last] if start < low < high < view.end else 0
-        total = total or self._count(view.text[low:high])
-        if total <= room:
-            return high
+        first = bisect_right(ends, base + start)
+        room = size - self._tokens.special - (count(head) if head else 0)
+        # The limit lies in the piece from `low` to `high`, which has `total` tokens.
+        low, high, total = start, view.end, 0
+        if first < len(ends) and ends[first] - base < view.end:
+            high = ends[first] - base
+            total = count(view.text[start:high])
+        if high < view.end and total <= room:
+            goal = totals[first] + room - total
+            farthest = base + start + size * _MAX_CHARACTERS_PER_TOKEN
+            while totals[-1] <= goal and ends[-1] <= farthest and self._extend(view):
+                pass
+            last, final = bisect_right(totals, goal) - 1, bisect_left(ends, base + view.end) - 1
+            if ends[min(last, final)] > farthest:
+                return ends[max(first, bisect_right(ends, farthest) - 1)] - base
+            if last < final:
+                high, total = ends[last + 1] - base, totals[last + 1] - totals[last]
+            else:
+                last, high = final, view.end
+            room, low = goal - totals[last], ends[last] - base
+        if high == view.end:
+            if not view.closed:
+                raise Starved(max(1, room // MAX_TOKENS_PER_CHARACTER - (high - low)))
+            total = count(view.text[low:high])
+            if total <= room:
+                return high
         if room <= 0:
             return low
         return self._last_fit(view.text, low, high, room, total, self._fine or low == start)
@@ -146,63 +138,51 @@ class TokenRuler:
         """How much of a piece of `total` tokens fits: by words, then within the next word."""
         guess = start + (end - start) * room // total
         ends = [word.end() for word in pattern(WORD).finditer(text, start, end) if word.end() < end]
-        count = self._count
-        fit = _fitting(ends, bisect_right(ends, guess), lambda at: count(text[start:at]) <= room)
+        count = self._tokens.pieces[1]
+        fit = fitting(ends, bisect_right(ends, guess), lambda at: count(text[start:at]) <= room)
         low, high = ends[fit - 1] if fit else start, ends[fit] if fit < len(ends) else end
         if not fine and high - low < _LONG_WORD:
             return low
         within, count = range(low + 1, high), self._tokens.bare
-        return low + _fitting(within, guess - low, lambda at: count(text[start:at]) <= room)
+        return low + fitting(within, guess - low, lambda at: count(text[start:at]) <= room)
 
     def back(self, view: View, start: int, end: int, size: int) -> int:
-        joints, totals, text, base = self._joints, self._totals, view.text, view.base
-        last = bisect_left(joints, base + end) - 1
-        closing = self._count(text[max(start, joints[last] - base) : end])
+        ends, totals, text, base = self._ends, self._totals, view.text, view.base
+        count = self._tokens.pieces[1]
+        last = bisect_left(ends, base + end) - 1
+        closing = count(text[max(start, ends[last] - base) : end])
         # The tail starts in the last piece that does not fit whole, or else in a later one.
         goal = totals[last] + closing - size
         for piece in range(max(0, bisect_left(totals, goal, 0, last + 1) - 1), last + 1):
-            low, high = max(start, joints[piece] - base), end
-            room = size
+            low, high, room, total = max(start, ends[piece] - base), end, size, closing
             if piece < last:
-                high, room = joints[piece + 1] - base, totals[piece + 1] - goal
+                high, room = ends[piece + 1] - base, totals[piece + 1] - goal
+                total = totals[piece + 1] - totals[piece]
+                if room <= 0:
+                    continue
             starts: Sequence[int] = range(high - 1, low - 1, -1)
             if not self._fine:
                 starts = [word.start() for word in pattern(WORD).finditer(text, low, high)][::-1]
-            total = totals[piece + 1] - totals[piece] if piece < last else closing
             guess = len(starts) * room // max(1, total)
-            if (found := _first_fit(text, starts, guess, high, room, self._count)) is not None:
+            if (found := _first_fit(text, starts, guess, high, room, count)) is not None:
                 return found
         within = range(end - 1, starts[0] if starts else low, -1)
         found = _first_fit(text, within, size, end, size, self._tokens.bare)
         return end if found is None else found
 
     def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
-        joints, text, base = self._joints, view.text, view.base
-        if self._inexact_until is not None and self._inexact_until < base + start:
-            first, last = bisect_right(joints, base + start), bisect_left(joints, base + end) - 1
-            if first <= last:
-                opening, closing = (
-                    text[start : joints[first] - base],
-                    text[joints[last] - base : end],
-                )
-                between = self._totals[last] - self._totals[first]
-                if head.endswith("\n") and opening[0].isalnum():
-                    between += self._count(head)
-                else:
-                    opening = head + opening
-                return self._count(opening) + between + self._count(closing + tail)
-        return self._tokens.count(head + text[start:end] + tail)
+        return self._tokens.count(head + view.text[start:end] + tail)
 
 
 def _first_fit(
     text: str, starts: Sequence[int], guess: int, end: int, room: int, count: Count
 ) -> int | None:
     """The earliest of `starts`, which are given last first, from which the text fits."""
-    fit = _fitting(starts, guess, lambda start: count(text[start:end]) <= room)
+    fit = fitting(starts, guess, lambda start: count(text[start:end]) <= room)
     return starts[fit - 1] if fit else None
 
 
-def _fitting(candidates: Sequence[int], guess: int, fits: Callable[[int], bool]) -> int:
+def fitting(candidates: Sequence[int], guess: int, fits: Callable[[int], bool]) -> int:
     """How many of the candidates fit, searching outwards from a guess at that number."""
     low, high, probe, step = 0, len(candidates), guess, 1
     while low < high:

@@ -27,7 +27,7 @@ class Words:
         return self
 
     def reach(self, view: View, start: int, size: int, head: str) -> int:
-        if view.clamp(start + size) == view.end:
+        if start + size >= view.end and view.clamp(start + size) == view.end:
             return view.end
         text, end, left = view.text, start, size
         # Fast path: count in masks, which makes no object for each word.
@@ -57,8 +57,8 @@ class Words:
         last = deque(pattern(WORD).finditer(view.text, start, end), maxlen=size)
         return last[0].start() if last else end
 
-    def size(self, view: View, start: int, end: int, head: str, tail: str) -> None:
-        return None
+    def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
+        return self.count(view.text[start:end])
 
     def release(self, position: int) -> None:
         pass

@@ -55,9 +55,11 @@ class Decoder:
             # The error's bytes end where ours do, but may start with some that the codec held.
             offset = self._offset - len(error.object) + error.start
             self._codec.setstate(state)
-            return self._codec.decode(data[: max(0, offset - before)]), self._error(offset, final)
+            text = self._codec.decode(data[: max(0, offset - before)])
+            is_truncated = error.reason.startswith(("unexpected end", "truncated", "incomplete"))
+            return text, self._error(offset, is_truncated)
         except UnicodeError:
-            return "", self._error(before, final)
+            return "", self._error(before, False)
 
     def _choose_codec(self, opening: bytes) -> codecs.IncrementalDecoder:
         marked = [name for mark, name in _MARKS if opening.startswith(mark)]
@@ -71,9 +73,9 @@ class Decoder:
             self._encoding = "utf-8"  # the incremental codec would swallow a truncated mark
         return codecs.getincrementaldecoder(self._encoding)()
 
-    def _error(self, offset: int, final: bool) -> DecodeError:
-        cause = "the input ends inside a character" if final else "invalid bytes"
-        cure = "check that the input is complete, or pass" if final else "pass"
+    def _error(self, offset: int, is_truncated: bool) -> DecodeError:
+        cause = "the input ends inside a character" if is_truncated else "invalid bytes"
+        cure = "check that the input is complete, or pass" if is_truncated else "pass"
         return DecodeError(
             f"cannot decode as {self._encoding}: {cause} at byte offset {offset}; "
             f"{cure} the document's real encoding, such as encoding='cp1252'",

@@ -41,6 +41,7 @@ class Normalizer:
     def __init__(self) -> None:
         self._line_ends = _Omissions()
         self._payloads = _Omissions()
+        self.shifted = False  # whether any position differs from the source's
         self._started = False
         self._after_cr = False
         self._lines_length = 0  # of the text so far, before payloads are dropped
@@ -55,12 +56,8 @@ class Normalizer:
             self._lines_length += len(text)
         text = self._drop_payloads(text, final)
         self._length += len(text)
+        self.shifted = bool(self._line_ends.totals[-1] or self._payloads.totals[-1])
         return text
-
-    @property
-    def shifted(self) -> bool:
-        """Whether any position differs from the source's."""
-        return bool(self._line_ends.totals[-1] or self._payloads.totals[-1])
 
     def source(self, position: int) -> int:
         return self._line_ends.restore(self._payloads.restore(position))

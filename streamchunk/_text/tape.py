@@ -41,17 +41,16 @@ class View:
         raise Starved(index - self.end + 1)
 
     def skip_blanks(self, index: int) -> int:
+        if index >= self.end or not self.text[index].isspace():
+            return index
         return _BLANKS.match(self.text, index, self.end).end()  # type: ignore[union-attr]
 
 
 def trim_end(text: str, start: int, end: int) -> int:
     """The end of `text[start:end]` without its trailing blanks."""
-    while end > start:
+    while end > start and text[end - 1].isspace():
         tail = text[end - 64 if end - 64 > start else start : end]
-        kept = len(tail.rstrip())
-        end -= len(tail) - kept
-        if kept:
-            break
+        end -= len(tail) - len(tail.rstrip())
     return end
 
 
@@ -82,25 +81,26 @@ class Tape:
 
     def view(self, start: int, stop: int, closed: bool, trim: bool = True) -> View:
         """A view up to `stop`. An open one is always trimmed: its last blanks may become a gap."""
-        text, base = self.text(), self.base
+        text, base = self.text() if self._unjoined else self._text, self.base
         end = trim_end(text, start - base, stop - base) if trim or not closed else stop - base
         return View(text, base, end, closed)
 
-    def line_at(self, position: int) -> int:
-        """The 1-based line of a position. Cheap when it is near the last one asked for."""
-        cursor, index = self._cursor - self.base, position - self.base
-        if index >= cursor:
-            self._cursor_line += self.text().count("\n", cursor, index)
+    def lines_of(self, start: int, end: int) -> tuple[int, int]:
+        """A span's first and last line, from 1. Cheap when it is near the last one asked for."""
+        text, base = self.text() if self._unjoined else self._text, self.base
+        if start >= self._cursor:
+            first = self._cursor_line + text.count("\n", self._cursor - base, start - base)
         else:
-            self._cursor_line -= self.text().count("\n", index, cursor)
-        self._cursor = position
-        return self._cursor_line
+            first = self._cursor_line - text.count("\n", start - base, self._cursor - base)
+        self._cursor = end - 1
+        self._cursor_line = last = first + text.count("\n", start - base, end - 1 - base)
+        return first, last
 
     def worth_releasing(self, position: int) -> bool:
         """True once most of the tape lies before `position`, which keeps the copying linear."""
         return position - self.base >= max(_MIN_RELEASE, self.end - position)
 
     def release(self, position: int) -> None:
-        self.line_at(position)
+        self.lines_of(position, position + 1)
         self._text = self.text()[position - self.base :]
         self.base = position

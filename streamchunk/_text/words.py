@@ -17,7 +17,10 @@ UNSPACED = (
     "\U0001b000-\U0001b16f\U00020000-\U0003ffff"
 )
 WORD = f"[{UNSPACED}]|[^\\s{UNSPACED}]{{1,{MAX_WORD}}}"
+_PARTS_WORDS = f"[\\s{UNSPACED}]"
 _NEVER_FIRST = "。，、；：！？）」』】》〉”’.,;:!?)"
+_WORD_START = f"(?<=\\s)\\S|(?<=[{UNSPACED}])[^\\s{_NEVER_FIRST}]|[{UNSPACED}]"
+_LAST_WORD_START = f"(?s).*(?:\\s(?=\\S)|[{UNSPACED}](?=[^\\s{_NEVER_FIRST}])|\\S(?=[{UNSPACED}]))"
 _MAX_CLUSTER = 32  # longer than any real emoji sequence or stack of accents
 _JOINER = "\u200d"
 _ASCII = bytes(range(128))
@@ -32,7 +35,7 @@ def word_mask(text: str) -> bytes | None:
     """A space, then for each character a space or an `x`. None unless blanks alone part words."""
     if not text.isascii():
         others = text.encode("utf-8", "surrogatepass").translate(None, _ASCII)
-        if pattern(f"[\\s{UNSPACED}]").search(others.decode("utf-8", "surrogatepass")):
+        if pattern(_PARTS_WORDS).search(others.decode("utf-8", "surrogatepass")):
             return None
     mask = b" " + text.encode("ascii", "replace").translate(_TO_MASK)
     return None if _OVERLONG in mask else mask
@@ -43,13 +46,15 @@ def count_words(text: str) -> int:
     return len(pattern(WORD).findall(text)) if mask is None else mask.count(b" x")
 
 
+def without_surrogates(text: str) -> str:
+    return text if text.isascii() else pattern("[\ud800-\udfff]").sub("\ufffd", text)
+
+
 def last_word_start(text: str, after: int, top: int) -> int | None:
     """The last index in `(after, top]` at which one word has ended and the next begins."""
     if top > after and text[top - 1].isspace():
         return top
-    last = pattern(
-        f"(?s).*(?:\\s(?=\\S)|[{UNSPACED}](?=[^\\s{_NEVER_FIRST}])|\\S(?=[{UNSPACED}]))"
-    ).match
+    last = pattern(_LAST_WORD_START).match
     while found := last(text, after, top + 1):
         if not _continues_cluster(text, found.end()) or text[found.end() - 1].isspace():
             return found.end()
@@ -59,7 +64,7 @@ def last_word_start(text: str, after: int, top: int) -> int | None:
 
 def first_word_start(text: str, index: int, end: int) -> int | None:
     """The first index in `[index, end)` at which a word begins."""
-    starts = pattern(f"(?<=\\s)\\S|(?<=[{UNSPACED}])[^\\s{_NEVER_FIRST}]|[{UNSPACED}]")
+    starts = pattern(_WORD_START)
     for found in starts.finditer(text, index, end):
         if not _continues_cluster(text, found.start()):
             return found.start()

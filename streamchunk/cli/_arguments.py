@@ -119,8 +119,8 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
 
     comparable(
         "--strategy", str, "NAME",
-        "window (the default), hybrid (best for retrieval), hierarchical, sentence, parent_child, "
-        "adaptive, recursive, fixed or delimiter",
+        f"window{'' if several else ' (the default)'}, hybrid, hierarchical, sentence, "
+        "parent_child, adaptive, recursive, fixed or delimiter",
     )  # fmt: skip
     comparable("--size", _integer, "N", "the limit, in --unit")
     comparable("--overlap", _overlap, "N", "a number of units, or a share of the size such as 0.1")
@@ -144,7 +144,11 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
         help=r"recursive: repeat it, best first; \n, \t and \f work",
         **literal,
     )
-    add("--delimiter", help=r"delimiter: may be repeated; \n, \t and \f work", **literal)
+    add(
+        "--delimiter",
+        help=r"delimiter: may be repeated; write --delimiter=--- for dashes; \n, \t and \f work",
+        **literal,
+    )
 
 
 def _add_evaluation(parser: argparse.ArgumentParser) -> None:

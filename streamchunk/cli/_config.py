@@ -21,9 +21,22 @@ def chunkers(arguments: argparse.Namespace, most: int) -> list[Chunker]:
             f"{arguments.command} takes --config at most {('once', 'twice')[most - 1]}"
         )
     configs = [read_config(path) for path in arguments.config] or [{}]
-    built = [build(config | chunker_flags(arguments)) for config in configs]
+    built = [build(overridden(config, chunker_flags(arguments))) for config in configs]
     built[0].incremental(encoding=arguments.encoding)  # a wrong name is wrong usage, not a bad file
     return built
+
+
+def overridden(config: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
+    """A saved config spells out every option. Those that it never chose must not block a flag."""
+    if config and "strategy" in flags:
+        defaults = create_chunker(config.get("strategy", "window")).to_config()
+        taken = create_chunker(flags["strategy"]).to_config()
+        config = {k: v for k, v in config.items() if k in taken or v != defaults.get(k)}
+    replaced = {"tokenizer": "unit"} | (
+        {} if flags.get("unit") == "tokens" else {"unit": "tokenizer"}
+    )
+    dropped = {replaced[flag] for flag in flags if flag in replaced}
+    return {name: value for name, value in config.items() if name not in dropped} | flags
 
 
 def build(options: dict[str, Any]) -> Chunker:

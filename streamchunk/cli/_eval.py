@@ -10,20 +10,24 @@ from typing import Any
 from .. import Chunker
 from ..evaluation import QuestionError, Result, evaluate, read_questions
 from ._arguments import chunker_flags
-from ._config import build, describe, read_config
-from ._inputs import READ_ERRORS, explain, find_documents, read_text
+from ._config import build, describe, overridden, read_config
+from ._inputs import READ_ERRORS, explain, find_documents, read_text, refuse_overwriting
 from ._output import open_output
 from ._terminal import counted, inert_line, progress_bar, report, show
 
 _COMPARABLE = ("strategy", "size", "overlap")
-_DEFAULT_GRID = {"strategy": ["window", "hybrid", "sentence"], "size": [100, 200, 400]}
+_DEFAULT_STRATEGIES = ["window", "hybrid", "sentence"]
+_DEFAULT_SIZES = {"words": [100, 200, 400], "chars": [600, 1200, 2400]}
+_DEFAULT_TOKENS = [128, 256, 512]
 _MEASURES = ("recall", "hit_rate", "mrr", "ndcg", "precision", "no_hit")
 
 
 def run(arguments: argparse.Namespace) -> int:
     settings = _settings(arguments)
+    refuse_overwriting(arguments.questions, arguments.save_best)
     documents, failed = {}, False
     for document in find_documents([arguments.docs], arguments.include, arguments.exclude):
+        refuse_overwriting(document.path, arguments.save_best)
         try:
             documents[document.doc_id] = read_text(document, arguments.encoding)
         except READ_ERRORS as error:
@@ -80,13 +84,18 @@ def _settings(arguments: argparse.Namespace) -> dict[str, Chunker]:
     grid = {name: flags.pop(name) for name in _COMPARABLE if name in flags}
     configs = [read_config(path) for path in arguments.config] or [{}]
     if not arguments.config and "strategy" not in grid:
-        is_in_words = "unit" not in flags and "tokenizer" not in flags
-        grid = (_DEFAULT_GRID if is_in_words else {"strategy": _DEFAULT_GRID["strategy"]}) | grid
+        unit = flags.get("unit", "tokens" if "tokenizer" in flags else "words")
+        grid = {
+            "strategy": _DEFAULT_STRATEGIES,
+            "size": _DEFAULT_SIZES.get(unit, _DEFAULT_TOKENS),
+        } | grid
     chunkers = [
-        build(config | flags | dict(zip(grid, values, strict=True)))
+        build(overridden(config, flags | dict(zip(grid, values, strict=True))))
         for config in configs
         for values in product(*grid.values())
     ]
+    if len(units := {str(chunker.unit) for chunker in chunkers}) > 1 and "size" in grid:
+        report(f"warning: --size means {' or '.join(sorted(units))}, by strategy; give --unit")
     chunkers[0].incremental(encoding=arguments.encoding)
     return {describe(chunker): chunker for chunker in chunkers}
 

@@ -50,10 +50,10 @@ def find_documents(
         else:
             found = [Document(path, _valid(os.path.basename(path) or path))]
         for document in found:
-            if output and _is_same_file(document.path, output):
-                if document.path == path:
-                    raise OptionError(f"{output} is both an input and the output")
-                continue
+            if document.path == path:
+                refuse_overwriting(path, output)
+            elif output and _is_same_file(document.path, output):
+                continue  # an earlier run's output, in the folder that is read
             other = documents.setdefault(document.doc_id, document)
             if other is not document and not _is_same_file(other.path, document.path):
                 raise OptionError(
@@ -61,6 +61,11 @@ def find_documents(
                     f"{document.doc_id!r}; give a folder that holds both, and --include if need be"
                 )
     return list(documents.values())
+
+
+def refuse_overwriting(path: str, output: str | None) -> None:
+    if output and path != STDIN and _is_same_file(path, output):
+        raise OptionError(f"{output} is both an input and the output")
 
 
 def _walk(

@@ -47,8 +47,10 @@ class Budget(NamedTuple):
 
 def touches(passage: Passage, evidence: Sequence[Span]) -> bool:
     return any(
-        doc == passage.doc and start < passage.end and passage.start < end
+        start < high and low < end
         for doc, start, end in evidence
+        if doc == passage.doc
+        for low, high in passage.spans(len(passage.text))
     )
 
 
@@ -66,7 +68,7 @@ def score(
         retrieved += kept
         if touches(passage, evidence):
             found |= wanted & {
-                (passage.doc, n) for n in range(passage.start, passage.source_end(kept))
+                (passage.doc, n) for span in passage.spans(kept) for n in range(*span)
             }
     return Scores(
         recall=len(found) / len(wanted),

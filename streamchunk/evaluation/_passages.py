@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .. import Chunk, Chunker, OptionError
@@ -18,13 +18,17 @@ class Passage(NamedTuple):
     text: str
     body_start: int  # in `text`
     body_length: int
+    heading: tuple[int, int] = (0, 0)  # the source of the heading lines that its prefix stands for
 
-    def source_end(self, kept: int) -> int:
-        """How far into the source the first `kept` characters of `text` go."""
-        if kept >= len(self.text):
-            return self.end
+    def spans(self, kept: int) -> list[tuple[int, int]]:
+        """The source that the first `kept` characters of `text` carry."""
         body = min(max(0, kept - self.body_start), self.body_length)
-        return self.start + (self.end - self.start) * body // max(1, self.body_length)
+        end = self.start + (self.end - self.start) * body // max(1, self.body_length)
+        return (
+            [(self.start, end), self.heading]
+            if 0 < self.body_start <= kept
+            else [(self.start, end)]
+        )
 
 
 class Index(NamedTuple):
@@ -37,7 +41,7 @@ def build_index(splitter: Splitter, documents: Mapping[str, str]) -> Index:
     for name, text in documents.items():
         if isinstance(splitter, Chunker):
             chunks = splitter.chunk(text, doc_id=name)
-            passages = {chunk.id: _of_chunk(chunk) for chunk in chunks}
+            passages = dict(_of_chunks(chunks))
             pairs = [(c.text, passages[c.parent_id or c.id]) for c in chunks if c.kind != "parent"]
         else:
             pairs = [(p.text, p) for p in (_of_span(name, text, span) for span in splitter(text))]
@@ -46,10 +50,18 @@ def build_index(splitter: Splitter, documents: Mapping[str, str]) -> Index:
     return index
 
 
-def _of_chunk(chunk: Chunk) -> Passage:
-    body_start = chunk.text.rfind(chunk.body)
-    body = (body_start, len(chunk.body)) if body_start >= 0 else (0, len(chunk.text))
-    return Passage(chunk.doc_id, chunk.start, chunk.end, chunk.text, *body)
+def _of_chunks(chunks: Iterable[Chunk]) -> Iterator[tuple[str, Passage]]:
+    section, heading, last_end = None, (0, 0), 0
+    for chunk in chunks:
+        if chunk.parent_id:
+            continue
+        if (chunk.headings, chunk.anchor) != section:
+            section = (chunk.headings, chunk.anchor)
+            heading = (last_end, chunk.start) if chunk.headings else (0, 0)
+        last_end = chunk.end
+        body_start = chunk.text.rfind(chunk.body)
+        body = (body_start, len(chunk.body)) if body_start >= 0 else (0, len(chunk.text))
+        yield chunk.id, Passage(chunk.doc_id, chunk.start, chunk.end, chunk.text, *body, heading)
 
 
 def _of_span(name: str, source: str, span: Sequence[Any]) -> Passage:

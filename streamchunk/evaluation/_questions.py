@@ -16,8 +16,9 @@ from ._rows import Row, named, read_rows
 
 Span = tuple[str, int, int]  # document, start, end
 
-# What changes when people copy or type a quotation: blanks, emphasis, dashes and quotation marks.
-_TYPED = str.maketrans("‘’“”–—‑", "''\"\"---", "*_`\u200b\u00ad")
+# What changes when people type a quotation, or copy it from the rendered page.
+_TYPED = str.maketrans("‘’“”–—‑", "''\"\"---", "*_`[]|\\\u200b\u00ad")
+_UNSEEN = re.compile(r"(?m)\]\([^()\s]*\)|</?[A-Za-z][^<>]{0,200}>|^[ >]*(?:#+ |[-+•] )?")
 
 
 class Question(NamedTuple):
@@ -136,7 +137,7 @@ def _offset(value: Any) -> int:
 
 def _fold(text: str) -> tuple[str, list[int]]:
     """The text without what typing changes, and the position that each character came from."""
-    parts = list(map(_fold_character, text))
+    parts = list(map(_fold_character, _UNSEEN.sub(lambda found: " " * len(found[0]), text)))
     return "".join(parts), [position for position, part in enumerate(parts) for _ in part]
 
 

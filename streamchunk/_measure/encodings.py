@@ -1,0 +1,187 @@
+"""Fast path for `cl100k_base` and `o200k_base`: every character is encoded once.
+
+Their patterns never take one token across a joint (before a space, or at the start of a line), so
+counts add up exactly there. A stretch is encoded in batches that end at joints. A span's size is
+then the number of tokens between its first and last joint, plus a count of its two edges.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from functools import cache
+from itertools import accumulate
+from operator import itemgetter
+from typing import Any
+
+from .._text.tape import Starved, View, trim_end
+from .._text.words import first_word_start, without_surrogates
+from .tokens import BATCH, MAX_TOKENS_PER_CHARACTER, Memo, fitting
+
+ADDITIVE_ENCODINGS = ("cl100k_base", "o200k_base")
+
+_MAX_JOINTLESS = 512  # characters; after so many a joint is forced, and the sum is an estimate
+_JOINT = r"(?:(?<=\S)(?= )|(?<=\n)(?=[^\s/]))"  # o200k_base joins a slash to the line before
+_NEXT_JOINT = re.compile(_JOINT)
+_LAST_JOINT = re.compile(f"(?s).+{_JOINT}")
+_JOINTED_TEXT = re.compile(f"(?s)(?:.{{1,{_MAX_JOINTLESS}}}{_JOINT})*")
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+
+
+@cache
+def _token_lengths(encoding: Any) -> bytes:
+    """How many characters start in each token."""
+    lengths = bytearray(encoding.n_vocab)
+    for token in encoding.token_byte_values():
+        starts = token.translate(None, _CONTINUATION_BYTES)
+        lengths[encoding.encode_single_token(token)] = len(starts)
+    return bytes(lengths)
+
+
+class AdditiveTokens:
+    hard = True
+
+    def __init__(self, encoding: Any) -> None:
+        self.encode = encode = encoding.encode_ordinary
+        self.lengths = _token_lengths(encoding)
+        # Only prefixes and edges are counted apart, and each is asked for several times.
+        self.counts = Memo(lambda text: len(encode(text)), most=8192, longest=256)
+
+    def count(self, text: str) -> int:
+        return self.counts[text]
+
+    def ruler(self, position: int, fine: bool = False) -> _OffsetRuler:
+        return _OffsetRuler(self, position, fine)
+
+
+class _OffsetRuler:
+    def __init__(self, tokens: AdditiveTokens, position: int, fine: bool) -> None:
+        self._tokens = tokens
+        self._fine = fine
+        self._counts = tokens.counts
+        self._ends = [position]  # the document position at which each token ends
+        self._forced: list[int] = []  # joints at which counts may not add up
+        self._inexact_until = -1
+        self._opening = (-1, "", 0, 0)  # the last answer of `_open`, behind its question
+
+    def release(self, position: int) -> None:
+        stale = bisect_left(self._ends, position) - 1
+        if stale > len(self._ends) // 2:
+            del self._ends[:stale], self._forced[: bisect_left(self._forced, position)]
+            self._opening = (-1, "", 0, 0)
+
+    def _extend(self, view: View) -> bool:
+        """Encode up to the last joint in sight. False if there is none."""
+        ends = self._ends
+        start = ends[-1] - view.base
+        stop = min(view.end, start + BATCH)
+        end = _JOINTED_TEXT.match(view.text, start, stop).end()  # type: ignore[union-attr]
+        if end == start:
+            if stop - start <= _MAX_JOINTLESS:
+                return False
+            end = start + _MAX_JOINTLESS
+            self._forced.append(view.base + end)
+            self._inexact_until = view.base + end
+        known, text = len(ends) - 1, view.text[start:end]
+        while True:
+            lengths = itemgetter(0, *self._tokens.encode(text))(self._tokens.lengths)[1:]
+            ends[known:] = accumulate(lengths, initial=view.base + start)
+            if ends[-1] == view.base + end:
+                return True
+            # tiktoken made one character of two surrogates.
+            text, self._inexact_until = without_surrogates(text), view.base + end
+
+    def _open(self, view: View, start: int, head: str) -> tuple[int, int]:
+        """The token that ends at the first joint after `start`, and the count up to that joint.
+
+        The token is -1 if no joint has been seen there.
+        """
+        ends, text, base = self._ends, view.text, view.base
+        if self._opening[0] == base + start and self._opening[1] == head:
+            return self._opening[2:]
+        while ends[-1] <= base + start:
+            if not self._extend(view):
+                return -1, 0
+        found = _NEXT_JOINT.search(text, start + 1, start + _MAX_JOINTLESS + 1)
+        joint = min(base + found.start(), ends[-1]) if found else ends[-1]
+        if self._forced and self._forced[-1] > base + start:
+            joint = min(joint, self._forced[bisect_right(self._forced, base + start)])
+        edge = text[start : joint - base]
+        if head.endswith("\n") and edge[0].isalnum():
+            used = self._counts[head] + self._counts[edge]
+        else:
+            used = self._counts[head + edge]
+        self._opening = (base + start, head, bisect_right(ends, joint) - 1, used)
+        return self._opening[2:]
+
+    def _close(self, view: View, start: int, end: int) -> int:
+        """The token that ends at the last joint between `start` and `end`, or an earlier one."""
+        ends, base = self._ends, view.base
+        if ends[-1] < base + end:
+            return len(ends) - 1
+        found = _LAST_JOINT.match(view.text, max(start, end - _MAX_JOINTLESS - 2), end)
+        joint = base + found.end() if found else -1
+        if self._forced and self._forced[0] < base + end:
+            joint = max(joint, self._forced[bisect_left(self._forced, base + end) - 1])
+        return bisect_right(ends, joint) - 1
+
+    def reach(self, view: View, start: int, size: int, head: str) -> int:
+        ends, text, base = self._ends, view.text, view.base
+        first, used = self._open(view, start, head)
+        if first < 0 or ends[first] - base >= view.end:
+            return self._reach_to_end(view, start, size, head)
+        if used > size:
+            return self._within(text, start, ends[first] - base, size, head)
+        last = first + size - used
+        while len(ends) <= last + 1 and self._extend(view):
+            pass
+        # After the last joint in sight, the tokens may still change.
+        if len(ends) <= last + 1 or ends[last] - base + _MAX_JOINTLESS >= view.end:
+            final = self._close(view, start, view.end)
+            if last >= final:
+                return self._reach_to_end(view, ends[final] - base, last - final, "")
+        while last > first and ends[last + 1] == ends[last]:
+            last -= 1  # the next token is the rest of a character
+        low, high = ends[last] - base, ends[last + 1] - base
+        if text[high - 1] == "\n" and not text[low].isspace():
+            # Without its line end, the next token may merge with the last: "``" and "`\n" do.
+            end = trim_end(text, low, high)
+            joint = self._close(view, start, end)
+            if joint >= first and self._counts[text[ends[joint] - base : end]] <= last - joint:
+                return end
+        return low
+
+    def _reach_to_end(self, view: View, start: int, room: int, head: str) -> int:
+        if not view.closed:
+            raise Starved(max(1, room // MAX_TOKENS_PER_CHARACTER - (view.end - start)))
+        if self._counts[head + view.text[start : view.end]] <= room:
+            return view.end
+        return self._within(view.text, start, view.end, room, head)
+
+    def _within(self, text: str, start: int, end: int, room: int, head: str) -> int:
+        """How much fits of a text that has no joint and is too large."""
+        ends = range(start + 1, end)
+        return start + fitting(ends, room, lambda at: self._counts[head + text[start:at]] <= room)
+
+    def back(self, view: View, start: int, end: int, size: int) -> int:
+        ends, text, base = self._ends, view.text, view.base
+        last = bisect_left(ends, base + end) - 1
+        edge = max(start, ends[last] - base)
+        closing = self._counts[text[edge:end]]
+        if closing > size:
+            starts = range(end - 1, edge, -1)
+            return end - fitting(starts, size, lambda at: self._counts[text[at:end]] <= size)
+        first = max(start, ends[max(0, last - (size - closing))] - base)
+        # Without the space before it, a word may take more tokens than it did.
+        while not self._fine and (word := first_word_start(text, first, end)) is not None:
+            if self.size(view, word, end, "", "") <= size:
+                break
+            first = word + 1
+        return first
+
+    def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
+        (first, used), last = self._open(view, start, head), self._close(view, start, end)
+        if not 0 <= first <= last or self._inexact_until > view.base + start:
+            return self._counts[head + view.text[start:end] + tail]
+        closing = view.text[self._ends[last] - view.base : end]
+        return used + last - first + self._counts[closing + tail]
