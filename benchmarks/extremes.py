@@ -49,12 +49,14 @@ INPUTS = {
     "json": ("", '{"a":[1,"\\"'),
     "unspaced": ("", "窑温很高"),
 }
-UNITS = {"words": 300, "approx-tokens": 400, "chars": 1000, "tokens": 256}
+# Even the shorter input must hold several chunks, or only the longer one would be cut at all.
+UNITS = {"words": 60, "approx-tokens": 80, "chars": 400, "tokens": 100}
+LONGER = {"word": 8, "json": 8, "almost gaps": 40}
 STRATEGIES = [
     *({"strategy": name} for name in "window hybrid hierarchical sentence parent_child".split()),
     *({"strategy": name} for name in "adaptive recursive fixed delimiter".split()),
     {"strategy": "window", "markup": "strip"},
-    {"strategy": "hybrid", "min_size": 100, "page_marker": "<!-- PageBreak -->"},
+    {"strategy": "hybrid", "min_size": 20, "page_marker": "<!-- PageBreak -->"},
 ]
 # Beyond the sizes of `UNITS`: an overlap near the size, and a size that nothing reaches.
 OTHER_SIZES = [{"size": 200, "overlap": 0.95}, {"size": 10**9}]
@@ -100,6 +102,7 @@ def measure(case, length):
     options, name = case
     signal.alarm(TIME_CAP)
     chunker = create_chunker(**options)
+    length *= LONGER.get(name, 1)
     short, long = document(name, length), document(name, 10 * length)
     ratios = []
     gc.disable()  # collections depend on what the caller keeps, not on the chunker

@@ -7,6 +7,8 @@ import io
 import json
 import os
 import pickle
+import random
+import re
 import subprocess
 import sys
 import uuid
@@ -24,6 +26,7 @@ from streamchunk import (
     WindowChunker,
     create_chunker,
 )
+from streamchunk._text.words import WORD
 
 STRATEGIES = (
     "window hybrid hierarchical sentence parent_child adaptive recursive fixed delimiter".split()
@@ -65,6 +68,20 @@ def test_approximate_tokens():
 def test_words_in_unspaced_scripts_and_long_runs():
     chunks = WindowChunker(size=3, overlap=0).chunk("陶器をfire焼く " + "x" * 300)
     assert [chunk.body for chunk in chunks] == ["陶器を", "fire焼く", "x" * 300]
+
+
+def test_word_masks_agree_with_the_word_pattern():
+    rng = random.Random(5)
+    plain = ["a", "kiln", "naïve’s", " ", " ", " ", "\n", "\x1c", "x" * 40]
+    for _ in range(400):
+        parts = plain + rng.choice([[], [], ["\xa0"], ["窑"], ["x" * 100]])
+        document = "".join(rng.choices(parts, k=rng.choice([20, 900])))
+        size = rng.choice([3, 12, 100])
+        words = [found.span() for found in re.finditer(WORD, document)]
+        starts = range(0, max(len(words) - 2, bool(words)), size - 2)
+        expected = [(words[n][0], words[n : n + size][-1][1]) for n in starts]
+        chunks = WindowChunker(size=size, overlap=2).chunk(document)
+        assert [(chunk.start, chunk.end) for chunk in chunks] == expected
 
 
 def test_a_window_in_characters_ends_and_overlaps_between_words():

@@ -117,6 +117,25 @@ def test_anchors():
     ]  # fmt: skip
 
 
+def test_repeated_anchors_are_numbered_as_github_numbers_them():
+    rng = random.Random(6)
+    for _ in range(200):
+        titles, taken, counters = (
+            rng.choices(["a", "a", "a-1", "a-2", "a-1-1", "a-01"], k=9),
+            [],
+            {},
+        )
+        for title in titles:
+            anchor = title
+            while anchor in taken:
+                counters[title] = counters.get(title, 0) + 1
+                anchor = f"{title}-{counters[title]}"
+            taken.append(anchor)
+        assert [
+            c.anchor for c in WindowChunker().chunk("".join(f"# {t}\n" for t in titles))
+        ] == taken
+
+
 def test_deeper_headings_stay_in_the_body_but_number_anchors():
     chunks = WindowChunker(heading_level=1).chunk("# A\n## B\nx\n# B\ny")
     assert [(c.body, c.anchor) for c in chunks] == [("## B\nx", "a"), ("y", "b-1")]

@@ -30,6 +30,7 @@ class Cutter(ABC):
         self._size = plan.size
         self._overlap = plan.overlap
         self._framer = Framer(plan.measure, plan.size, plan.prefix)
+        self._overlap_starts: dict[int, int] = {}  # by overlap, kept while a decision waits
         self.begin(section, start)
 
     def begin(self, section: Section, start: int) -> None:
@@ -39,6 +40,7 @@ class Cutter(ABC):
         self._plain_frame = _UNMADE  # a stretch without text must not call the user's prefix
         self.needed_from = start  # the last cut's start, for the overlap
         self._done = start  # the last cut's end
+        self._overlap_starts.clear()
         self._due = 0  # no decision can be made before the text reaches this position
 
     def cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:
@@ -54,6 +56,7 @@ class Cutter(ABC):
                 if self._trims or not view.text[done : cut.end - view.base].isspace():
                     cuts.append(cut)
                 self.needed_from, self._done = cut.start, cut.end
+                self._overlap_starts.clear()
         except Starved as starved:
             self._due = view.base + view.end + starved.characters
             self._ruler.release(self.needed_from)
@@ -98,9 +101,12 @@ class Cutter(ABC):
         floor = (view.skip_blanks(last_start) if self._trims else last_start) + 1
         overlap, tried = self._overlap, None
         while overlap:
-            earliest = max(floor, self._ruler.back(view, last_start, last_end, overlap))
-            start = self._overlap_start(view, last_start, earliest, last_end)
-            if start is None or start >= last_end:
+            if overlap not in self._overlap_starts:
+                earliest = max(floor, self._ruler.back(view, last_start, last_end, overlap))
+                found = self._overlap_start(view, last_start, earliest, last_end)
+                self._overlap_starts[overlap] = view.base + (last_end if found is None else found)
+            start = self._overlap_starts[overlap] - view.base
+            if start >= last_end:
                 break
             if tried is not None and self._starts_word(view, tried) > self._starts_word(
                 view, start

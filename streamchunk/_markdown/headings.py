@@ -12,6 +12,7 @@ _MARKUP = re.compile(r"[\\`*_\[<&~]")
 # Fast path: most titles with any markup have only plain code spans.
 _ONLY_CODE_SPANS = re.compile(r"[^\\`*_\[<&~]*(?:`[^\s`][^`]*`(?!`)[^\\`*_\[<&~]*)*")
 _NOT_IN_SLUG = re.compile(r"[^\w -]")
+_NUMBERED = re.compile(r"(.*)-([1-9][0-9]{0,17})")
 _ASCII_NOT_IN_SLUG = bytes(code for code in range(128) if _NOT_IN_SLUG.match(chr(code)))
 _ASCII_TO_SLUG = bytes(range(256)).lower().replace(b" ", b"-")
 
@@ -70,12 +71,21 @@ class HeadingReader:
     def _number(self, slug: str) -> str | None:
         if not slug:
             return None
-        anchor = slug
-        while anchor in self._repeats:
-            self._repeats[slug] += 1
-            anchor = f"{slug}-{self._repeats[slug]}"
-        self._repeats[anchor] = 0
+        anchor, repeats = slug, self._repeats
+        while self._is_taken(anchor):
+            repeats[slug] = repeats.get(slug, 0) + 1
+            anchor = f"{slug}-{repeats[slug]}"
+            if anchor not in repeats:
+                return anchor
+        repeats[anchor] = 0
         return anchor
+
+    def _is_taken(self, anchor: str) -> bool:
+        """Numbered anchors are not stored, so that a million equal headings cost one counter."""
+        if anchor in self._repeats:
+            return True
+        numbered = anchor[-1].isdigit() and _NUMBERED.fullmatch(anchor)
+        return bool(numbered and int(numbered[2]) <= self._repeats.get(numbered[1], 0))
 
 
 def plain_title(source: str) -> str:

@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import deque
-from functools import lru_cache
 
 from .._text.tape import Starved, View
 from .._text.words import WORD, count_words, pattern, word_mask
 
 _WORD_LENGTH = 8  # characters with the space: more than most prose needs
-
-
-@lru_cache(maxsize=64)
-def _up_to(words: int) -> re.Pattern[str]:
-    return re.compile(f"(?:\\s*(?:{WORD})){{0,{words}}}")
+_STRIDES = {words: f"(?:\\s*+(?:{WORD}+)){{{words}}}" for words in (256, 32, 4, 1)}
 
 
 class Words:
@@ -23,31 +17,57 @@ class Words:
     def count(self, text: str) -> int:
         return count_words(text)
 
-    def ruler(self, position: int, fine: bool = False) -> Words:
-        return self
+    def ruler(self, position: int, fine: bool = False) -> _WordRuler:
+        return _WordRuler()
+
+
+class ApproximateTokens:
+    """Four tokens to three words."""
+
+    hard = False
+
+    def count(self, text: str) -> int:
+        return (4 * count_words(text) + 2) // 3
+
+    def ruler(self, position: int, fine: bool = False) -> _WordRuler:
+        return _ApproximateRuler()
+
+
+class _WordRuler:
+    # A count that had to wait: where it began, how far it came, and how many words it had left.
+    _waiting = (-1, 0, 0)
 
     def reach(self, view: View, start: int, size: int, head: str) -> int:
-        if start + size >= view.end and view.clamp(start + size) == view.end:
-            return view.end
-        text, end, left = view.text, start, size
+        if start + size >= view.end:
+            return view.clamp(start + size)
+        text, base = view.text, view.base
+        end, left = start, size
+        if self._waiting[0] == base + start and self._waiting[1] - base < view.end:
+            end, left = self._waiting[1] - base, self._waiting[2]
         # Fast path: count in masks, which makes no object for each word.
-        while (
-            mask := word_mask(text[end : min(view.end, end + _WORD_LENGTH * left + 256)])
-        ) is not None:
-            is_last = end + len(mask) - 1 == view.end
+        while left:
+            stop = min(view.end, end + _WORD_LENGTH * left + 256)
+            if (mask := word_mask(text[end:stop])) is None:
+                break
+            is_last = stop == view.end and view.closed
             usable = len(mask) if is_last else mask.rfind(b"x ") + 1
             if not usable:
                 break
             index, left = _skip_words(mask, usable, left)
             end += index - 1
-            if is_last or not left:
-                break
-        if left and end < view.end:
-            end = _up_to(size).match(text, start, view.end).end()  # type: ignore[union-attr]
-            left = size - count_words(text[start:end]) if end == view.end and not view.closed else 0
-        if end == view.end and not view.closed:
-            raise Starved(left + 1)
-        return end
+            if is_last:
+                return end
+        for words, stride in _STRIDES.items() if left else ():
+            while left >= words and (found := pattern(stride).match(text, end, view.end)):
+                if found.end() == view.end and not view.closed:
+                    break  # the last word may go on
+                end, left = found.end(), left - words
+        if not left:
+            return end
+        if view.closed:
+            return view.end
+        self._waiting = (base + start, base + end, left)
+        raise Starved(left)
 
     def back(self, view: View, start: int, end: int, size: int) -> int:
         tail = view.text[max(start, end - 2 * _WORD_LENGTH * size - 64) : end]
@@ -58,10 +78,21 @@ class Words:
         return last[0].start() if last else end
 
     def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
-        return self.count(view.text[start:end])
+        return count_words(view.text[start:end])
 
     def release(self, position: int) -> None:
         pass
+
+
+class _ApproximateRuler(_WordRuler):
+    def reach(self, view: View, start: int, size: int, head: str) -> int:
+        return super().reach(view, start, max(1, 3 * size // 4), head)
+
+    def back(self, view: View, start: int, end: int, size: int) -> int:
+        return super().back(view, start, end, (3 * size + 2) // 4)
+
+    def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
+        return ApproximateTokens().count(view.text[start:end])
 
 
 def _skip_words(mask: bytes, end: int, words: int) -> tuple[int, int]:
@@ -85,16 +116,3 @@ def _skip_words(mask: bytes, end: int, words: int) -> tuple[int, int]:
         words -= 1
     space = mask.find(b" ", index, end)
     return (end if space < 0 else space), 0
-
-
-class ApproximateTokens(Words):
-    """Four tokens to three words."""
-
-    def count(self, text: str) -> int:
-        return (4 * count_words(text) + 2) // 3
-
-    def reach(self, view: View, start: int, size: int, head: str) -> int:
-        return super().reach(view, start, max(1, 3 * size // 4), head)
-
-    def back(self, view: View, start: int, end: int, size: int) -> int:
-        return super().back(view, start, end, (3 * size + 2) // 4)
