@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from itertools import pairwise
+from unittest.mock import patch
 
 from streamchunk._markdown.front_matter import read_front_matter
 from streamchunk._markdown.headings import HeadingReader
@@ -87,6 +88,13 @@ def check(chunker, document, rng, count=None, thorough=True):
     streamed, times = deliver(chunker, document)
     assert streamed == chunks
     check_early(chunker, source, chunks, times, count)
+    # Once more with every push worked at once, and the tape let go of as early as it may be.
+    with (
+        patch("streamchunk._incremental._MAX_DEFERRED", 0),
+        patch("streamchunk._text.tape._MIN_RELEASE", 1),
+    ):
+        pieces = document if len(document) < 3000 else split_at_random(document, rng)
+        assert deliver(chunker, pieces)[0] == chunks
     if len(document) < 150:
         for cut in range(len(document)):
             assert deliver(chunker, [document[:cut], document[cut:]])[0] == chunks

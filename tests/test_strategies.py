@@ -324,3 +324,21 @@ def test_corpus_fences_and_tables_read_on_their_own(corpus, vocabularies):
                 squeezed = [re.sub("-{4,}", "---", re.sub(" +", " ", head)) for head in heads]
                 assert max(len(encode(head)) for head in squeezed) > 128, (name, chunk)
     assert cut_tables > 100
+
+
+@pytest.mark.parametrize("overlap", [0, 0.2])
+def test_corpus_blocks_that_fit_are_whole(corpus, overlap):
+    chunker, checked = HybridChunker(size=500, unit="chars", overlap=overlap, prefix=False), 0
+    for name, document in corpus.items():
+        lines, chunks = document.split("\n"), chunker.chunk(document)
+        for token in [] if "$$" in document else PARSER.parse(document):
+            if token.type in ("table_open", "fence", "code_block", "list_item_open"):
+                block = "\n".join(lines[slice(*token.map)]).rstrip(" >\n")
+                if (
+                    len(block) <= 490
+                    and ";base64," not in block
+                    and token.map[0] >= chunks[0].start_line
+                ):
+                    assert any(block.strip() in chunk.body for chunk in chunks), (name, block)
+                    checked += 1
+    assert checked > 3000

@@ -29,7 +29,7 @@ class Packer(Cutter):
 
     def _next(self, view: View, fresh: int) -> Cut:
         cut = super()._next(view, fresh)
-        cut.kind = self._boundaries.kind(view.base + fresh, cut.end)
+        cut.kind = self._boundaries.kind(cut.start, cut.end)
         self._last_rank = self._ranks.get(cut.end, WORST)
         self._ranks.clear()
         return cut

@@ -6,11 +6,9 @@ import re
 from collections.abc import Iterator
 
 from .._markdown.blocks import (
-    DATA,
     DEFINITION,
     FENCE,
     HEADING,
-    HTML,
     INDENTED,
     MATH,
     PARAGRAPH,
@@ -23,20 +21,11 @@ from .._text.tape import View, trim_end
 from .._text.words import first_word_start
 from .boundaries import STEP, Boundaries, Ladder
 from .code import ELEMENTS, LINES, element_boundaries, line_boundaries, staircase
+from .glue import glue
 from .prose import SENTENCE, Prose
 
 _CODE = (FENCE, INDENTED)
 _PROSE = (PARAGRAPH, HEADING, DEFINITION, RULE)
-_INTRODUCED = (*_CODE, TABLE, MATH, DATA)
-_SHORT_LEAD_IN = 160  # characters; a paragraph this short introduces the code or table below it
-
-_ENDS_IN_COLON = re.compile(r"[:：][*_]{0,3}\Z")
-_CAPTION = re.compile(
-    r"[*_>\s]{0,8}(?:Table|TABLE|Tab\.|Figure|FIG|Fig\.|Listing|表|图|図) ?[\dIVXS]"
-)
-# Wrappers of docs sites: an HTML or MDX tag on its own, or an admonition's first or last line.
-_OPENING_LINE = re.compile(r"(?:<[A-Za-z][^\n]*(?<![/-])>|(?:/{3,}|:{3,}|!!!|===) ?[\w\"][^\n]*)\Z")
-_CLOSING_LINE = re.compile(r"(?:</[A-Za-z][\w.-]*>|/{3,}|:{3,})[ \t]*(?:\n|\Z)")
 _CELL_START = re.compile(r"(?s).*[^\\]\|\s*(?=[^\s|])")
 
 
@@ -64,33 +53,7 @@ class Structure(Boundaries):
             if block.start - base <= after:
                 return
             index = view.skip_blanks(block.start - base)
-            glue = self._glue(view, blocks[number - 1], block, after, index)
-            yield block.depth * STEP + glue, index
-
-    def _glue(self, view: View, above: Block, block: Block, after: int, index: int) -> int:
-        """How much it hurts to part two blocks: 0 not at all, up to `STEP - 1`."""
-        text = view.text
-        if above.kind is HEADING:
-            return 2
-        if text[index] in "</:" and _CLOSING_LINE.match(text, index, view.end):
-            return 1
-        if above.kind not in (PARAGRAPH, HTML) or above.margin > block.margin:
-            return 0
-        if block.listed and above.listed and block.depth % 2:
-            return 0  # the next item of a list
-        start = max(after, above.start - view.base)
-        lead = text[start : trim_end(text, start, index)]
-        introduces = block.kind in _INTRODUCED or (block.listed and not above.listed)
-        if block.kind is HTML and _CAPTION.match(lead):
-            return 2  # a converter's placeholder for the figure
-        if above.kind is HTML:
-            opens = _OPENING_LINE.match(lead) and "</" not in lead
-            return 2 + introduces if opens else 0
-        if _ENDS_IN_COLON.search(lead, len(lead) - 4) or _OPENING_LINE.match(lead):
-            return 2 + introduces
-        if block.kind is PARAGRAPH and text[index].islower() and _is_unfinished(lead):
-            return 1  # one sentence, which a converter broke at a column or page
-        return 3 if introduces and (len(lead) <= _SHORT_LEAD_IN or _CAPTION.match(lead)) else 0
+            yield block.depth * STEP + glue(view, blocks[number - 1], block, after, index), index
 
     def _inside(
         self, view: View, block: Block, origin: int, after: int, top: int, end: int
@@ -112,7 +75,7 @@ class Structure(Boundaries):
             yield from Prose(view, origin, end).ladder(after, top)
 
     def _lines(self, view: View, block: Block, after: int, top: int, end: int) -> Ladder:
-        """Line boundaries, last first. Those that would leave a part empty come last in rank."""
+        """Line boundaries, last first. None leaves a part with only a fence or a header row."""
         text, base = view.text, view.base
         is_table = block.kind is TABLE
         for rank, index in line_boundaries(text, after, top, end, block.margin):
@@ -225,10 +188,6 @@ class Sentences(Structure):
         self, view: View, start: int, end: int | None, with_header: bool
     ) -> tuple[str, str]:
         return "", ""
-
-
-def _is_unfinished(text: str) -> bool:
-    return text[-1:].isalpha() or text.endswith((",", "-"))
 
 
 def _line_starts(text: str, start: int, end: int) -> Iterator[int]:
