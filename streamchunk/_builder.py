@@ -18,9 +18,7 @@ class Builder:
         self._tape = tape
         self._normalizer = normalizer
         self._index = 0
-        self._counts_now = not isinstance(
-            plan.measure, Words
-        )  # a chunk can count its own words later
+        self._counts_now = not isinstance(plan.measure, Words)  # a chunk counts its own words
 
     def locate(self, start: int, end: int) -> Place:
         first_line, last_line = self._tape.lines_of(start, end)

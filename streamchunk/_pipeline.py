@@ -78,13 +78,11 @@ class Pipeline:
             self._release(settled)
 
     def _on_heading(self, start: int, end: int, level: int, source: str) -> None:
-        line = self._tape.slice(start, end)
-        first = end - len(line.lstrip())
-        heading = self._headings.read(level, source, first, start + len(line.rstrip()))
+        heading = self._headings.read(level, source, start, end)
         if level > self._plan.heading_level:
             return
         self._end_section(start, heading)
-        opening = self._section.opening if self._untold else first
+        opening = self._section.opening if self._untold else start
         self._section = self._section.followed_by(heading, opening)
         self._untold = self._untold or bool(heading.title)
         self._heading_cut, self._heading_page = None, self._page
@@ -106,9 +104,12 @@ class Pipeline:
         self._cutter.begin(self._section, self._stretch_start)
 
     def _end_section(self, end: int, following: Heading | None) -> None:
-        cuts = self._cutter.cut(end, closed=True)
+        path = self._section.path
+        cuts = self._cutter.whole(end) if path and path[-1].end == self._stretch_start else None
+        if cuts is None:
+            cuts = self._cutter.cut(end, closed=True)
         if not cuts and self._untold:
-            if following and following.level > self._section.path[-1].level:
+            if following and following.level > path[-1].level:
                 return
             cuts = [self._heading_cut or self._cut_heading()]
         if cuts:

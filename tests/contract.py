@@ -88,8 +88,9 @@ def check(chunker, document, rng, count=None, thorough=True):
     streamed, times = deliver(chunker, document)
     assert streamed == chunks
     check_early(chunker, source, chunks, times, count)
-    # Once more with every push worked at once, and the tape let go of as early as it may be.
+    # Once more without the shortcuts, and with the tape let go of as early as it may be.
     with (
+        patch("streamchunk._cut.cutter.Cutter.whole", lambda *_: None),
         patch("streamchunk._incremental._MAX_DEFERRED", 0),
         patch("streamchunk._text.tape._MIN_RELEASE", 1),
     ):
@@ -193,7 +194,8 @@ def check_early(chunker, source, chunks, times, count):
     ):
         return
     joins = getattr(chunker, "min_size", 0)
-    heading_ends = [end for _, end, level, _ in source.breaks if level > 0]
+    lines = source.text + "\n"
+    heading_ends = [lines.index("\n", end) for _, end, level, _ in source.breaks if level > 0]
     worth = getattr(chunker, "parent_size", chunker.size) + joins
     for chunk, time in zip(chunks, times, strict=True):
         end, released = source.index(chunk.end), source.index(time - 1)

@@ -56,6 +56,15 @@ def test_combinations_of_blocks_agree_with_markdown_it():
             assert scanned_headings(document) == expected_headings(document), document
 
 
+def test_near_misses_of_the_usual_blocks_are_read_as_the_plain_scanner_reads_them():
+    rng = random.Random(3)
+    starts = ["", "", "", "- ", "- ", "* ", "  ", " ", "-", "# ", "```", "<!--", "<", "+ "]
+    rests = ["", "a", "a", "a b", "a|b", "-|-", "-->", ">", "p>", "[a]: b", '{"', "**", "#", "\t"]
+    for _ in range(6000):
+        lines = (rng.choice(starts) + rng.choice(rests) for _ in range(6))
+        scanned_headings("".join(line + rng.choice(["\n", "\n\n"]) for line in lines) + "end")
+
+
 def test_an_indented_line_lazily_continues_a_nested_quote():
     assert scanned_headings("> > a\n    # b\nc\n===\n") == []
 
@@ -88,13 +97,12 @@ def test_titles_are_plain_text(source, title):
     assert sections(f"# {source}\ntext") == [((title,), "text")]
 
 
-def test_code_span_fast_path_equals_the_parser():
+def test_simple_spans_in_titles_equal_the_parser():
     rng = random.Random(2)
     parser = MarkdownIt()
-    for _ in range(3000):
-        source = "".join(
-            rng.choices(["`", "`", "a", " ", "b*", "<c>"], k=rng.randint(1, 9))
-        ).strip()
+    parts = ["`", "`", "a", "a", "é", " ", " ", "*", "**", "_", ".", "<c>", " *a*", " **a b**"]
+    for _ in range(8000):
+        source = "".join(rng.choices(parts, k=rng.randint(1, 9))).strip()
         assert plain_title(source) == " ".join(plain_text(source).split()), source
         if set(source) <= set("`a "):
             assert plain_title(source) == inline_text(parser.parseInline(source)[0]), source

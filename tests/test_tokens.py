@@ -100,7 +100,18 @@ def test_summed_counts_equal_whole_counts_at_awkward_joints(vocabularies, name):
     for _ in range(150):
         strategy, size = rng.choice(["window", "hybrid", "fixed"]), rng.choice([4, 20, 150])
         chunker = create_chunker(strategy, size=size, overlap=0.2, tokenizer=name)
-        check(chunker, "".join(rng.choices(parts, k=rng.choice([30, 300]))), rng, count)
+        body = "".join(rng.choices(parts, k=rng.choice([30, 300])))
+        check(chunker, rng.choice(["", "# Title\n"]) + body, rng, count)
+
+
+def test_the_regrouped_pattern_gives_tiktokens_own_tokens(vocabularies, corpus):
+    encoding, rng = tiktoken.get_encoding("cl100k_base"), random.Random(1)
+    encode = loading.load_tokens("cl100k_base").encode
+    assert encode.__self__ is not encoding, "tiktoken's pattern has changed: regroup the new one"
+    parts = [*"aZé窑1٣.!'ſ \n\r\t\x1c\x85\xa0\u0301", "'s", "'LL", "1234", "  ", " " * 1024]
+    generated = ("".join(rng.choices(parts, k=rng.randint(1, 12))) for _ in range(5000))
+    for text in [*generated, *corpus.values()]:
+        assert encode(text) == encoding.encode_ordinary(text), text
 
 
 def test_a_block_that_fits_to_the_token_is_not_cut(vocabularies):

@@ -43,6 +43,27 @@ class Cutter(ABC):
         self._overlap_starts.clear()
         self._due = 0  # no decision can be made before the text reaches this position
 
+    def whole(self, stop: int) -> list[Cut] | None:
+        """Fast path: what `cut` gives for a stretch that is all of a section, if it fits."""
+        start = self._done
+        if self.needed_from < start:
+            return None
+        source = self._tape.slice(start, stop)
+        if not (body := source.strip()):
+            return []
+        blanks = source.find(body[0])
+        if source[blanks - 1] != "\n":
+            return None  # an indent may belong to the body
+        frame = self._plain_frame
+        if frame is _UNMADE:
+            frame = self._plain_frame = self._framer.frame(self._section.titles)
+        if (size := self._measure.bound(frame[0], body, self._size)) > self._size:
+            return None
+        cut = Cut(self._section, start + blanks, start + blanks + len(body), body, frame)
+        if self._measure.hard:
+            cut.size = size
+        return [cut]
+
     def cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:
         """The cuts that the text up to `stop` decides: all that are left, if it is `closed`."""
         if stop <= self._done or (stop < self._due and not closed):

@@ -23,14 +23,13 @@ class Framer:
         self._measure = measure
         self._size = size
         self._prefix = prefix
-        self._is_unlimited = (
-            prefix is True and not measure.hard
-        )  # then nothing is worth remembering
         self._frames: dict[tuple[Titles, str, str], Frame] = {}
 
     def frame(self, titles: Titles, opener: str = "", closer: str = "") -> Frame:
-        if self._is_unlimited:
-            return self._render(titles) + opener, opener, closer
+        if self._prefix is True:  # the usual frame is short, and not worth remembering
+            head, share = self._render(titles) + opener, self._size // 2
+            if not self._measure.hard or self._measure.bound(head, closer, share) <= share:
+                return head, opener, closer
         key = (titles, opener, closer)
         if (frame := self._frames.get(key)) is None:
             if len(self._frames) >= _MAX_REMEMBERED:

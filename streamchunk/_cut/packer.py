@@ -27,6 +27,11 @@ class Packer(Cutter):
         self._ranks: dict[int, int] = {}  # of the ends tried for this cut, by position
         self._last_rank = WORST
 
+    def whole(self, stop: int) -> list[Cut] | None:
+        if cuts := Cutter.whole(self, stop):
+            cuts[0].kind = self._boundaries.kind(cuts[0].start, cuts[0].end)
+        return cuts
+
     def _next(self, view: View, fresh: int) -> Cut:
         cut = super()._next(view, fresh)
         cut.kind = self._boundaries.kind(cut.start, cut.end)

@@ -55,9 +55,9 @@ class Prose:
         self._text = view.text
         self._origin = origin
         self._end = min(block_end, view.end)
-        spans = [found.span() for found in _UNBREAKABLE.finditer(view.text, origin, self._end)]
-        self._span_starts = [start for start, _ in spans]
-        self._span_ends = [end for _, end in spans]
+        self._unread = _UNBREAKABLE.finditer(view.text, origin, self._end)
+        self._span_starts = [-1]
+        self._span_ends = [-1]
 
     def ladder(self, after: int, top: int) -> Ladder:
         for rank, ends in ((SENTENCE, _SENTENCE_END), (LINE, _LINE_END), (CLAUSE, _CLAUSE_END)):
@@ -83,8 +83,11 @@ class Prose:
         return (found.end() for found in ends if self._is_boundary(found))
 
     def _enclosing_span(self, index: int) -> int | None:
+        while self._span_ends[-1] < index and (found := next(self._unread, None)):
+            self._span_starts.append(found.start())
+            self._span_ends.append(found.end())
         span = bisect_left(self._span_starts, index) - 1
-        return self._span_starts[span] if span >= 0 and index < self._span_ends[span] else None
+        return self._span_starts[span] if index < self._span_ends[span] else None
 
     def _is_boundary(self, found: re.Match[str]) -> bool:
         if self._enclosing_span(found.end()) is not None:
@@ -99,7 +102,9 @@ class Prose:
         if following == "." or self._text.endswith(". ", self._origin, found.start()):
             return False  # an ellipsis with spaces
         before = self._text[max(self._origin, found.start() - _CONTEXT) : found.start()]
-        word = match[0] if (match := _WORD_BEFORE.search(before)) else ""
+        word = before[before.rfind(" ") + 1 :]
+        if not word.isalpha():
+            word = match[0] if (match := _WORD_BEFORE.search(word)) else ""
         if word.lower() in _NEVER_LAST or (len(word) == 1 and word.isupper()):
             return False
         if word.isdigit():

@@ -44,6 +44,9 @@ class StrippedWindow:
     def needed_from(self) -> int:
         return self._pieces[0][2] if self._pieces else self._read
 
+    def whole(self, stop: int) -> None:
+        """No section is known to fit before it has been stripped."""
+
     def cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:
         cuts: list[Cut] = []
         view = self._source.view(self._read, max(stop, self._read), closed)

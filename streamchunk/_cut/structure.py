@@ -149,8 +149,11 @@ class Structure(Boundaries):
 
     def kind(self, start: int, end: int) -> str:
         outline = self._outline
+        first = outline.index_at(start)
+        if (block := outline.blocks[first]).kind is PARAGRAPH and not block.listed:
+            return "text"
         kinds = set()
-        for block in outline.blocks[outline.index_at(start) : outline.index_at(end - 1) + 1]:
+        for block in outline.blocks[first : outline.index_at(end - 1) + 1]:
             kind = "code" if block.kind in _CODE else "table" if block.kind is TABLE else "text"
             if kind == "text" and not block.listed:
                 return "text"

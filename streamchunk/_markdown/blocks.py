@@ -35,7 +35,6 @@ class Block:
     """
 
     listed = False  # inside a top-level list
-    quotes = 0  # how many block quotes enclose it
     margin = ""  # what the enclosing containers put before each of its lines
     # Markup inside or at the end: a closing fence, an underline, a table's delimiter row.
     closing = NEVER
@@ -58,10 +57,6 @@ class Outline:
     def __init__(self) -> None:
         self.starts = [-1]
         self.blocks = [Block(-1, 0, PARAGRAPH)]
-
-    def add(self, block: Block) -> None:
-        self.starts.append(block.start)
-        self.blocks.append(block)
 
     def index_at(self, position: int) -> int:
         return bisect_right(self.starts, position) - 1

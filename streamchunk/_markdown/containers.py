@@ -12,12 +12,15 @@ MAX_NESTING = 32  # deeper markers are text, which bounds the work per line
 
 
 class _Container:
-    __slots__ = ("empty", "marker", "width")
+    __slots__ = ("depth", "empty", "margin", "marker", "width")
 
     def __init__(self, marker: str, width: int, empty: bool) -> None:
         self.marker = marker  # ">", or a list item's own
         self.width = width  # the indent that continues an item; 0 for a quote
         self.empty = empty  # an item that holds nothing yet, and that a blank line ends
+        # These two include the containers around it, once it is open. An item is inside a list.
+        self.depth = 2 if width else 1
+        self.margin = " " * width or "> "
 
 
 class Containers:
@@ -85,6 +88,9 @@ class Containers:
 
     def _push(self, container: _Container) -> None:
         self.close_unmatched()
+        if self.open:
+            container.depth += self.open[-1].depth
+            container.margin = self.open[-1].margin + container.margin
         self.open.append(container)
         self._matched += 1
         self.opened_any = True
@@ -98,11 +104,10 @@ class Containers:
         """A block that starts on the current line, inside everything that is open."""
         if not self.open:
             return Block(start, 0, kind)
-        depth = sum(2 if container.width else 1 for container in self.open[: self._shared])
+        depth = self.open[self._shared - 1].depth if self._shared else 0
         block = Block(start, depth + self._next_item, kind)
         block.listed = bool(self.open[0].width)
-        block.margin = "".join(" " * c.width if c.width else "> " for c in self.open)
-        block.quotes = block.margin.count(">")
+        block.margin = self.open[-1].margin
         return block
 
     def reopening(self) -> str:

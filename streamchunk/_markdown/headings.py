@@ -9,8 +9,12 @@ from .inline import plain_text
 
 _EXPLICIT_ID = re.compile(r"\{:? *#([^\s{}]+)(?: [^{}]*)?\}")
 _MARKUP = re.compile(r"[\\`*_\[<&~]")
-# Fast path: most titles with any markup have only plain code spans.
-_ONLY_CODE_SPANS = re.compile(r"[^\\`*_\[<&~]*(?:`[^\s`][^`]*`(?!`)[^\\`*_\[<&~]*)*")
+# Fast path: most titles with any markup have only simple spans, whose marks can just be dropped.
+_PLAIN = r"[^\\`*_\[<&~]"
+_ONLY_SIMPLE_SPANS = re.compile(
+    rf"(?>{_PLAIN}++|`[^\s`*][^`*]*+`(?!`)|(?<=[^\W_])_(?=[^\W_])"
+    rf"|(?<![^ ])(\*\*?+)(?=[^\W_]){_PLAIN}++(?<=[^\W_])\1(?!\*))*"
+)
 _NOT_IN_SLUG = re.compile(r"[^\w -]")
 _NUMBERED = re.compile(r"(.*)-([1-9][0-9]{0,17})")
 _ASCII_NOT_IN_SLUG = bytes(code for code in range(128) if _NOT_IN_SLUG.match(chr(code)))
@@ -61,7 +65,7 @@ class HeadingReader:
     def read(self, level: int, source: str, start: int, end: int) -> Heading:
         source = source.strip()
         anchor = None
-        if source.endswith("}") and (found := _EXPLICIT_ID.fullmatch(source, source.rfind("{"))):
+        if source[-1:] == "}" and (found := _EXPLICIT_ID.fullmatch(source, source.rfind("{"))):
             anchor = found[1]
             source = source[: found.start()]
             self._repeats.setdefault(anchor, 0)
@@ -72,7 +76,7 @@ class HeadingReader:
         if not slug:
             return None
         anchor, repeats = slug, self._repeats
-        while self._is_taken(anchor):
+        while anchor in repeats or (anchor[-1].isdigit() and self._was_given(anchor)):
             repeats[slug] = repeats.get(slug, 0) + 1
             anchor = f"{slug}-{repeats[slug]}"
             if anchor not in repeats:
@@ -80,18 +84,16 @@ class HeadingReader:
         repeats[anchor] = 0
         return anchor
 
-    def _is_taken(self, anchor: str) -> bool:
+    def _was_given(self, anchor: str) -> bool:
         """Numbered anchors are not stored, so that a million equal headings cost one counter."""
-        if anchor in self._repeats:
-            return True
-        numbered = anchor[-1].isdigit() and _NUMBERED.fullmatch(anchor)
+        numbered = _NUMBERED.fullmatch(anchor)
         return bool(numbered and int(numbered[2]) <= self._repeats.get(numbered[1], 0))
 
 
 def plain_title(source: str) -> str:
     if _MARKUP.search(source):
-        only_code = _ONLY_CODE_SPANS.fullmatch(source)
-        source = source.replace("`", "") if only_code else plain_text(source)
+        is_simple = _ONLY_SIMPLE_SPANS.fullmatch(source)
+        source = source.replace("`", "").replace("*", "") if is_simple else plain_text(source)
     return " ".join(source.split())
 
 

@@ -62,8 +62,8 @@ def _blank_out_markup(source: str, position: int, block: Block) -> str:
         start, end = max(0, start - position), min(len(source), end - position)
         if start < end:
             source = source[:start] + " " * (end - start) + source[end:]
-    if block.quotes:
-        source = re.sub(rf"\n(?:[ \t]*>){{1,{block.quotes}}}", _spaces, source)
+    if quotes := block.margin.count(">"):
+        source = re.sub(rf"\n(?:[ \t]*>){{1,{quotes}}}", _spaces, source)
     if block.kind is TABLE:
         source = _TABLE_MARKUP.sub(_spaces, source)
     return source

@@ -230,7 +230,8 @@ class Scanner:
             self._leaf = TABLE
             if self._outline and len(header) <= MAX_TABLE_HEADER:
                 lines = syntax.squeeze_table_head(header, None if truncated else rest)
-                self._block.opener = "".join(f"{'> ' * self._block.quotes}{x}\n" for x in lines)
+                quotes = "> " * self._block.margin.count(">")
+                self._block.opener = "".join(f"{quotes}{line}\n" for line in lines)
             return True
         if not syntax.UNDERLINE.match(rest):
             return False
@@ -245,10 +246,15 @@ class Scanner:
                 return rest[0] == "="
             level = 1 if rest[0] == "=" else 2
             title = self._text[first:last]
-            self._breaks.append((self._base + first, start + len(source), level, title))
+            self._report_heading(first, last + 1 + len(source), level, title)
             self._block.kind = HEADING
         self._close_leaf(start, source)
         return True
+
+    def _report_heading(self, index: int, end: int, level: int, title: str) -> None:
+        lines = self._text[index:end]
+        first, last = end - len(lines.lstrip()), index + len(lines.rstrip())
+        self._breaks.append((self._base + first, self._base + last, level, title))
 
     def _start_table(self, start: int) -> None:
         if self._block.start == start or self._block.kind is TABLE:
@@ -268,7 +274,7 @@ class Scanner:
                 block = self._open(start, source, rest, None, HEADING)
                 title = syntax.atx_title(rest[found.end(1) :])
                 if not self._containers.open:
-                    self._breaks.append((start, end, len(found[1]), title))
+                    self._report_heading(index, index + len(source), len(found[1]), title)
                 if self._outline:
                     block.content += len(found[1])
                     block.closing = start + _offset_of(rest[found.end(1) + len(title) :], source)
@@ -350,7 +356,8 @@ class Scanner:
         if self._break_at_blocks and not block.depth and not self._follows_heading():
             self._breaks.append((block.start, block.start, GAP, ""))
         self._block = block
-        self._outline.add(block)
+        self._outline.starts.append(block.start)
+        self._outline.blocks.append(block)
 
     def _follows_heading(self) -> bool:
         return self._block.kind is HEADING and not self._block.margin

@@ -11,23 +11,36 @@ from . import syntax
 from .blocks import DATA, FENCE, HEADING, HTML, PARAGRAPH, TABLE, Block
 from .scanner import LINE_HEAD, Scanner
 
-# Outside containers: the next line that can change the state.
-_NEXT_IN_PROSE = re.compile(
-    r"\n(?:[ \t#>+=|:<-]|```|~~~|\*[ \t\n]|\*\*[* \t]|_[_ \t]|\$\$|\\\[|[0-9]+[.)]"
-    r"|\[[^\]\n]*(?:\]:|\\))"
+# Outside containers: the start of a line that can change the state.
+_NOT_PROSE = (
+    r"[ \t#>+=|:<-]|```|~~~|\*[ \t\n]|\*\*[* \t]|_[_ \t]|\$\$|\\\[|[0-9]+[.)]"
+    r"|\[[^\]\n]*(?:\]:|\\)"
 )
+_NEXT_IN_PROSE = re.compile(rf"\n(?:{_NOT_PROSE})")
 _NEXT_IN_FENCE = re.compile(r"\n {0,3}(?:```|~~~)")
 _NEXT_IN_HTML = re.compile(r"\n(?:[ \t]*\n|[ \t]{256})")
 _NEXT_IN_TABLE = re.compile(r"\n[^|]")
 _PARAGRAPH_START = re.compile(r"\n\n(?=[^\n])")
 
-# The usual shapes of a heading and of an opening fence.
-_USUAL = r"(?P<hashes>#{1,6})(?P<title> [^\n\t]{0,1000}+)\n|```(?P<info>[^`\n\t]{0,1000}+)\n"
-_USUAL_LINE = re.compile(_USUAL)
+# The usual shapes of whole top-level blocks. Each leaves nothing open.
+# Groups are atomic, since Python before 3.11.5 mismatches possessive ones.
+_SHORT = r"[^\n\t]{0,1000}+"
+_HEADING = rf"#{{1,6}}+(?P<title> {_SHORT})(?=\n)"
+_FENCE = r"```(?P<info>[^`\n\t]{0,1000}+)(?>(?:\n(?! {0,3}+```)[^\n]*+)*)\n```(?=\n)"
+_PROSE_LINE = rf"(?=[A-Za-z]|(?!{_NOT_PROSE}))[^\n]++\n"
+_ITEM = rf"(?![{{\[*_]){_PROSE_LINE}(?>(?:(?:  )?{_PROSE_LINE})*)\n*+"
+_USUAL_BLOCK = re.compile(
+    rf"(\n*+)(?:(?P<prose>(?>(?:{_PROSE_LINE})+))\n|{_HEADING}|{_FENCE}"
+    rf"|(?P<comment><!--[^\n\t>]{{0,1000}}+(?<=--)>)\n|(?P<tag><{_SHORT})\n\n"
+    rf"|(?P<list>(?=(?P<mark>[*-]))(?>(?:(?P=mark) {_ITEM})+))(?<=\n\n)(?=[^ \t*-])|)"
+)
+_ITEM_START = re.compile(r"\n[*-] ")
+
 # Any line that may be a top-level heading, or open a block that a blank line does not end.
 _SUSPECT_LINE = re.compile(
-    rf"\n(?=[ #`~=<-])(?:{_USUAL}| {{0,3}}+(?:#|```|~~~|[=-]++(?:[ \t]*+\n|[ \t]{{256}})"
-    r"|<(?:[!?]|(?i:pre|script|style|textarea))))"
+    rf"\n(?=[ #`~=<-])(?:{_HEADING}|{_FENCE}"
+    r"| {0,3}+(?:#|```|~~~|[=-]++(?:[ \t]*+\n|[ \t]{256})"
+    r"|<(?:!(?!--[^\n]{0,1000}?-->)|\?|(?i:pre|script|style|textarea))))"
 )
 _LAST_FRESH_START = re.compile(r"(?s).*\n\n(?=[^ \t\n])")
 
@@ -39,12 +52,11 @@ class SkippingScanner(Scanner):
         if self._outline is None and self._base + index > self._suspect:
             index = self._leap(index, complete, final)
         while index < complete and not self._containers.open:
-            index = self._skip_quiet_lines(index, complete)
-            is_text = self._leaf is None or self._leaf is PARAGRAPH
-            usual = is_text and self._outline and _USUAL_LINE.match(self._text, index, complete)
-            if not usual or not (end := self._read_usual(index, usual, complete)):
+            if self._outline and self._leaf is None:
+                index = self._read_usual_blocks(index, complete)
+            start, index = index, self._skip_quiet_lines(index, complete)
+            if index == start or self._leaf is not None:
                 break
-            index = end
         return index
 
     def _leap(self, index: int, complete: int, final: bool) -> int:
@@ -58,47 +70,67 @@ class SkippingScanner(Scanner):
         if is_raw and not self._containers.open:
             return index
         is_clear = self._leaf is None and not self._containers.open
-        line = complete
-        while found := _SUSPECT_LINE.search(text, index - 1, complete):
-            line = found.start() + 1
-            is_fresh = text[line - 2] == "\n" if line > index else is_clear
-            if not (
-                is_fresh and found.lastgroup and (end := self._read_usual(line, found, complete))
-            ):
+        suspect = None
+        for found in _SUSPECT_LINE.finditer(text, index - 1, complete):
+            line, shape = found.start() + 1, found.lastgroup
+            if not (shape and (text[line - 2] == "\n" if line > index else is_clear)):
+                suspect = line
                 break
-            index, line, is_clear = end, complete, True
-        if final and not found:
+            if shape == "title":
+                self._read_heading(line, found)
+            index, is_clear = found.end() + 1, True
+        stop = complete if suspect is None else suspect + 1
+        if final and suspect is None:
             index = complete
-        elif fresh := _LAST_FRESH_START.match(text, index - 1, min(line + 1, complete)):
+        elif fresh := _LAST_FRESH_START.match(text, index - 1, stop):
             index = fresh.end()
         if index > entry:
             self._leaf = None
             self._containers.open.clear()
-        self._suspect = self._base + line - (not found)
+        self._suspect = self._base + stop - 1
         return index
 
-    def _read_usual(self, index: int, found: re.Match[str], complete: int) -> int:
-        """Take a top-level heading or a whole fence. Returns the index after it, or else 0."""
-        start, end = self._base + index, self._base + found.end() - 1
-        if found.lastgroup == "title":
-            level, title = len(found["hashes"]), syntax.atx_title(found["title"])
-            if self._outline:
-                self._add_block(block := Block(start, 0, HEADING))
-                block.content, block.resume = start + level, end
-                block.closing = block.content + len(title)
-            self._breaks.append((start, end, level, title))
-            self._leaf = None
-            return found.end()
-        closer = _NEXT_IN_FENCE.search(self._text, found.end() - 1, complete)
-        if not closer or not self._text.startswith("\n```\n", closer.start()):
-            return 0
-        if self._outline:
-            self._add_block(block := Block(start, 0, FENCE))
-            block.opener, block.closer = f"```{syntax.language(found['info'])}\n", "\n```"
-            block.content, block.resume = end, self._base + closer.end()
-            block.closing = block.resume - 3
-        self._leaf = None
-        return closer.end() + 1
+    def _read_usual_blocks(self, index: int, complete: int) -> int:
+        """Take whole top-level blocks into the outline, for as long as they have usual shapes."""
+        text, base, add = self._text, self._base, self._add_block
+        for found in _USUAL_BLOCK.finditer(text, index, complete):
+            index, shape = found.end(1), found.lastgroup
+            html = shape == "tag" and syntax.html_start(found["tag"], False)
+            if shape == "prose" or (shape == "tag" and not html):
+                is_data = text[index] in "{[<" and syntax.DATA.match(text, index)
+                add(Block(base + index, 0, DATA if is_data else PARAGRAPH))
+            elif shape == "title":
+                add(block := Block(base + index, 0, HEADING))
+                block.content, block.resume = base + found.start("title"), base + found.end()
+                block.closing = block.content + len(self._read_heading(index, found))
+            elif shape == "info":
+                add(block := Block(base + index, 0, FENCE))
+                block.opener, block.closer = f"```{syntax.language(found['info'])}\n", "\n```"
+                block.content, block.resume = base + found.end("info"), base + found.end()
+                block.closing = block.resume - 3
+            elif shape == "comment":
+                add(block := Block(base + index, 0, HTML))
+                block.content = base + text.index("-->", index) + 3
+            elif html is True:
+                add(Block(base + index, 0, HTML))
+            elif shape == "list":
+                for item in _ITEM_START.finditer(text, index - 1, found.end()):
+                    start = item.start() + 1
+                    add(block := Block(base + start, int(start > index), PARAGRAPH))
+                    block.content, block.listed, block.margin = base + start + 2, True, "  "
+            else:
+                break
+        return index
+
+    def _read_heading(self, index: int, found: re.Match[str]) -> str:
+        """Report a usual heading, and return the source of its title."""
+        title, start = found["title"], self._base + index
+        level = found.end() - len(title) - index
+        end = start + level + len(title.rstrip())
+        if title[-1] in " #":
+            title = syntax.atx_title(title)
+        self._breaks.append((start, end, level, title))
+        return title
 
     def _skip_quiet_lines(self, index: int, complete: int) -> int:
         leaf = self._leaf

@@ -16,6 +16,9 @@ class Measure(Protocol):
     def count(self, text: str) -> int:
         """The exact size of a text, a model's special tokens included."""
 
+    def bound(self, head: str, body: str, size: int) -> int:
+        """A quick bound on what a ruler would measure. For a hard limit, exact up to `size`."""
+
     def ruler(self, position: int, fine: bool = False) -> Ruler:
         """A ruler for the stretch from a position on. Unless `fine`, it may round to words."""
 

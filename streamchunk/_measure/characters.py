@@ -11,6 +11,9 @@ class Characters:
     def count(self, text: str) -> int:
         return len(text)
 
+    def bound(self, head: str, body: str, size: int) -> int:
+        return len(head) + len(body)
+
     def ruler(self, position: int, fine: bool = False) -> Characters:
         return self
 

@@ -9,13 +9,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
 from operator import itemgetter
 from typing import Any
 
 from .._text.tape import Starved, View, trim_end
-from .._text.words import first_word_start, without_surrogates
+from .._text.words import CONTINUATION_BYTES, first_word_start, without_surrogates
 from .tokens import BATCH, MAX_TOKENS_PER_CHARACTER, Memo, fitting
 
 ADDITIVE_ENCODINGS = ("cl100k_base", "o200k_base")
@@ -25,33 +26,64 @@ _JOINT = r"(?:(?<=\S)(?= )|(?<=\n)(?=[^\s/]))"  # o200k_base joins a slash to th
 _NEXT_JOINT = re.compile(_JOINT)
 _LAST_JOINT = re.compile(f"(?s).+{_JOINT}")
 _JOINTED_TEXT = re.compile(f"(?s)(?:.{{1,{_MAX_JOINTLESS}}}{_JOINT})*")
-_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+_LIKELY_LENGTH = 3.5  # characters to a token: less than in most prose
+
+# tiktoken's pattern for cl100k_base, in which possessive marks send every branch through a slow
+# backtracking matcher. They change no match: without them, and with the branches that need no
+# lookahead in one group, the same tokens come in little over half the time.
+_CL100K_PATTERN = (
+    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
+    r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
+)
+_CL100K_PATTERN_REGROUPED = (
+    r"(?:'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*"
+    r"|\s+$|\s*[\r\n])|\s+(?!\S)|\s"
+)
 
 
 @cache
-def _token_lengths(encoding: Any) -> bytes:
-    """How many characters start in each token."""
+def _prepare(encoding: Any) -> tuple[Callable[[str], list[int]], bytes]:
+    """The quickest way to encode, and how many characters start in each token."""
+    ranks = {token: encoding.encode_single_token(token) for token in encoding.token_byte_values()}
     lengths = bytearray(encoding.n_vocab)
-    for token in encoding.token_byte_values():
-        starts = token.translate(None, _CONTINUATION_BYTES)
-        lengths[encoding.encode_single_token(token)] = len(starts)
-    return bytes(lengths)
+    for token, rank in ranks.items():
+        lengths[rank] = len(token.translate(None, CONTINUATION_BYTES))
+    if getattr(encoding, "_pat_str", None) == _CL100K_PATTERN:
+        encoding = type(encoding)(
+            "regrouped", pat_str=_CL100K_PATTERN_REGROUPED, mergeable_ranks=ranks, special_tokens={}
+        )
+    return encoding.encode_ordinary, bytes(lengths)
 
 
 class AdditiveTokens:
     hard = True
 
     def __init__(self, encoding: Any) -> None:
-        self.encode = encode = encoding.encode_ordinary
-        self.lengths = _token_lengths(encoding)
+        encode, self.lengths = _prepare(encoding)
+        self.encode = encode
         # Only prefixes and edges are counted apart, and each is asked for several times.
         self.counts = Memo(lambda text: len(encode(text)), most=8192, longest=256)
 
     def count(self, text: str) -> int:
         return self.counts[text]
 
+    def bound(self, head: str, body: str, size: int) -> int:
+        is_likely = len(head) + len(body) <= _LIKELY_LENGTH * size
+        return self.counts[head + body] if is_likely and _sums_exactly(body) else size + 1
+
     def ruler(self, position: int, fine: bool = False) -> _OffsetRuler:
         return _OffsetRuler(self, position, fine)
+
+
+def _sums_exactly(text: str) -> bool:
+    """Whether lines start at a joint, and a ruler would meet no forced joint and no surrogate."""
+    if text.startswith("/"):
+        return False
+    if len(text) > _MAX_JOINTLESS:
+        jointed = _JOINTED_TEXT.match(text).end()  # type: ignore[union-attr]
+        if len(text) - jointed > _MAX_JOINTLESS:
+            return False
+    return text.isascii() or len(text.encode("utf-8", "ignore").decode()) == len(text)
 
 
 class _OffsetRuler:

@@ -58,6 +58,9 @@ class Tokens:
     def count(self, text: str) -> int:
         return self._count(text)
 
+    def bound(self, head: str, body: str, size: int) -> int:
+        return size + 1  # the ruler's sum may be more than the count of the whole
+
     def bare(self, text: str) -> int:
         """The count without the model's special tokens."""
         return max(0, self._count(text) - self.special)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import deque
 
 from .._text.tape import Starved, View
-from .._text.words import WORD, count_words, pattern, word_mask
+from .._text.words import MAX_WORD, WORD, count_words, pattern, word_mask
 
 _WORD_LENGTH = 8  # characters with the space: more than most prose needs
+_LIKELY_LENGTH = 6  # and less than most prose needs
 _STRIDES = {words: f"(?:\\s*+(?:{WORD}+)){{{words}}}" for words in (256, 32, 4, 1)}
 
 
@@ -16,6 +17,11 @@ class Words:
 
     def count(self, text: str) -> int:
         return count_words(text)
+
+    def bound(self, head: str, body: str, size: int) -> int:
+        most = (len(body) + 1) // 2 if body.isascii() else len(body)
+        mask = word_mask(body) if size < most and len(body) <= _LIKELY_LENGTH * size else None
+        return most if mask is None else mask.count(b" x")
 
     def ruler(self, position: int, fine: bool = False) -> _WordRuler:
         return _WordRuler()
@@ -28,6 +34,9 @@ class ApproximateTokens:
 
     def count(self, text: str) -> int:
         return (4 * count_words(text) + 2) // 3
+
+    def bound(self, head: str, body: str, size: int) -> int:
+        return (4 * Words().bound(head, body, 3 * size // 4) + 2) // 3
 
     def ruler(self, position: int, fine: bool = False) -> _WordRuler:
         return _ApproximateRuler()
@@ -71,9 +80,11 @@ class _WordRuler:
 
     def back(self, view: View, start: int, end: int, size: int) -> int:
         tail = view.text[max(start, end - 2 * _WORD_LENGTH * size - 64) : end]
-        before, *words = tail.rsplit(None, size) or [""]
-        if 0 < size == len(words) and word_mask(tail) is not None:
-            return end - len(tail[len(before) :].lstrip())
+        parts = tail.rsplit(None, size)
+        if 0 < size < len(parts):
+            tail = tail[len(parts[0]) :].lstrip()
+            if (len(tail) <= MAX_WORD and tail.isascii()) or word_mask(tail) is not None:
+                return end - len(tail)
         last = deque(pattern(WORD).finditer(view.text, start, end), maxlen=size)
         return last[0].start() if last else end
 

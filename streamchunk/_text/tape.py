@@ -48,10 +48,11 @@ class View:
 
 def trim_end(text: str, start: int, end: int) -> int:
     """The end of `text[start:end]` without its trailing blanks."""
-    while end > start and text[end - 1].isspace():
-        tail = text[end - 64 if end - 64 > start else start : end]
-        end -= len(tail) - len(tail.rstrip())
-    return end
+    while end - 16 > start:
+        if kept := len(text[end - 16 : end].rstrip()):
+            return end - 16 + kept
+        end -= 16
+    return start + len(text[start:end].rstrip()) if end > start else end
 
 
 class Tape:
@@ -77,7 +78,7 @@ class Tape:
         return self._text
 
     def slice(self, start: int, end: int) -> str:
-        return self.text()[start - self.base : end - self.base]
+        return (self.text() if self._unjoined else self._text)[start - self.base : end - self.base]
 
     def view(self, start: int, stop: int, closed: bool, trim: bool = True) -> View:
         """A view up to `stop`. An open one is always trimmed: its last blanks may become a gap."""

@@ -24,7 +24,8 @@ _LAST_WORD_START = f"(?s).*(?:\\s(?=\\S)|[{UNSPACED}](?=[^\\s{_NEVER_FIRST}])|\\
 _MAX_CLUSTER = 32  # longer than any real emoji sequence or stack of accents
 _JOINER = "\u200d"
 _ASCII = bytes(range(128))
-_TO_MASK = bytes(ord(" " if chr(code).isspace() else "x") for code in range(256))
+_TO_MASK = bytes(ord(" " if chr(code).isspace() else "x") for code in _ASCII).ljust(256, b"x")
+CONTINUATION_BYTES = bytes(range(0x80, 0xC0))  # in UTF-8, all but the first of a character
 _OVERLONG = b"x" * (MAX_WORD + 1)
 
 # Patterns with the UNSPACED class take milliseconds to compile, so that waits for their first use.
@@ -33,11 +34,13 @@ pattern = cache(re.compile)
 
 def word_mask(text: str) -> bytes | None:
     """A space, then for each character a space or an `x`. None unless blanks alone part words."""
-    if not text.isascii():
-        others = text.encode("utf-8", "surrogatepass").translate(None, _ASCII)
-        if pattern(_PARTS_WORDS).search(others.decode("utf-8", "surrogatepass")):
-            return None
-    mask = b" " + text.encode("ascii", "replace").translate(_TO_MASK)
+    data = text.encode("utf-8", "surrogatepass")
+    if len(data) == len(text):
+        mask = b" " + data.translate(_TO_MASK)
+    elif pattern(_PARTS_WORDS).search(data.translate(None, _ASCII).decode("utf-8", "ignore")):
+        return None
+    else:
+        mask = b" " + data.translate(_TO_MASK, CONTINUATION_BYTES)
     return None if _OVERLONG in mask else mask
 
 
