@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from typing import Any
 
@@ -25,10 +26,21 @@ class Pacer:
         return self._work >= SLICE
 
     async def pause(self) -> None:
-        from anyio.lowlevel import checkpoint
-
         self._work = 0
-        await checkpoint()
+        # On asyncio this is all that anyio does, once it has stalled the loop with its imports.
+        if _is_on_asyncio():
+            await sys.modules["asyncio"].sleep(0)
+        else:
+            from anyio.lowlevel import checkpoint
+
+            await checkpoint()
+
+
+def _is_on_asyncio() -> bool:
+    try:
+        return sys.modules["asyncio"].current_task() is not None
+    except (KeyError, RuntimeError):
+        return False
 
 
 class Source:

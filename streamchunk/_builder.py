@@ -39,17 +39,16 @@ class Builder:
 
             keywords = extract_keywords(cut.body, section.titles, self._keywords)
         self._index += 1
-        return Chunk(
-            self._origin,
+        values = (
             self._index - 1,
             cut.text or cut.head + cut.body + cut.tail,
             cut.body,
             section.titles,
             section.anchor,
             cut.place or self.locate(cut.start, cut.end),
-            size,
             kind,
             parent_id,
             cut.page,
             keywords,
         )
+        return Chunk(self._origin, values, size)

@@ -28,6 +28,21 @@ class Origin(NamedTuple):
 
 Place = tuple[int, int, int, int]  # start, end, start_line, end_line
 
+# A chunk's values are one plain tuple, which the garbage collector soon stops looking into. With
+# a slot for each, a full collection among many chunks stalls an event loop several times as long.
+Values = tuple[
+    int,  # index
+    str,  # text
+    str,  # body
+    tuple[str, ...],  # headings
+    str | None,  # anchor
+    Place,
+    str,  # kind
+    str | None,  # parent_id
+    int | None,  # page
+    tuple[str, ...],  # keywords
+]
+
 
 class Chunk:
     """A piece of a document, ready to embed. Immutable, equal by value and picklable.
@@ -35,48 +50,22 @@ class Chunk:
     Chunks come from a chunker or from `Chunk.from_dict`; the constructor is not public.
     """
 
-    __slots__ = (
-        "_anchor", "_body", "_headings", "_index", "_keywords", "_kind", "_origin", "_page",
-        "_parent_id", "_place", "_size", "_text",
-    )  # fmt: skip
+    __slots__ = ("_origin", "_size", "_values")
 
-    def __init__(
-        self,
-        origin: Origin,
-        index: int,
-        text: str,
-        body: str,
-        headings: tuple[str, ...],
-        anchor: str | None,
-        place: Place,
-        size: int | None,
-        kind: str,
-        parent_id: str | None,
-        page: int | None,
-        keywords: tuple[str, ...],
-    ) -> None:
+    def __init__(self, origin: Origin, values: Values, size: int | None) -> None:
         self._origin = origin
-        self._index = index
-        self._text = text
-        self._body = body
-        self._headings = headings
-        self._anchor = anchor
-        self._place = place
+        self._values = values
         self._size = size  # None: the words of the body, counted when asked for
-        self._kind = kind
-        self._parent_id = parent_id
-        self._page = page
-        self._keywords = keywords
 
     @property
     def text(self) -> str:
         """What to embed: the heading prefix, any repeated table header or fence, and the body."""
-        return self._text
+        return self._values[1]
 
     @property
     def body(self) -> str:
         """`source[start:end]`, with line ends as `\\n` and base64 payloads left out."""
-        return self._body
+        return self._values[2]
 
     @property
     def doc_id(self) -> str:
@@ -84,68 +73,68 @@ class Chunk:
 
     @property
     def index(self) -> int:
-        return self._index
+        return self._values[0]
 
     @property
     def id(self) -> str:
-        return f"{self._origin.doc_id}:{self._index}"
+        return f"{self._origin.doc_id}:{self.index}"
 
     @property
     def content_hash(self) -> str:
         """The SHA-256 of `text` in UTF-8, as hex."""
         import hashlib
 
-        return hashlib.sha256(self._text.encode("utf-8", "surrogatepass")).hexdigest()
+        return hashlib.sha256(self.text.encode("utf-8", "surrogatepass")).hexdigest()
 
     @property
     def uuid(self) -> str:
         """Made from `doc_id`, `kind` and `text` alone, so it survives edits elsewhere."""
         import uuid
 
-        name = f"{self.doc_id!a}:{self._kind}:{self.content_hash}"
+        name = f"{self.doc_id!a}:{self.kind}:{self.content_hash}"
         return str(uuid.uuid5(uuid.UUID(_UUID_NAMESPACE), name))
 
     @property
     def headings(self) -> tuple[str, ...]:
         """The plain-text titles above the body, outermost first."""
-        return self._headings
+        return self._values[3]
 
     @property
     def section(self) -> str:
-        return " > ".join(self._headings)
+        return " > ".join(self.headings)
 
     @property
     def anchor(self) -> str | None:
         """The link fragment of the innermost heading, without `#`."""
-        return self._anchor
+        return self._values[4]
 
     @property
     def start(self) -> int:
-        return self._place[0]
+        return self._values[5][0]
 
     @property
     def end(self) -> int:
-        return self._place[1]
+        return self._values[5][1]
 
     @property
     def start_line(self) -> int:
-        return self._place[2]
+        return self._values[5][2]
 
     @property
     def end_line(self) -> int:
-        return self._place[3]
+        return self._values[5][3]
 
     @property
     def size(self) -> int:
         """The measure that the limit applies to, in the chunker's unit."""
         if self._size is None:
-            self._size = count_words(self._body)
+            self._size = count_words(self.body)
         return self._size
 
     @property
     def kind(self) -> str:
         """`text`, `code`, `table`, `list`, `heading` or `parent`."""
-        return self._kind
+        return self._values[6]
 
     @property
     def strategy(self) -> str:
@@ -153,15 +142,15 @@ class Chunk:
 
     @property
     def parent_id(self) -> str | None:
-        return self._parent_id
+        return self._values[7]
 
     @property
     def page(self) -> int | None:
-        return self._page
+        return self._values[8]
 
     @property
     def keywords(self) -> tuple[str, ...]:
-        return self._keywords
+        return self._values[9]
 
     @property
     def metadata(self) -> Mapping[str, Any]:
@@ -171,8 +160,8 @@ class Chunk:
     def to_dict(self) -> dict[str, Any]:
         """Every attribute, as JSON values that the caller may change."""
         row = {name: getattr(self, name) for name in _FIELDS}
-        row["headings"] = list(self._headings)
-        row["keywords"] = list(self._keywords)
+        row["headings"] = list(self.headings)
+        row["keywords"] = list(self.keywords)
         row["metadata"] = thaw(self.metadata)
         return row
 
@@ -182,36 +171,35 @@ class Chunk:
         try:
             return cls(
                 Origin(row["doc_id"], row["strategy"], freeze(row["metadata"])),
-                row["index"],
-                row["text"],
-                row["body"],
-                tuple(row["headings"]),
-                row["anchor"],
-                (row["start"], row["end"], row["start_line"], row["end_line"]),
+                (
+                    row["index"],
+                    row["text"],
+                    row["body"],
+                    tuple(row["headings"]),
+                    row["anchor"],
+                    (row["start"], row["end"], row["start_line"], row["end_line"]),
+                    row["kind"],
+                    row["parent_id"],
+                    row["page"],
+                    tuple(row["keywords"]),
+                ),
                 row["size"],
-                row["kind"],
-                row["parent_id"],
-                row["page"],
-                tuple(row["keywords"]),
             )
         except KeyError as missing:
             raise OptionError(f"not a stored chunk: the key {missing} is missing") from None
 
-    def _values(self) -> tuple[Any, ...]:
-        return (
-            self._origin, self._index, self._text, self._body, self._headings, self._anchor,
-            self._place, self.size, self._kind, self._parent_id, self._page, self._keywords,
-        )  # fmt: skip
+    def _state(self) -> tuple[Origin, Values, int]:
+        return self._origin, self._values, self.size
 
     def __eq__(self, other: object) -> bool:
-        return self._values() == other._values() if isinstance(other, Chunk) else NotImplemented
+        return self._state() == other._state() if isinstance(other, Chunk) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash((self.doc_id, self._index, self._text))
+        return hash((self.doc_id, self.index, self.text))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Chunk, self._values()
+        return Chunk, self._state()
 
     def __repr__(self) -> str:
-        shown = self._text if len(self._text) <= 60 else self._text[:57] + "..."
-        return f"Chunk(id={self.id!r}, kind={self._kind!r}, size={self.size}, text={shown!r})"
+        shown = self.text if len(self.text) <= 60 else self.text[:57] + "..."
+        return f"Chunk(id={self.id!r}, kind={self.kind!r}, size={self.size}, text={shown!r})"

@@ -12,7 +12,7 @@ from ._errors import DecodeError, StateError, WrongTypeError
 from ._markdown.front_matter import read_front_matter
 from ._metadata import FrozenDict
 from ._pipeline import Pipeline
-from ._plan import Plan
+from ._plan import Cutting, Plan
 from ._text.decoder import Decoder
 from ._text.normalizer import Normalizer
 
@@ -48,8 +48,7 @@ class IncrementalChunker:
         self._deferrable: type | None = None  # `str`, while str pieces need no checks
         self._deferred = ""
         self._line_start = "\n"  # of the line that `_deferred` goes on with
-        # Whoever sends delimiters waits for each part, and no heading would hurry it.
-        self._max_deferred = 0 if isinstance(plan, Plan) and plan.delimiters else _MAX_DEFERRED
+        self._max_deferred = _max_deferred(plan)
         self._finished = False
         self._error: BaseException | None = None
 
@@ -60,7 +59,7 @@ class IncrementalChunker:
             deferred = self._deferred = self._deferred + text
             if len(deferred) < self._max_deferred and "\n" not in text and "\r" not in text:
                 return []
-            return self._collect("", False) if self._is_due() else []
+            return self._collect("", False) if self._is_due(len(text)) else []
         return self._collect(self._accept(piece), False)
 
     def finish(self) -> list[Chunk]:
@@ -131,7 +130,7 @@ class IncrementalChunker:
                 text, error = self._decoder.decode(piece or b"", final)  # type: ignore[arg-type]
             assert isinstance(text, str)
             self._deferred += text
-            if final or error or self._is_due():
+            if final or error or self._is_due(len(text)):
                 self._feed(final and not error, chunks)
             if error:
                 raise error
@@ -141,11 +140,13 @@ class IncrementalChunker:
         if final:
             self._finished, self._deferrable, self._pipeline = True, None, None
 
-    def _is_due(self) -> bool:
+    def _is_due(self, added: int) -> bool:
         deferred = self._deferred
         if len(deferred) >= self._max_deferred:
             return True
-        return _MAY_END_HEADING.search(self._line_start + deferred) is not None
+        line = deferred.rfind("\n", 0, -added)
+        lines = self._line_start + deferred if line < 0 else deferred[line:]
+        return _MAY_END_HEADING.search(lines) is not None
 
     def _feed(self, final: bool, chunks: list[Chunk]) -> None:
         text, self._deferred = self._deferred, ""
@@ -188,6 +189,15 @@ class IncrementalChunker:
             plan = plan.choose(text[start : start + SAMPLE + 1], count_chunks)
         self._opening = ""
         self._pipeline = run(plan, chunks)
+
+
+def _max_deferred(plan: Plan | Adaptive) -> int:
+    if isinstance(plan, Adaptive):
+        return _MAX_DEFERRED
+    if plan.delimiters:
+        return 0  # whoever sends delimiters waits for each part, and no heading would hurry it
+    # The window needs none of the packer's lookahead, and so is still the earlier of the two.
+    return _MAX_DEFERRED * (2 if plan.cutting is Cutting.WORDS else 1)
 
 
 def _title_of(metadata: FrozenDict) -> str:
