@@ -108,6 +108,7 @@ def push_cost(documents, rounds):
 async def longest_stall(documents):
     text = "\n\n".join(documents)
     piece = (text * (50_000_000 // len(text) + 1))[:50_000_000]
+    await StreamingChunker().push(text)  # pays for imports, as the first of other rounds does
     started = last = time.perf_counter()
     task, longest = asyncio.create_task(StreamingChunker().push(piece)), 0
     while not task.done():

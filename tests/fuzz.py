@@ -16,51 +16,21 @@ with atheris.instrument_imports(include=["streamchunk"], enable_loader_override=
     import streamchunk
     import streamchunk._keywords
     import streamchunk._measure.tokenizers
+    import streamchunk._streaming
 
 import contract
 import documents
 import oracle
 from test_contract import SETTINGS, UNITS, build
 
-CODECS = [
-    None,
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "shift_jis",
-    "gb18030",
-]
+CODECS = [None, *"utf-8 utf-8-sig utf-16 utf-16-be utf-32 cp1252 shift_jis gb18030".split()]
 BYTES = [
-    b"\xff\xfe",
-    b"\xfe\xff",
-    b"\xef\xbb\xbf",
-    b"\0\0",
-    b"\r\n",
-    b";base64,",
-    b"A" * 127,
-    b"\n# ",
-]
+    b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf", b"\0\0", b"\r\n", b";base64,", b"A" * 127, b"\n# ",
+]  # fmt: skip
 MARKERS = [
-    *["\n"] * 12,
-    "\n\n",
-    *[" "] * 6,
-    "  ",
-    "    ",
-    "\t",
-    "> ",
-    ">",
-    "- ",
-    "* ",
-    "1. ",
-    "2) ",
-    "#",
-    "# ",
-    "a",
-    "b",
-]
+    *["\n"] * 12, "\n\n", *[" "] * 6, "  ", "    ", "\t", "> ", ">", "- ", "* ", "1. ", "2) ", "#",
+    "# ", "a", "b",
+]  # fmt: skip
 # Where markdown-it-py departs from CommonMark or GFM: it takes a line that starts another block for
 # a table's header, and it lets a line indented by four continue a quote or end a lazy paragraph.
 ORACLE_IS_WRONG = re.compile(

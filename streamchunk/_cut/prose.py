@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import takewhile
 
 from .._text.tape import View
 from .._text.words import last_cluster_start, last_word_start
@@ -34,6 +35,7 @@ _CLAUSE_END = re.compile(r"(?:[,;:—]\s+|[，；：、،؛]\s*)(?=\S)")
 _WORD_BEFORE = re.compile(r"(?:[^\W\d_]+\.)*\w+\Z")
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
 _ITEM_NUMBER = re.compile(r"(?:\A|\n)[ >#*]*\d{1,3}\Z")
+_TAIL = 200  # characters, which hold the end of most sentences
 _CONTEXT = 24  # characters before a full stop that can show it to be an abbreviation's
 
 _NEVER_LAST = frozenset(
@@ -61,7 +63,7 @@ class Prose:
 
     def ladder(self, after: int, top: int) -> Ladder:
         for rank, ends in ((SENTENCE, _SENTENCE_END), (LINE, _LINE_END), (CLAUSE, _CLAUSE_END)):
-            for found in reversed(list(ends.finditer(self._text, after, top + 1))):
+            for found in _last_first(ends, self._text, after, top + 1):
                 if self._is_boundary(found):
                     after = found.end()
                     yield rank, after
@@ -114,3 +116,12 @@ class Prose:
         if word.lower() in _SOMETIMES_LAST or (len(word) == 1 and word.islower()):
             return following.isupper()
         return True
+
+
+def _last_first(ends: re.Pattern[str], text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """The last match usually serves, so the beginning is searched only if it is asked for."""
+    middle = max(start, end - _TAIL)
+    yield from reversed(list(ends.finditer(text, middle, end)))
+    if middle > start:
+        found = takewhile(lambda match: match.start() < middle, ends.finditer(text, start, end))
+        yield from reversed(list(found))

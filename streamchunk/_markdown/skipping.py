@@ -27,8 +27,8 @@ _PARAGRAPH_START = re.compile(r"\n\n(?=[^\n])")
 _SHORT = r"[^\n\t]{0,1000}+"
 _HEADING = rf"#{{1,6}}+(?P<title> {_SHORT})(?=\n)"
 _FENCE = r"```(?P<info>[^`\n\t]{0,1000}+)(?>(?:\n(?! {0,3}+```)[^\n]*+)*)\n```(?=\n)"
-_PROSE_LINE = rf"(?=[A-Za-z]|(?!{_NOT_PROSE}))[^\n]++\n"
-_ITEM = rf"(?![{{\[*_]){_PROSE_LINE}(?>(?:(?:  )?{_PROSE_LINE})*)\n*+"
+_PROSE_LINE = rf"(?:[A-Za-z]|(?![A-Za-z]|{_NOT_PROSE})[^\n])[^\n]*+\n"
+_ITEM = rf"(?=[^{{\[*_]|[\[*_]{{1,3}}[A-Za-z`]){_PROSE_LINE}(?>(?:(?:  )?{_PROSE_LINE})*)\n*+"
 _USUAL_BLOCK = re.compile(
     rf"(\n*+)(?:(?P<prose>(?>(?:{_PROSE_LINE})+))\n|{_HEADING}|{_FENCE}"
     rf"|(?P<comment><!--[^\n\t>]{{0,1000}}+(?<=--)>)\n|(?P<tag><{_SHORT})\n\n"

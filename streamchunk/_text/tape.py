@@ -48,6 +48,8 @@ class View:
 
 def trim_end(text: str, start: int, end: int) -> int:
     """The end of `text[start:end]` without its trailing blanks."""
+    if end - 2 > start and not text[end - 3].isspace():  # as after most blocks
+        return end if not text[end - 1].isspace() else end - 1 - text[end - 2].isspace()
     while end - 16 > start:
         if kept := len(text[end - 16 : end].rstrip()):
             return end - 16 + kept
