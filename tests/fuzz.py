@@ -38,6 +38,7 @@ ORACLE_IS_WRONG = re.compile(
     r"|(?:>|[-*.)](?:  |\t| ?\t)|^ +(?:[-*]|\d+[.)])).*\n(?:.+\n)*?[ >]*(?: {4}|\t)",
     re.M,
 )
+TOO_DEEP = re.compile(r"(?:(?:[>*+-]|\d+[.)])[ \t]*){33}")  # text to us, and containers to it
 
 
 def spell(data, fragments):
@@ -75,7 +76,7 @@ def decoder(data):
 def scanner(data):
     text = "Lead.\n\n" + spell(data[:60], [*MARKERS * 2, *documents.STANDARD]) + "\n"
     found = oracle.scanned_headings(text)
-    if len(text) <= 256 and not ORACLE_IS_WRONG.search(text):
+    if len(text) <= 256 and not (ORACLE_IS_WRONG.search(text) or TOO_DEEP.search(text)):
         assert [h[:2] for h in found] == [h[:2] for h in oracle.expected_headings(text)], text
 
 
@@ -88,5 +89,7 @@ def cutters(data):
 
 if __name__ == "__main__":
     target = {"decoder": decoder, "scanner": scanner, "cutters": cutters}[sys.argv.pop(1)]
-    atheris.Setup(sys.argv, lambda data: target(data) if len(data) > 2 else None)
+    # Long inputs from the start: libFuzzer would spend minutes on those of a few bytes.
+    arguments = [sys.argv[0], "-len_control=0", "-max_len=80", *sys.argv[1:]]
+    atheris.Setup(arguments, lambda data: target(data) if len(data) > 2 else None)
     atheris.Fuzz()

@@ -138,6 +138,14 @@ def test_a_sentence_that_a_converter_broke_stays_together():
     assert hybrid(110, f"{sentences(2)}\n\n{broken}") == [sentences(2), broken]
 
 
+def test_a_line_too_long_to_have_been_wrapped_is_a_paragraph():
+    first, second = (f"{name}: " + "The kiln is hot. " * 11 + "Wait." for name in ("Ann", "Bo"))
+    assert hybrid(300, f"{first}\n{second}") == [first, second]
+    # Neither a wrapped line nor one that stops in mid-sentence beats a later sentence.
+    for line in (first.replace("hot. ", "hot.\n"), first.removesuffix(".")):
+        assert hybrid(300, f"{line}\n{second}" + " Then more." * 9)[0].startswith(f"{line}\nBo")
+
+
 def test_no_sliver_at_the_end_of_a_section():
     assert [part.count(".") for part in hybrid(350, sentences(11))] == [7, 4]
 

@@ -6,6 +6,7 @@ import re
 
 from .._markdown.blocks import DATA, FENCE, HEADING, HTML, INDENTED, MATH, PARAGRAPH, TABLE, Block
 from .._text.tape import View, trim_end
+from .prose import is_unfinished
 
 _INTRODUCED = (FENCE, INDENTED, TABLE, MATH, DATA)
 _SHORT_LEAD_IN = 160  # characters; a paragraph this short introduces the code or table below it
@@ -40,10 +41,6 @@ def glue(view: View, above: Block, block: Block, after: int, index: int) -> int:
         return 2 + introduces if opens else 0
     if _ENDS_IN_COLON.search(lead, len(lead) - 4) or _OPENING_LINE.match(lead):
         return 2 + introduces
-    if block.kind is PARAGRAPH and text[index].islower() and _is_unfinished(lead):
+    if block.kind is PARAGRAPH and text[index].islower() and is_unfinished(lead):
         return 1  # one sentence, which a converter broke at a column or page
     return 3 if introduces and (len(lead) <= _SHORT_LEAD_IN or _CAPTION.match(lead)) else 0
-
-
-def _is_unfinished(text: str) -> bool:
-    return text[-1:].isalpha() or text.endswith((",", "-"))

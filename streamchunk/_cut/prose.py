@@ -11,7 +11,7 @@ from .._text.tape import View
 from .._text.words import last_cluster_start, last_word_start
 from .boundaries import STEP, WORST, Ladder
 
-SENTENCE, LINE, CLAUSE, WORD, WORD_IN_SPAN = range(9000 * STEP, 9005 * STEP, STEP)
+LONG_LINE, SENTENCE, LINE, CLAUSE, WORD, WORD_IN_SPAN = range(9000 * STEP, 9006 * STEP, STEP)
 
 # Each part is bounded, so that unmatched openers cost no more than a constant each. These
 # patterns start with a character class, because the search for one is much faster.
@@ -35,6 +35,7 @@ _CLAUSE_END = re.compile(r"(?:[,;:—]\s+|[，；：、،؛]\s*)(?=\S)")
 _WORD_BEFORE = re.compile(r"(?:[^\W\d_]+\.)*\w+\Z")
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
 _ITEM_NUMBER = re.compile(r"(?:\A|\n)[ >#*]*\d{1,3}\Z")
+_WRAPPED_LINE = 160  # characters; nobody wraps text at more
 _TAIL = 200  # characters, which hold the end of most sentences
 _CONTEXT = 24  # characters before a full stop that can show it to be an abbreviation's
 
@@ -62,6 +63,9 @@ class Prose:
         self._span_ends = [-1]
 
     def ladder(self, after: int, top: int) -> Ladder:
+        if (line := self._last_long_line_end(after, top)) is not None:
+            after = line
+            yield LONG_LINE, line
         for rank, ends in ((SENTENCE, _SENTENCE_END), (LINE, _LINE_END), (CLAUSE, _CLAUSE_END)):
             for found in _last_first(ends, self._text, after, top + 1):
                 if self._is_boundary(found):
@@ -83,6 +87,21 @@ class Prose:
     def sentence_starts(self) -> Iterator[int]:
         ends = _SENTENCE_END.finditer(self._text, self._origin, self._end)
         return (found.end() for found in ends if self._is_boundary(found))
+
+    def _last_long_line_end(self, after: int, top: int) -> int | None:
+        """A line too long to have been wrapped is a paragraph, as in a transcript."""
+        text = self._text
+        end = text.rfind("\n", max(after, self._origin + _WRAPPED_LINE), top)
+        while end >= max(after, self._origin + _WRAPPED_LINE):
+            if (above := text.find("\n", end - _WRAPPED_LINE, end)) >= 0:
+                end = above
+                continue
+            found = _LINE_END.match(text, end, top + 1)
+            ending = text[end - _CONTEXT : end].rstrip()
+            if found and self._is_boundary(found) and not is_unfinished(ending):
+                return found.end()
+            end = text.rfind("\n", after, end)
+        return None
 
     def _enclosing_span(self, index: int) -> int | None:
         while self._span_ends[-1] < index and (found := next(self._unread, None)):
@@ -116,6 +135,10 @@ class Prose:
         if word.lower() in _SOMETIMES_LAST or (len(word) == 1 and word.islower()):
             return following.isupper()
         return True
+
+
+def is_unfinished(text: str) -> bool:
+    return text[-1:].isalpha() or text.endswith((",", "-", "，", "、"))
 
 
 def _last_first(ends: re.Pattern[str], text: str, start: int, end: int) -> Iterator[re.Match[str]]:

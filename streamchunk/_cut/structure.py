@@ -22,7 +22,7 @@ from .._text.words import first_word_start
 from .boundaries import STEP, Boundaries, Ladder
 from .code import ELEMENTS, LINES, element_boundaries, line_boundaries, staircase
 from .glue import glue
-from .prose import SENTENCE, Prose
+from .prose import LONG_LINE, SENTENCE, Prose
 
 _CODE = (FENCE, INDENTED)
 _PROSE = (PARAGRAPH, HEADING, DEFINITION, RULE)
@@ -174,7 +174,7 @@ class Sentences(Structure):
         start = view.skip_blanks(max(after, block.start - view.base))
         best = start if start > after else None
         for rank, index in super().ladder(view, origin, start, top):
-            if rank == SENTENCE and block.kind in _PROSE:
+            if rank in (LONG_LINE, SENTENCE) and block.kind in _PROSE:
                 best = index
                 continue
             if best is not None:

@@ -130,8 +130,8 @@ def _refuse_binary(opening: bytes) -> None:
     if opening.startswith(b"%PDF-") or (b"\0" in opening and not opening.startswith(_WIDE_MARKS)):
         if not any(mark.startswith(opening) for mark in _WIDE_MARKS):
             raise NotTextError(
-                "this is a binary file, not text; convert it to Markdown, skip it with --exclude, "
-                "or, if it is text such as UTF-16 without a BOM, name its --encoding (utf-16-le)"
+                "this is a binary file (a PDF, or it holds NUL bytes); convert it to Markdown, "
+                "skip it with --exclude, or, if it is text, name its --encoding, such as utf-16-le"
             )
 
 
