@@ -9,7 +9,7 @@ from ._cut.family import NEEDS_OUTLINE, cut_children, make_cutter, parent_plan
 from ._cut.frames import Framer
 from ._cut.joiner import Joiner
 from ._markdown.blocks import NEVER, Outline
-from ._markdown.headings import Heading, HeadingReader, Section
+from ._markdown.headings import HeadingReader, Section
 from ._markdown.scanner import Scanner
 from ._markdown.skipping import SkippingScanner
 from ._plan import Plan
@@ -39,7 +39,8 @@ class Pipeline:
         self._gaps: list[Break] = []  # found, but the scanner has not come so far
 
         self._headings = HeadingReader()
-        self._section = Section((Heading(1, title, None, -1, -1),) if title else (), start)
+        self._section = Section(Section(), 1, (title,)) if title else Section()
+        self._section.opening = start
         self._untold = False  # the section's path has a title that no chunk carries yet
         self._heading_cut: Cut | None = None  # made early, before its text left the tape
         self._is_first = True  # nothing has been cut from the section
@@ -71,20 +72,22 @@ class Pipeline:
             else:
                 self._on_gap(start, end, level, label)
         if final:
-            self._end_section(settled, None)
+            self._end_section(settled, 0)
             self._flush()
         else:
             self._emit(self._cutter.cut(settled, closed=False))
             self._release(settled)
 
     def _on_heading(self, start: int, end: int, level: int, source: str) -> None:
-        heading = self._headings.read(level, source, start, end)
+        section = self._headings.read(self._section, level, source, start, end)
         if level > self._plan.heading_level:
             return
-        self._end_section(start, heading)
-        opening = self._section.opening if self._untold else start
-        self._section = self._section.followed_by(heading, opening)
-        self._untold = self._untold or bool(heading.title)
+        self._end_section(start, level)
+        if self._untold:
+            section.opening = self._section.opening
+        else:
+            self._untold = section.is_titled
+        self._section = section
         self._heading_cut, self._heading_page = None, self._page
         self._is_first = True
         self._begin_stretch(end)
@@ -103,13 +106,13 @@ class Pipeline:
             self._stretch_start = start
         self._cutter.begin(self._section, self._stretch_start)
 
-    def _end_section(self, end: int, following: Heading | None) -> None:
-        path = self._section.path
-        cuts = self._cutter.whole(end) if path and path[-1].end == self._stretch_start else None
+    def _end_section(self, end: int, next_level: int) -> None:
+        section = self._section
+        cuts = self._cutter.whole(end) if section.end == self._stretch_start else None
         if cuts is None:
             cuts = self._cutter.cut(end, closed=True)
         if not cuts and self._untold:
-            if following and following.level > path[-1].level:
+            if next_level > section.level:
                 return
             cuts = [self._heading_cut or self._cut_heading()]
         if cuts:
@@ -119,7 +122,7 @@ class Pipeline:
     def _cut_heading(self) -> Cut:
         """The chunk of a heading with neither text nor subheadings."""
         plan, section = self._plan, self._section
-        start, end = section.path[-1].start, section.path[-1].end
+        start, end = section.start, section.end
         body = self._tape.slice(start, end)
         if not plan.measure.hard:
             whole = View(body, 0, len(body), True)

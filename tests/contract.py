@@ -6,7 +6,7 @@ from itertools import pairwise
 from unittest.mock import patch
 
 from streamchunk._markdown.front_matter import read_front_matter
-from streamchunk._markdown.headings import HeadingReader
+from streamchunk._markdown.headings import HeadingReader, Section
 from streamchunk._markdown.scanner import Scanner
 from streamchunk._text.words import UNSPACED
 
@@ -157,7 +157,7 @@ def check_nothing_lost(chunker, source, chunks):
     covered = [source.span(chunk) for chunk in leaves] + [(0, source.start)]
     carried = {title for chunk in chunks for title in chunk.headings}
     for start, end, level, label in source.breaks:
-        if level < 0 or HeadingReader().read(level, label, 0, 0).title in carried | {""}:
+        if level < 0 or set(HeadingReader().read(Section(), level, label, 0, 0).titles) <= carried:
             covered.append((start, end))
     if chunker.strategy == "delimiter":
         given = chunker.delimiter

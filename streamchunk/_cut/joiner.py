@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from .._markdown.headings import Heading, Section
+from copy import copy
+
+from .._markdown.headings import Section
 from .._plan import Plan
 from .._text.tape import Tape
 from .cut import Cut
@@ -22,7 +24,7 @@ class Joiner:
         self._held: list[Cut] = []
 
     def needed_from(self, position: int) -> int:
-        return min([position, *(_opening(cut, 0) for cut in self._held)])
+        return min([position, *(_opening(cut, 1) for cut in self._held)])
 
     def add(self, cut: Cut) -> list[Cut]:
         if self._whole_sections_only and not (cut.first and cut.last):
@@ -58,7 +60,8 @@ class Joiner:
     def _join(self, first: Cut, second: Cut) -> Cut | None:
         path = _common(first, second)
         start = _opening(first, len(path))
-        section = Section(path, first.section.opening)
+        section = copy(path[-1])
+        section.opening = first.section.opening
         frame = self._framer.frame(section.titles, first.opener, second.tail)
         joined = Cut(section, start, second.end, self._tape.slice(start, second.end), frame)
         hard = self._measure.hard
@@ -73,13 +76,13 @@ class Joiner:
         return joined
 
 
-def _common(first: Cut, second: Cut) -> tuple[Heading, ...]:
-    path = first.section.path
-    return tuple(a for a, b in zip(path, second.section.path, strict=False) if a is b)
+def _common(first: Cut, second: Cut) -> list[Section]:
+    pairs = zip(first.section.path(), second.section.path(), strict=False)
+    return [a for a, b in pairs if (a.start, a.level) == (b.start, b.level)]
 
 
 def _opening(cut: Cut, shared: int) -> int:
-    """Where a cut begins once it has lost all but `shared` of its headings."""
+    """Where a cut begins once it has lost all but `shared` sections of its path."""
     section = cut.section
-    lost = section.path[shared:] if cut.first else ()
-    return min([cut.start, *(h.start for h in lost if h.start >= section.opening)])
+    lost = section.path()[shared:] if cut.first else ()
+    return min([cut.start, *(each.start for each in lost if each.start >= section.opening)])

@@ -21,39 +21,35 @@ _ASCII_NOT_IN_SLUG = bytes(code for code in range(128) if _NOT_IN_SLUG.match(chr
 _ASCII_TO_SLUG = bytes(range(256)).lower().replace(b" ", b"-")
 
 
-class Heading:
-    __slots__ = ("anchor", "end", "level", "start", "title", "titles")
-
-    def __init__(self, level: int, title: str, anchor: str | None, start: int, end: int) -> None:
-        self.level = level
-        self.title = title
-        self.titles: tuple[str, ...] = (title,) if title else ()  # with those above, once in a path
-        self.anchor = anchor
-        self.start = start
-        self.end = end
-
-
 class Section:
-    """The text under one heading, up to the next."""
+    """The text under one heading, up to the next. `Section()` is the text above all headings."""
 
-    __slots__ = ("anchor", "opening", "path", "titles")
+    __slots__ = ("anchor", "end", "level", "opening", "parent", "start", "titles")
 
-    def __init__(self, path: tuple[Heading, ...], opening: int) -> None:
-        self.path = path
+    def __init__(
+        self,
+        parent: Section | None = None,
+        level: int = 0,
+        titles: tuple[str, ...] = (),
+        anchor: str | None = None,
+        start: int = -1,
+        end: int = -1,
+    ) -> None:
+        self.parent = parent
+        self.level = level
+        self.titles = titles  # its own, unless that is empty, behind those above it
+        self.anchor = anchor
+        self.start, self.end = start, end  # of the heading's source
         # Where the heading lines begin that lead up to the text with nothing between them.
-        self.opening = opening
-        self.titles = path[-1].titles if path else ()
-        self.anchor = path[-1].anchor if path else None
+        self.opening = start
 
-    def followed_by(self, heading: Heading, opening: int) -> Section:
-        path = self.path
-        while path and path[-1].level >= heading.level:
-            path = path[:-1]
-        if path:
-            heading.titles = path[-1].titles + heading.titles
-            if not heading.title:
-                heading.anchor = heading.anchor or path[-1].anchor
-        return Section((*path, heading), opening)
+    @property
+    def is_titled(self) -> bool:
+        return self.parent is not None and self.titles is not self.parent.titles
+
+    def path(self) -> list[Section]:
+        """The sections that it lies in, outermost first, and itself."""
+        return [*self.parent.path(), self] if self.parent else [self]
 
 
 class HeadingReader:
@@ -62,15 +58,19 @@ class HeadingReader:
     def __init__(self) -> None:
         self._repeats: dict[str, int] = {}
 
-    def read(self, level: int, source: str, start: int, end: int) -> Heading:
+    def read(self, after: Section, level: int, source: str, start: int, end: int) -> Section:
         source = source.strip()
         anchor = None
         if source[-1:] == "}" and (found := _EXPLICIT_ID.fullmatch(source, source.rfind("{"))):
             anchor = found[1]
             source = source[: found.start()]
             self._repeats.setdefault(anchor, 0)
-        title = plain_title(source)
-        return Heading(level, title, anchor or self._number(_slug(title)), start, end)
+        while after.level >= level and after.parent:
+            after = after.parent
+        if not (title := plain_title(source)):
+            return Section(after, level, after.titles, anchor or after.anchor, start, end)
+        anchor = anchor or self._number(_slug(title))
+        return Section(after, level, (*after.titles, title), anchor, start, end)
 
     def _number(self, slug: str) -> str | None:
         if not slug:
