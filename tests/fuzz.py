@@ -77,7 +77,8 @@ def scanner(data):
     text = "Lead.\n\n" + spell(data[:60], [*MARKERS * 2, *documents.STANDARD]) + "\n"
     found = oracle.scanned_headings(text)
     if len(text) <= 256 and not (ORACLE_IS_WRONG.search(text) or TOO_DEEP.search(text)):
-        assert [h[:2] for h in found] == [h[:2] for h in oracle.expected_headings(text)], text
+        expected = oracle.expected_headings(text.expandtabs(4))  # it miscounts tabs in quotes
+        assert [h[:2] for h in found] == [h[:2] for h in expected], text
 
 
 def cutters(data):

@@ -69,6 +69,15 @@ def test_an_indented_line_lazily_continues_a_nested_quote():
     assert scanned_headings("> > a\n    # b\nc\n===\n") == []
 
 
+def test_tabs_in_nested_quotes_stop_at_the_lines_own_columns():
+    assert scanned_headings(">  > \t* \t>\t text, not code\nlazy\n==\n") == []
+
+
+def test_markers_beyond_the_nesting_limit_are_text():
+    assert scanned_headings("> " * 32 + "# Quoted\nTitle\n---\n") == [(3, 2, "Title")]
+    assert scanned_headings("> " * 33 + "# Text\nlazy\n---\n") == []
+
+
 def test_a_definitions_title_may_be_lazy():
     assert scanned_headings('> [a]: /b\n"title"\n===\n') == []
 
