@@ -30,6 +30,7 @@ DEPARTURES = [
     "# " + "too long " * 120, "Example:", "\ud800", '{"a":[1,{"b":"c, d"},2],"e":{"f":3}}' * 3,
     "<r><a>1</a><b><c/></b></r>" * 3, "| " + "wide" + " " * 300 + "| b |\n|" + "-" * 1100 + "|-|",
     "<!-- " + "hidden " * 170 + "-->", "> " * 40 + "deep",
+    "![f](f.png)\n\nFigure 1: A kiln in C. It glows.", "Long line. " * 16,
 ]  # fmt: skip
 FRONT_MATTER = [
     "---\ntitle: Front\ntags: [a, b]\n---\n",

@@ -71,3 +71,9 @@ def test_anything_else_is_markdown(fence, content):
 def test_plain_text_strategies_have_no_front_matter():
     document = "---\na: 1\n---\n# B\nc"
     assert [(c.text, c.metadata) for c in RecursiveChunker().chunk(document)] == [(document, {})]
+
+
+@pytest.mark.parametrize("title", ["3.10", "No", "007", "2024"])
+def test_a_title_that_looks_like_another_type_stays_as_written(title):
+    (chunk,) = WindowChunker().chunk(f"---\ntitle: {title}\n---\ntext")
+    assert chunk.headings == (title,) and str(chunk.metadata["title"]) == title

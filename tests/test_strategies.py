@@ -133,6 +133,50 @@ def test_a_lead_in_stays_with_its_block(lead):
     ]
 
 
+def test_a_lead_in_stays_with_the_first_item_of_a_list_that_must_be_cut():
+    before, first = "Some text. " * 6, "- " + "Step one. " * 34
+    document = f"{before}\n\nDo this:\n\n{first}\n\n- " + "Step two. " * 9
+    assert hybrid(400, document)[:2] == [before.strip(), f"Do this:\n\n{first.strip()}"]
+
+
+def test_a_caption_stays_with_the_figure_above_it():
+    figure = "![kiln](k.png)\n\nFigure 1: The kiln at night."
+    assert hybrid(60, f"One two three four five six seven.\n\n{figure}")[1] == figure
+
+
+@pytest.mark.parametrize(
+    ("lists", "margin"),
+    [
+        ("1. item\n", "    "),
+        ("-\titem\n", "\t"),
+        ("- a\n  - b\n", "    "),
+        ("> 10. item\n>", ">     "),
+        ("10. item\n", "    > "),
+    ],
+)
+@pytest.mark.parametrize("size", [70, 80, 110])
+def test_every_part_of_a_deeply_indented_table_parses_as_a_table(lists, margin, size):
+    lines = ["|a|b|", "|-|-|", *["| x | y |"] * 12]
+    parts = hybrid(size, lists + "".join(f"\n{margin}{line}" for line in lines))
+    rows = [
+        sum(token.type == "td_open" for token in PARSER.parse(part)) / 2 - part.count("| x")
+        for part in parts
+    ]
+    assert len(parts) > 1 and not any(rows), parts
+
+
+def test_a_cell_that_must_be_cut_starts_beside_its_key():
+    table = "| name | note |\n|---|---|\n| kiln | " + "Hot day. " * 15 + "|"
+    assert "| kiln | Hot day." in texts(HybridChunker(size=20), table)[0]
+
+
+def test_minified_data_right_under_a_line_of_text():
+    data = json.dumps([{"id": n, "note": "Done. Next"} for n in range(6)], separators=(",", ":"))
+    first, *rest = hybrid(80, f"Response:\n{data}")
+    assert first.startswith("Response:\n[{") and all(part.startswith('{"id"') for part in rest)
+    assert len(HierarchicalChunker().chunk(f"Response:\n{data}")) == 1
+
+
 def test_a_sentence_that_a_converter_broke_stays_together():
     broken = "The kiln was left to cool for\n\nthree whole days, and then it was opened."
     assert hybrid(110, f"{sentences(2)}\n\n{broken}") == [sentences(2), broken]
@@ -180,6 +224,7 @@ def test_hierarchical_kinds():
             "That was all of it, then!",
         ],
         ["It was shown.<sup>1</sup>", "It held too.[2]", "Then 1, . . . N was all."],
+        ["It took 5 ms.", "Ms. Lee wrote it in C.", "We then read it all."],
         ["窑温很高。", "真的吗？", "太好了！", "“走吧。”"],
         ["यह पहला वाक्य है।", "यह दूसरा वाक्य है।"],
         ["هل هذا صحيح؟", "نعم هذا صحيح۔"],

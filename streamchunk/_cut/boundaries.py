@@ -13,7 +13,8 @@ from collections.abc import Iterator, Sequence
 from .._text.tape import View
 from .._text.words import first_word_start, last_cluster_start
 
-Ladder = Iterator[tuple[int, int]]  # rank, index
+Rung = tuple[int, int]  # rank, index
+Ladder = Iterator[Rung]
 
 # Ranks are multiples of STEP. Those in between separate things that belong together.
 STEP = 4

@@ -15,6 +15,7 @@ _ENDS_IN_COLON = re.compile(r"[:：][*_]{0,3}\Z")
 _CAPTION = re.compile(
     r"[*_>\s]{0,8}(?:Table|TABLE|Tab\.|Figure|FIG|Fig\.|Listing|表|图|図) ?[\dIVXS]"
 )
+_FIGURE_CAPTION = re.compile(r"(?:<\w[^<>]{0,60}>|[*_]{0,3})(?:Figure|Fig\.|图|図) ?\d")
 # Wrappers of docs sites: an HTML or MDX tag on its own, or an admonition's first or last line.
 _OPENING_LINE = re.compile(r"(?:<[A-Za-z][^\n]*(?<![/-])>|(?:/{3,}|:{3,}|!!!|===) ?[\w\"][^\n]*)\Z")
 _CLOSING_LINE = re.compile(r"(?:</[A-Za-z][\w.-]*>|/{3,}|:{3,})[ \t]*(?:\n|\Z)")
@@ -36,6 +37,8 @@ def glue(view: View, above: Block, block: Block, after: int, index: int) -> int:
     introduces = block.kind in _INTRODUCED or (block.listed and not above.listed)
     if block.kind is HTML and _CAPTION.match(lead):
         return 2  # a converter's placeholder for the figure
+    if lead.startswith(("![", "<img")) and _FIGURE_CAPTION.match(text, index, view.end):
+        return 1
     if above.kind is HTML:
         opens = _OPENING_LINE.match(lead) and "</" not in lead
         return 2 + introduces if opens else 0

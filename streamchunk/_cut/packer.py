@@ -9,7 +9,7 @@ from __future__ import annotations
 from .._markdown.headings import Section
 from .._plan import Plan
 from .._text.tape import Tape, View, trim_end
-from .boundaries import WORST, Boundaries, is_glued
+from .boundaries import WORST, Boundaries, Ladder, Rung, is_glued
 from .cut import Cut
 from .cutter import BARE, FENCED, FULL, Cutter
 from .frames import NO_FRAME, Frame
@@ -60,36 +60,54 @@ class Packer(Cutter):
 
         ladder = self._boundaries.ladder(seen, fresh, fresh, view.skip_blanks(limit))
         rank, best = next(ladder)
-        if overlapping and rank > self._last_rank and self._fits(seen, fresh, fresh, rank):
+        if (
+            overlapping
+            and rank > self._last_rank
+            and self._next_rank(seen, fresh, fresh, fresh) < rank
+        ):
             return None  # only the overlap is in the way
-        while self._boundaries.fills and best - start <= LOOKAHEAD:
-            lower = next(ladder, None)
-            if lower is None:
-                break
-            is_small = (best - start) * 4 < limit - start
-            if not (is_small or is_glued(rank) or is_glued(lower[0])):
-                break
-            if self._fits(seen, fresh, best, lower[0]):
-                break
-            rank, best = lower
+        if self._boundaries.fills and best - start <= LOOKAHEAD:
+            rank, best = self._fill(seen, start, fresh, limit, (rank, best), ladder)
         if self._boundaries.balances and far == view.end:
             rank, best = self._balance(seen, start, fresh, rank, best)
         end = trim_end(view.text, fresh, best)
         self._ranks[view.base + end] = rank
         return end
 
+    def _fill(
+        self, seen: View, start: int, fresh: int, limit: int, rung: Rung, ladder: Ladder
+    ) -> Rung:
+        """Go down the ladder while the chunk is small, or glued, and what follows must be cut."""
+        rank, best = unglued = rung
+        while best - start <= LOOKAHEAD and (lower := next(ladder, None)):
+            is_small = (best - start) * 4 < limit - start
+            if not (is_small or is_glued(rank) or is_glued(lower[0])):
+                break
+            if self._next_rank(seen, fresh, best, best) < lower[0]:
+                break
+            rank, best = lower
+            unglued = unglued if is_glued(rank) else lower
+        if unglued[1] < best and not is_glued(unglued[0]):
+            # A lead-in is left behind only if the next chunk ends better without it.
+            with_lead_in = self._next_rank(seen, fresh, unglued[1], best)
+            if with_lead_in <= self._next_rank(seen, fresh, best, best):
+                return unglued
+        return rank, best
+
     def _reach(self, view: View, index: int) -> int:
         start = self._with_indent(view, index)
         return self._ruler.reach(view, start, self._size, self._frame(view, start, None, FULL)[0])
 
-    def _fits(self, seen: View, origin: int, index: int, rank: int) -> bool:
-        """Whether a chunk from `index` could end at better than `rank`. True if out of sight."""
-        top = seen.skip_blanks(self._reach(seen, index))
+    def _next_rank(self, seen: View, origin: int, start: int, after: int) -> int:
+        """The best rank beyond `after` at which a chunk from `start` could end; -1 out of sight."""
+        top = seen.skip_blanks(self._reach(seen, start))
         if top == seen.end:
-            return True
-        return top > index and next(self._boundaries.ladder(seen, origin, index, top))[0] < rank
+            return -1
+        if top <= after:
+            return WORST + 1
+        return next(self._boundaries.ladder(seen, origin, after, top))[0]
 
-    def _balance(self, seen: View, start: int, fresh: int, rank: int, best: int) -> tuple[int, int]:
+    def _balance(self, seen: View, start: int, fresh: int, rank: int, best: int) -> Rung:
         """Move a cut that would leave a sliver back to an equally good boundary, if any."""
         total, left = seen.end - start, seen.end - best
         if left * 4 >= total:

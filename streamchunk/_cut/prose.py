@@ -40,14 +40,18 @@ _TAIL = 200  # characters, which hold the end of most sentences
 _CONTEXT = 24  # characters before a full stop that can show it to be an abbreviation's
 
 _NEVER_LAST = frozenset(
-    "mr mrs ms dr prof sr st mt rev hon gen col capt lt sgt sen gov messrs mme mlle vs cf viz "
+    "mr mrs Ms dr prof sr st mt Rev hon Gen Col capt lt sgt sen gov messrs mme mlle vs cf viz "
     "e.g i.e z.b d.h approx ca resp incl excl esp bzw vgl ggf".split()
 )
+# Around a single capital, these show that it is neither an initial nor an item's letter.
+_LETTER_IN_SENTENCE = re.compile(r"[a-z] \w\Z")
+_USUAL_FIRST_WORD = re.compile(r"(?:The|This|That|These|There|Then|It|We|You|They|If|In|But) ")
 # These end a sentence only before a capital letter.
 _SOMETIMES_LAST = frozenset(
     "etc al inc ltd co corp jr bros dept univ assn est no nos nr fig figs eq eqs ref refs sec sect "
     "ch chap vol vols pp ed eds art tab ver min max avg misc ave blvd rd tel ext ft oz lb lbs hr "
-    "hrs yr yrs wk mo spp sp usw ibid jan feb mar apr jun jul aug sep sept oct nov dec".split()
+    "hrs yr yrs wk mo spp sp usw ibid jan feb mar apr jun jul aug sep sept oct nov dec ms rev gen "
+    "col".split()
 )
 
 
@@ -126,8 +130,11 @@ class Prose:
         word = before[before.rfind(" ") + 1 :]
         if not word.isalpha():
             word = match[0] if (match := _WORD_BEFORE.search(word)) else ""
-        if word.lower() in _NEVER_LAST or (len(word) == 1 and word.isupper()):
+        if word in _NEVER_LAST or word.lower() in _NEVER_LAST:
             return False
+        if len(word) == 1 and word.isupper():
+            is_letter = _LETTER_IN_SENTENCE.search(before)
+            return bool(is_letter and _USUAL_FIRST_WORD.match(self._text, found.end(), self._end))
         if word.isdigit():
             return not _ITEM_NUMBER.search(before)
         if _DOTTED.fullmatch(word):

@@ -65,7 +65,7 @@ class Structure(Boundaries):
             if block.kind is TABLE:
                 if after < top and (cell := _CELL_START.match(text, after, top + 1)):
                     after = cell.end()
-                    yield ELEMENTS, after
+                    yield ELEMENTS + 1, after
             elif after < top and block.kind is not MATH:
                 elements = element_boundaries(text, origin, after, top, end)
                 for rank, after in staircase(elements):
@@ -126,7 +126,7 @@ class Structure(Boundaries):
         elif block.kind is FENCE and block.content <= position < block.resume:
             opener = block.opener
             opener += block.margin if block.margin and not _at_line_start(view, start) else ""
-        elif position == block.start:
+        elif position == block.start or (block.kind is TABLE and position < block.closing):
             opener = block.lead
         if end is not None:
             block = self._outline.at(view.base + end - 1)

@@ -35,6 +35,7 @@ class Block:
     """
 
     listed = False  # inside a top-level list
+    marked = False  # its first line opens a quote or an item
     margin = ""  # what the enclosing containers put before each of its lines
     # Markup inside or at the end: a closing fence, an underline, a table's delimiter row.
     closing = NEVER
@@ -42,7 +43,7 @@ class Block:
     # The lines that make a part of the block read on its own, each with its line end.
     opener = ""
     closer = ""
-    lead = ""  # list markers, without which a deeply indented fence would be indented code
+    lead = ""  # list markers, without which a deeply indented fence or table would be indented code
 
     def __init__(self, start: int, depth: int, kind: Kind) -> None:
         self.start = start

@@ -107,14 +107,17 @@ class Containers:
         depth = self.open[self._shared - 1].depth if self._shared else 0
         block = Block(start, depth + self._next_item, kind)
         block.listed = bool(self.open[0].width)
-        block.margin = self.open[-1].margin
+        block.margin, block.marked = self.open[-1].margin, self.opened_any
         return block
 
     def reopening(self) -> str:
         """What must precede a fence for lines with the current margin to lie inside it."""
         if len(self.open) == 1 and 0 < self.open[0].width < 4:
             return " " * self.open[0].width
-        # Four spaces would make indented code, so the items' markers are repeated.
+        return self.markers()  # four spaces would make indented code
+
+    def markers(self) -> str:
+        """What would open every open container anew, with the same margin."""
         return "".join(
             c.marker.ljust(min(c.width, len(c.marker) + 4)).rjust(c.width) if c.width else "> "
             for c in self.open

@@ -88,6 +88,14 @@ def _bounded_loader() -> Any:
                 raise ValueError("aliases expand too far")
             return node
 
+        def construct_document(self, node: Any) -> Any:
+            values = super().construct_document(node)
+            if isinstance(values, dict) and isinstance(values.get("title"), int | float):
+                written = [value.value for key, value in node.value if key.value == "title"][-1]
+                if written != str(values["title"]):  # such as 3.10 or No
+                    values["title"] = written
+            return values
+
     def date_or_text(loader: Any, node: Any) -> object:
         try:
             return loader.construct_yaml_timestamp(node)

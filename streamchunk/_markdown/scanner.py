@@ -171,6 +171,8 @@ class Scanner:
             else:
                 containers.close_unmatched()
         elif leaf is PARAGRAPH:
+            if self._outline and syntax.is_minified(rest, long):
+                self._start_data(start, _offset_of(rest, source))
             self._note_paragraph_line(start, rest, long, containers.all_matched and indent < 4)
         elif indent >= 4:
             self._open(start, source, rest, INDENTED)
@@ -225,13 +227,13 @@ class Scanner:
         header = self._header
         truncated = long or len(header) > LINE_HEAD
         if header and syntax.is_table_head(header, rest, truncated):
+            was_wide = self._block.kind is TABLE
             self._start_table(self._header_start)
             self._close_leaf(start, source)
             self._leaf = TABLE
             if self._outline and len(header) <= MAX_TABLE_HEADER:
                 lines = syntax.squeeze_table_head(header, None if truncated else rest)
-                quotes = "> " * self._block.margin.count(">")
-                self._block.opener = "".join(f"{quotes}{line}\n" for line in lines)
+                self._frame_table(*lines, source.expandtabs(4)[: -len(rest)], was_wide)
             return True
         if not syntax.UNDERLINE.match(rest):
             return False
@@ -261,6 +263,14 @@ class Scanner:
             self._block.kind = TABLE
         elif self._outline:
             self._add_block(self._containers.make_block(start, TABLE))
+
+    def _start_data(self, start: int, offset: int) -> None:
+        """Minified data right under a line of text is cut as data, but is no block of its own."""
+        if self._block.kind is PARAGRAPH:
+            block = self._containers.make_block(start, DATA)
+            block.depth += 2
+            block.content += offset
+            self._add_block(block)
 
     def _try_leaf(self, index: int, source: str, rest: str, long: bool, lazy: bool) -> Block | None:
         """Open the block that `rest` starts, unless it is plain text. `lazy`: text is open."""
@@ -315,12 +325,21 @@ class Scanner:
         block.opener = f"{markers}{fence}{syntax.language(info)}\n"
         block.closer = f"\n{block.margin}{fence}"
         is_rule = syntax.RULE.match(markers.lstrip("> "))
-        if (
-            "    " in block.margin.replace("> ", ">")
-            and not self._containers.opened_any
-            and not is_rule
-        ):
+        if "    " in block.margin.replace("> ", ">") and not (block.marked or is_rule):
             block.lead = markers.rstrip() + "\n"
+
+    def _frame_table(self, header: str, delimiter: str, indent: str, was_wide: bool) -> None:
+        block = self._block
+        if "    " not in indent.replace("> ", ">"):
+            quotes = "> " * block.margin.count(">")
+            block.opener = f"{quotes}{header}\n{quotes}{delimiter}\n"
+            return
+        # Outside their list, these rows would be indented code. A body has lost its first indent.
+        markers, lost = self._containers.markers(), block.margin.partition(">")[0]
+        block.opener = f"{markers}{header}\n{block.margin}{delimiter}\n{lost}"
+        # The start of a wide header may have been cut already, without a lead.
+        if not (was_wide or block.marked) and not syntax.RULE.match(markers.lstrip("> ")):
+            block.lead = f"{markers.rstrip()}\n{lost}"
 
     def _open_paragraph(self, start: int, source: str, rest: str, long: bool) -> None:
         kind = DATA if self._outline and syntax.DATA.match(rest) else PARAGRAPH

@@ -14,7 +14,7 @@ from .scanner import LINE_HEAD, Scanner
 # Outside containers: the start of a line that can change the state.
 _NOT_PROSE = (
     r"[ \t#>+=|:<-]|```|~~~|\*[ \t\n]|\*\*[* \t]|_[_ \t]|\$\$|\\\[|[0-9]+[.)]"
-    r"|\[[^\]\n]*(?:\]:|\\)"
+    r'|\[[^\]\n]*(?:\]:|\\)|[{\[] {0,8}[{\["]'
 )
 _NEXT_IN_PROSE = re.compile(rf"\n(?:{_NOT_PROSE})")
 _NEXT_IN_FENCE = re.compile(r"\n {0,3}(?:```|~~~)")
@@ -117,7 +117,8 @@ class SkippingScanner(Scanner):
                 for item in _ITEM_START.finditer(text, index - 1, found.end()):
                     start = item.start() + 1
                     add(block := Block(base + start, int(start > index), PARAGRAPH))
-                    block.content, block.listed, block.margin = base + start + 2, True, "  "
+                    block.content, block.margin = base + start + 2, "  "
+                    block.listed = block.marked = True
             else:
                 break
         return index

@@ -13,6 +13,7 @@ MATH = re.compile(r"\$\$(?: *$|\\(?!.*\$\$))|\\\[ *$")
 DATA = re.compile(
     r'\{(?: {0,8}"|(?![^\n]))|\[(?: {0,8}[{"]|\[[\d{"]|(?![^\n]))|<\w[^<>\n]{0,200}><'
 )
+_SHORT_DATA = 64  # characters
 
 _LABEL = r"\[(?!\s*\])(?:[^\[\]\\]|\\.)+\]:"
 _DESTINATION = r"(?:<(?:[^<>\\\n]|\\.)*>|[^\s<]\S*)"
@@ -65,6 +66,13 @@ def atx_title(rest: str) -> str:
     title = rest.rstrip(" ")
     bare = title.rstrip("#")
     return bare if not bare or bare[-1] == " " else title
+
+
+def is_minified(line: str, truncated: bool) -> bool:
+    """Whether a line is data from end to end, and too long to be part of a sentence."""
+    if len(line) <= _SHORT_DATA or not DATA.match(line):
+        return False
+    return truncated or line.rstrip().endswith(("]", "}", ">"))
 
 
 def language(info: str) -> str:
