@@ -58,7 +58,7 @@ def test_combinations_of_blocks_agree_with_markdown_it():
 
 def test_near_misses_of_the_usual_blocks_are_read_as_the_plain_scanner_reads_them():
     rng = random.Random(3)
-    starts = ["", "", "", "- ", "- ", "* ", "  ", " ", "-", "# ", "```", "<!--", "<", "+ "]
+    starts = ["", "", "", "- ", "- ", "* ", "  ", " ", "-", "# ", "```", "<!--", "<", "+ ", "> "]
     rests = ["", "a", "a", "a b", "a|b", "-|-", "-->", ">", "p>", "[a]: b", '{"', "**", "#", "\t"]
     for _ in range(6000):
         lines = (rng.choice(starts) + rng.choice(rests) for _ in range(6))

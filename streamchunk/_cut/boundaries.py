@@ -37,11 +37,12 @@ class Boundaries(ABC):
     def overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         """Where in `[earliest, end)` the overlap with the cut from `start` to `end` begins."""
 
-    def repeats(
-        self, view: View, start: int, end: int | None, with_header: bool
-    ) -> tuple[str, str]:
-        """The opener and closer that a span needs to read on its own."""
-        return "", ""
+    def opener(self, view: View, start: int, with_header: bool) -> str:
+        """What a span needs before it to read on its own."""
+        return ""
+
+    def closer(self, view: View, start: int, end: int) -> str:
+        return ""
 
     def with_indent(self, view: View, floor: int, start: int) -> int:
         return start

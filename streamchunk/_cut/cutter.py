@@ -91,9 +91,13 @@ class Cutter(ABC):
     def _overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         """Where in `[earliest, end)` the overlap with the cut from `start` to `end` begins."""
 
-    def _frame(self, view: View, start: int, end: int | None, dress: int) -> Frame:
-        """What goes around the span. Before its `end` is known, only the head counts."""
+    def _frame(self, view: View, start: int, dress: int) -> Frame:
+        """What goes before a span from `start`."""
         return self._plain_frame if dress != BARE else NO_FRAME
+
+    def _closing_frame(self, view: View, start: int, end: int, dress: int) -> Frame | None:
+        """What goes around the span instead, if its end needs something too."""
+        return None
 
     def _with_indent(self, view: View, start: int) -> int:
         return start
@@ -145,8 +149,8 @@ class Cutter(ABC):
     def _fit(self, view: View, start: int, fresh: int, dress: int) -> Cut | None:
         """The cut from `start`, or None if it could hold nothing from `fresh` on."""
         hard, ruler, base = self._measure.hard, self._ruler, view.base
-        head = self._frame(view, start, None, dress)[0] if hard else ""
-        limit = ruler.reach(view, start, self._size, head)
+        opening = self._frame(view, start, dress)
+        limit = ruler.reach(view, start, self._size, opening[0])
         while True:
             if limit == view.end:
                 end: int | None = limit
@@ -156,7 +160,7 @@ class Cutter(ABC):
                 end = fresh + 1 if hard and start >= self._done - base else None
             if end is None:
                 return None
-            frame = self._frame(view, start, end, dress)
+            frame = self._closing_frame(view, start, end, dress) or opening
             cut = Cut(self._section, base + start, base + end, view.text[start:end], frame)
             if not hard:
                 return cut

@@ -33,6 +33,9 @@ def glue(view: View, above: Block, block: Block, after: int, index: int) -> int:
     if block.listed and above.listed and block.depth % 2:
         return 0  # the next item of a list
     start = max(after, above.start - view.base)
+    is_prose = above.kind is block.kind is PARAGRAPH and not block.listed and text[start].isalpha()
+    if is_prose and text.endswith(".\n\n", start, index):
+        return 0  # the usual case, which none of the rules below is about
     lead = text[start : trim_end(text, start, index)]
     introduces = block.kind in _INTRODUCED or (block.listed and not above.listed)
     if block.kind is HTML and _CAPTION.match(lead):

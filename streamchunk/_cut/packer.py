@@ -33,7 +33,7 @@ class Packer(Cutter):
         return cuts
 
     def _next(self, view: View, fresh: int) -> Cut:
-        cut = super()._next(view, fresh)
+        cut = Cutter._next(self, view, fresh)
         cut.kind = self._boundaries.kind(cut.start, cut.end)
         self._last_rank = self._ranks.get(cut.end, WORST)
         self._ranks.clear()
@@ -42,14 +42,20 @@ class Packer(Cutter):
     def _overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         return self._boundaries.overlap_start(view, start, earliest, end)
 
-    def _frame(self, view: View, start: int, end: int | None, dress: int) -> Frame:
-        if dress >= FENCED:
-            opener, closer = self._boundaries.repeats(view, start, end, dress == FULL)
-            if opener or closer:
-                return self._framer.frame(self._section.titles, opener, closer)
+    def _frame(self, view: View, start: int, dress: int) -> Frame:
+        if dress >= FENCED and (opener := self._boundaries.opener(view, start, dress == FULL)):
+            return self._framer.frame(self._section.titles, opener)
         return self._plain_frame if dress != BARE else NO_FRAME
 
+    def _closing_frame(self, view: View, start: int, end: int, dress: int) -> Frame | None:
+        if dress >= FENCED and (closer := self._boundaries.closer(view, start, end)):
+            opener = self._boundaries.opener(view, start, dress == FULL)
+            return self._framer.frame(self._section.titles, opener, closer)
+        return None
+
     def _with_indent(self, view: View, start: int) -> int:
+        if not start or view.text[start - 1] == "\n":
+            return start
         return self._boundaries.with_indent(view, self._done - view.base, start)
 
     def _choose(self, view: View, start: int, fresh: int, limit: int) -> int | None:
@@ -96,7 +102,7 @@ class Packer(Cutter):
 
     def _reach(self, view: View, index: int) -> int:
         start = self._with_indent(view, index)
-        return self._ruler.reach(view, start, self._size, self._frame(view, start, None, FULL)[0])
+        return self._ruler.reach(view, start, self._size, self._frame(view, start, FULL)[0])
 
     def _next_rank(self, seen: View, origin: int, start: int, after: int) -> int:
         """The best rank beyond `after` at which a chunk from `start` could end; -1 out of sight."""

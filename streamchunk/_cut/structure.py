@@ -50,9 +50,10 @@ class Structure(Boundaries):
         blocks, base = self._outline.blocks, view.base
         for number in range(last, 0, -1):
             block = blocks[number]
-            if block.start - base <= after:
+            if (index := block.start - base) <= after:
                 return
-            index = view.skip_blanks(block.start - base)
+            if view.text[index].isspace():
+                index = view.skip_blanks(index)
             yield block.depth * STEP + glue(view, blocks[number - 1], block, after, index), index
 
     def _inside(
@@ -115,25 +116,23 @@ class Structure(Boundaries):
     def _partial_overlap(self, view: View, block: Block, earliest: int, end: int) -> int | None:
         return first_word_start(view.text, earliest, end) if block.kind in _PROSE else None
 
-    def repeats(
-        self, view: View, start: int, end: int | None, with_header: bool
-    ) -> tuple[str, str]:
-        opener = closer = ""
+    def opener(self, view: View, start: int, with_header: bool) -> str:
         position = view.base + start
         block = self._outline.at(position)
-        if block.kind is TABLE and with_header and position >= block.closing:
-            opener = block.opener
-        elif block.kind is FENCE and block.content <= position < block.resume:
-            opener = block.opener
-            opener += block.margin if block.margin and not _at_line_start(view, start) else ""
-        elif position == block.start or (block.kind is TABLE and position < block.closing):
-            opener = block.lead
-        if end is not None:
-            block = self._outline.at(view.base + end - 1)
-            if block.kind is FENCE and view.base + end <= block.closing:
-                is_whole = block.content > position and end == view.end
-                closer = "" if is_whole and view.ends_section else block.closer
-        return opener, closer
+        if block.kind is TABLE:
+            return block.lead if position < block.closing else block.opener if with_header else ""
+        if block.kind is not FENCE:
+            return ""
+        if block.content <= position < block.resume:
+            return block.opener + ("" if _at_line_start(view, start) else block.margin)
+        return block.lead if position == block.start else ""
+
+    def closer(self, view: View, start: int, end: int) -> str:
+        block = self._outline.at(view.base + end - 1)
+        if block.kind is not FENCE or view.base + end > block.closing:
+            return ""
+        is_whole = block.content > view.base + start and end == view.end
+        return "" if is_whole and view.ends_section else block.closer
 
     def with_indent(self, view: View, floor: int, start: int) -> int:
         block = self._outline.at(view.base + start)
@@ -187,10 +186,11 @@ class Sentences(Structure):
     def _partial_overlap(self, view: View, block: Block, earliest: int, end: int) -> int | None:
         return None
 
-    def repeats(
-        self, view: View, start: int, end: int | None, with_header: bool
-    ) -> tuple[str, str]:
-        return "", ""
+    def opener(self, view: View, start: int, with_header: bool) -> str:
+        return ""
+
+    def closer(self, view: View, start: int, end: int) -> str:
+        return ""
 
 
 def _line_starts(text: str, start: int, end: int) -> Iterator[int]:

@@ -20,6 +20,7 @@ _NEXT_IN_PROSE = re.compile(rf"\n(?:{_NOT_PROSE})")
 _NEXT_IN_FENCE = re.compile(r"\n {0,3}(?:```|~~~)")
 _NEXT_IN_HTML = re.compile(r"\n(?:[ \t]*\n|[ \t]{256})")
 _NEXT_IN_TABLE = re.compile(r"\n[^|]")
+_WRAPPED_LINE = re.compile(r" *+[A-Za-z][^\n|]*+\n")
 _PARAGRAPH_START = re.compile(r"\n\n(?=[^\n])")
 
 # The usual shapes of whole top-level blocks. Each leaves nothing open.
@@ -51,6 +52,8 @@ class SkippingScanner(Scanner):
     def _skip(self, index: int, complete: int, final: bool) -> int:
         if self._outline is None and self._base + index > self._suspect:
             index = self._leap(index, complete, final)
+        if self._leaf is PARAGRAPH and self._containers.open:
+            return self._skip_wrapped_lines(index, complete)
         while index < complete and not self._containers.open:
             if self._outline and self._leaf is None:
                 index = self._read_usual_blocks(index, complete)
@@ -156,6 +159,15 @@ class SkippingScanner(Scanner):
             self._leaf = None
             return self._skip_quiet_lines(stop, complete)
         return stop
+
+    def _skip_wrapped_lines(self, index: int, complete: int) -> int:
+        """Plain words go on with a paragraph in a quote or list, with its margin or without."""
+        text, margin = self._text, self._containers.open[-1].margin
+        while found := _WRAPPED_LINE.match(
+            text, index + len(margin) * text.startswith(margin, index), complete
+        ):
+            index, self._header = found.end(), ""
+        return index
 
     def _read_prose(self, start: int, stop: int) -> None:
         """Take in whole lines that are all empty or plain paragraph text."""

@@ -18,7 +18,8 @@ class Characters:
         return self
 
     def reach(self, view: View, start: int, size: int, head: str) -> int:
-        return view.clamp(max(start, start + size - len(head)))
+        end = start + size - len(head)
+        return end if start <= end < view.end else view.clamp(max(start, end))
 
     def back(self, view: View, start: int, end: int, size: int) -> int:
         return max(start, end - size)
