@@ -110,12 +110,6 @@ class Containers:
         block.margin, block.marked = self.open[-1].margin, self.opened_any
         return block
 
-    def reopening(self) -> str:
-        """What must precede a fence for lines with the current margin to lie inside it."""
-        if len(self.open) == 1 and 0 < self.open[0].width < 4:
-            return " " * self.open[0].width
-        return self.markers()  # four spaces would make indented code
-
     def markers(self) -> str:
         """What would open every open container anew, with the same margin."""
         return "".join(

@@ -28,6 +28,7 @@ from .blocks import (
     Outline,
 )
 from .containers import Containers
+from .reopening import frame_fence, frame_table
 
 LINE_HEAD = 1024  # a line's block syntax is decided from this much, which bounds the lookahead
 MAX_UNDERLINED = 256  # a longer paragraph is not held back in case an underline follows
@@ -227,13 +228,14 @@ class Scanner:
         header = self._header
         truncated = long or len(header) > LINE_HEAD
         if header and syntax.is_table_head(header, rest, truncated):
-            was_wide = self._block.kind is TABLE
+            was_wide = self._block.kind is TABLE  # then its start may have been cut already
             self._start_table(self._header_start)
             self._close_leaf(start, source)
             self._leaf = TABLE
             if self._outline and len(header) <= MAX_TABLE_HEADER:
-                lines = syntax.squeeze_table_head(header, None if truncated else rest)
-                self._frame_table(*lines, source.expandtabs(4)[: -len(rest)], was_wide)
+                head = syntax.squeeze_table_head(header, None if truncated else rest)
+                indent = source.expandtabs(4)[: -len(rest)]
+                frame_table(self._block, self._containers, head, indent, with_lead=not was_wide)
             return True
         if not syntax.UNDERLINE.match(rest):
             return False
@@ -294,7 +296,7 @@ class Scanner:
                 block = self._open(start, source, rest, FENCE)
                 self._closer = found[0]
                 if self._outline:
-                    self._frame_fence(block, found[0], rest[found.end() :])
+                    frame_fence(block, self._containers, found[0], rest[found.end() :])
                     block.content = end
         elif first == "<":
             if ending := syntax.html_start(rest, lazy):
@@ -319,27 +321,6 @@ class Scanner:
                 if not rest.startswith("[^"):  # a footnote's text is not a link target
                     block.content = end
         return block
-
-    def _frame_fence(self, block: Block, fence: str, info: str) -> None:
-        markers = self._containers.reopening()
-        block.opener = f"{markers}{fence}{syntax.language(info)}\n"
-        block.closer = f"\n{block.margin}{fence}"
-        is_rule = syntax.RULE.match(markers.lstrip("> "))
-        if "    " in block.margin.replace("> ", ">") and not (block.marked or is_rule):
-            block.lead = markers.rstrip() + "\n"
-
-    def _frame_table(self, header: str, delimiter: str, indent: str, was_wide: bool) -> None:
-        block = self._block
-        if "    " not in indent.replace("> ", ">"):
-            quotes = "> " * block.margin.count(">")
-            block.opener = f"{quotes}{header}\n{quotes}{delimiter}\n"
-            return
-        # Outside their list, these rows would be indented code. A body has lost its first indent.
-        markers, lost = self._containers.markers(), block.margin.partition(">")[0]
-        block.opener = f"{markers}{header}\n{block.margin}{delimiter}\n{lost}"
-        # The start of a wide header may have been cut already, without a lead.
-        if not (was_wide or block.marked) and not syntax.RULE.match(markers.lstrip("> ")):
-            block.lead = f"{markers.rstrip()}\n{lost}"
 
     def _open_paragraph(self, start: int, source: str, rest: str, long: bool) -> None:
         kind = DATA if self._outline and syntax.DATA.match(rest) else PARAGRAPH

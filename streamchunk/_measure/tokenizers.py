@@ -13,7 +13,7 @@ from .._errors import TokenizerError, describe
 from .._extras import needs
 from .._text.words import without_surrogates
 from . import Measure
-from .encodings import ADDITIVE_ENCODINGS, AdditiveTokens
+from .offsets import ADDITIVE_ENCODINGS, AdditiveTokens
 from .tokens import Count, Tokens
 
 LOAD_TIMEOUT = 20.0  # seconds; tiktoken's own download would wait for ever

@@ -9,14 +9,13 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
-from functools import cache
 from itertools import accumulate
 from operator import itemgetter
 from typing import Any
 
 from .._text.tape import Starved, View, trim_end
-from .._text.words import CONTINUATION_BYTES, first_word_start, without_surrogates
+from .._text.words import first_word_start, without_surrogates
+from .encoder import prepare
 from .tokens import BATCH, MAX_TOKENS_PER_CHARACTER, Memo, fitting
 
 ADDITIVE_ENCODINGS = ("cl100k_base", "o200k_base")
@@ -28,38 +27,12 @@ _LAST_JOINT = re.compile(f"(?s).+{_JOINT}")
 _JOINTED_TEXT = re.compile(f"(?s)(?:.{{1,{_MAX_JOINTLESS}}}{_JOINT})*")
 _LIKELY_LENGTH = 3.5  # characters to a token: less than in most prose
 
-# tiktoken's pattern for cl100k_base, in which possessive marks send every branch through a slow
-# backtracking matcher. They change no match: without them, and with the branches that need no
-# lookahead in one group, the same tokens come in little over half the time.
-_CL100K_PATTERN = (
-    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
-    r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
-)
-_CL100K_PATTERN_REGROUPED = (
-    r"(?:'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*"
-    r"|\s+$|\s*[\r\n])|\s+(?!\S)|\s"
-)
-
-
-@cache
-def _prepare(encoding: Any) -> tuple[Callable[[str], list[int]], bytes]:
-    """The quickest way to encode, and how many characters start in each token."""
-    ranks = {token: encoding.encode_single_token(token) for token in encoding.token_byte_values()}
-    lengths = bytearray(encoding.n_vocab)
-    for token, rank in ranks.items():
-        lengths[rank] = len(token.translate(None, CONTINUATION_BYTES))
-    if getattr(encoding, "_pat_str", None) == _CL100K_PATTERN:
-        encoding = type(encoding)(
-            "regrouped", pat_str=_CL100K_PATTERN_REGROUPED, mergeable_ranks=ranks, special_tokens={}
-        )
-    return encoding.encode_ordinary, bytes(lengths)
-
 
 class AdditiveTokens:
     hard = True
 
     def __init__(self, encoding: Any) -> None:
-        encode, self.lengths = _prepare(encoding)
+        encode, self.lengths = prepare(encoding)
         self.encode = encode
         # Only prefixes and edges are counted apart, and each is asked for several times.
         self.counts = Memo(lambda text: len(encode(text)), most=8192, longest=256)
