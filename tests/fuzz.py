@@ -34,7 +34,7 @@ MARKERS = [
 # Where markdown-it-py departs from CommonMark or GFM: it takes a line that starts another block for
 # a table's header, and it lets a line indented by four continue a quote or end a lazy paragraph.
 ORACLE_IS_WRONG = re.compile(
-    r"^[ \t>]*(?:[#<`~*+\[-]|\d+[.)]).*\|.*\n[ \t>]*[|:-][-|: \t]*$"
+    r"^[ \t>]*(?:[#<>`~*+\[-]|\d+[.)]).*\|.*\n[ \t>]*[|:-][-|: \t]*$"
     r"|(?:>|[-*.)](?:  |\t| ?\t)|^ +(?:[-*]|\d+[.)])).*\n(?:.+\n)*?[ >]*(?: {4}|\t)",
     re.M,
 )

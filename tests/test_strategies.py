@@ -203,6 +203,14 @@ def test_min_size_joins_under_the_common_headings():
     assert [chunk.section for chunk in chunks] == ["Guide", "Guide > C", "Other", "Other"]
 
 
+@pytest.mark.parametrize("gap", ["\n\f\n", "\n" * 1100], ids=["page", "blanks"])
+@pytest.mark.parametrize(("inner", "path"), [("", "A"), ("### In\n", "A > In")])
+def test_a_heading_that_a_break_parts_from_its_text_is_not_joined_away(gap, inner, path):
+    chunker = HybridChunker(min_size=9, page_marker="\f")
+    document = f"## A{gap}{inner}one\n## B\ntwo"
+    assert texts(chunker, document) == [f"# {path}\n\none", "# B\n\ntwo"]
+
+
 def test_hierarchical_kinds():
     document = "# T\nText.\n\n- a\n\n- ```\n  b\n  ```\n\n| a |\n|---|"
     document += "\n```\nc\n```\n\n    d\n\n> e\n>\n> f"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from copy import copy
 
+from .._markdown.blocks import NEVER
 from .._markdown.headings import Section
 from .._plan import Plan
 from .._text.tape import Tape
@@ -59,6 +60,9 @@ class Joiner:
 
     def _join(self, first: Cut, second: Cut) -> Cut | None:
         path = _common(first, second)
+        loses_titles = first.first and first.section.titles != path[-1].titles
+        if loses_titles and first.section.opening == NEVER:
+            return None  # a break keeps its heading's line out of the body, so it needs the prefix
         start = _opening(first, len(path))
         section = copy(path[-1])
         section.opening = first.section.opening
