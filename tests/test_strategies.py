@@ -211,6 +211,12 @@ def test_a_heading_that_a_break_parts_from_its_text_is_not_joined_away(gap, inne
     assert texts(chunker, document) == [f"# {path}\n\none", "# B\n\ntwo"]
 
 
+def test_a_shortened_heading_is_joined_whole_or_not_at_all():
+    title = " ".join(f"word{n}" for n in range(100))
+    chunker = AdaptiveChunker(size=20, unit="words")
+    assert title in texts(chunker, f"one\n# {title}")[-1]
+
+
 def test_hierarchical_kinds():
     document = "# T\nText.\n\n- a\n\n- ```\n  b\n  ```\n\n| a |\n|---|"
     document += "\n```\nc\n```\n\n    d\n\n> e\n>\n> f"

@@ -67,7 +67,8 @@ class Joiner:
         section = copy(path[-1])
         section.opening = first.section.opening
         frame = self._framer.frame(section.titles, first.opener, second.tail)
-        joined = Cut(section, start, second.end, self._tape.slice(start, second.end), frame)
+        end = max(second.end, second.section.end)  # a heading's own chunk may be shortened
+        joined = Cut(section, start, end, self._tape.slice(start, end), frame)
         hard = self._measure.hard
         size = self._measure.count(joined.head + joined.body + joined.tail if hard else joined.body)
         if size > self._size:
