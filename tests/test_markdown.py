@@ -78,6 +78,12 @@ def test_markers_beyond_the_nesting_limit_are_text():
     assert scanned_headings("> " * 33 + "# Text\nlazy\n---\n") == []
 
 
+@pytest.mark.parametrize("target", ["/a)", "/a(", "/a(b)", "/a\\)", "(((a)))", "/a\\"])
+def test_a_definitions_target_has_balanced_parentheses(target):
+    document = f"[ref]: {target}\n===\n"
+    assert scanned_headings(document) == expected_headings(document)
+
+
 def test_a_definitions_title_may_be_lazy():
     assert scanned_headings('> [a]: /b\n"title"\n===\n') == []
 

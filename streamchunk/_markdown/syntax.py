@@ -16,7 +16,9 @@ DATA = re.compile(
 _SHORT_DATA = 64  # characters
 
 _LABEL = r"\[(?!\s*\])(?:[^\[\]\\]|\\.)+\]:"
-_DESTINATION = r"(?:<(?:[^<>\\\n]|\\.)*>|[^\s<]\S*)"
+_BARE = r"[^\s()\\]++|\\[\\()]?+"
+_IN_PARENTHESES = rf"\((?:{_BARE}|\((?:{_BARE}|\((?:{_BARE})*\))*\))*\)"  # three deep, as required
+_DESTINATION = rf"(?:<(?:[^<>\\\n]|\\.)*>|(?!<)(?>(?:{_BARE}|{_IN_PARENTHESES})+))"
 _TITLE = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\((?:[^()\\]|\\.)*\))"""
 DEFINITION = re.compile(rf"[ \t]*{_LABEL}\s*{_DESTINATION}(?:\s+({_TITLE}))?[ \t]*(?:\n|\Z)", re.S)
 DEFINITION_TITLE = re.compile(rf"{_TITLE} *$")
