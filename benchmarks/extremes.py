@@ -107,15 +107,15 @@ def measure(case, length):
     ratios = []
     gc.disable()  # collections depend on what the caller keeps, not on the chunker
     for step in (len(long), 16):
-        # Noise only ever adds time, so a ratio that looks too high is measured again.
-        small = large = float("inf")
-        for _ in range(6):
-            small, large = (
-                min(small, run(chunker, short, step)),
-                min(large, run(chunker, long, step)),
-            )
-            if large <= MAX_RATIO * small:
-                break
+        small, large = run(chunker, short, step), run(chunker, long, step)
+        # A short run can fall into a quiet moment that no long one does. So a ratio that looks
+        # too high is measured again, with ten short runs for each long one.
+        if large > MAX_RATIO * small:
+            rounds = [
+                (sum(run(chunker, short, step) for _ in range(10)) / 10, run(chunker, long, step))
+                for _ in range(5)
+            ]
+            small, large = map(min, zip(*rounds, strict=True))
         ratios.append(large / small)
     gc.enable()
     grown = growth(chunker, long) if options["size"] < len(long) else 0
