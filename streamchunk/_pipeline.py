@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ._builder import Builder
 from ._chunk import Chunk, Origin
 from ._cut.cut import Cut
@@ -45,12 +47,13 @@ class Pipeline:
         self._heading_cut: Cut | None = None  # made early, before its text left the tape
         self._is_first = True  # nothing has been cut from the section
         self._stretch_start = start
+        self._is_cutting = False  # the cutter has begun on the stretch
         self._page = 1 if plan.page_marker else None
         self._heading_page = self._page
 
         self._has_parents = plan.parent_size > 0
         outer = parent_plan(plan) if plan.parent_size else plan
-        self._cutter = make_cutter(outer, tape, self._outline, self._section, start)
+        self._cutter = make_cutter(outer, tape, self._outline)
         self._joiner = Joiner(outer, tape) if plan.min_size else None
         self._builder = Builder(plan, origin, tape, normalizer)
         self._chunks: list[Chunk] = []
@@ -75,7 +78,7 @@ class Pipeline:
             self._end_section(settled, 0)
             self._flush()
         else:
-            self._emit(self._cutter.cut(settled, closed=False))
+            self._emit(self._cut(settled, closed=False))
             self._release(settled)
 
     def _on_heading(self, start: int, end: int, level: int, source: str) -> None:
@@ -89,35 +92,36 @@ class Pipeline:
             self._untold = section.is_titled
         self._section = section
         self._heading_cut, self._heading_page = None, self._page
-        self._is_first = True
-        self._begin_stretch(end)
+        self._is_first, self._is_cutting = True, False
+        if end > self._stretch_start:
+            self._stretch_start = end
 
     def _on_gap(self, start: int, end: int, level: int, label: str) -> None:
-        self._emit(self._cutter.cut(start, closed=True, ends_section=False))
+        self._emit(self._cut(start, closed=True, ends_section=False))
         if self._joiner:
             self._flush()
             self._section.opening = NEVER
         if level == PAGE and self._page is not None:
             self._page = int(label) if label.isdecimal() else self._page + 1
-        self._begin_stretch(end)
+        self._is_cutting = False
+        self._stretch_start = max(self._stretch_start, end)  # a gap may overlap another break
 
-    def _begin_stretch(self, start: int) -> None:
-        if start > self._stretch_start:  # a gap may overlap another break
-            self._stretch_start = start
-        self._cutter.begin(self._section, self._stretch_start)
+    def _cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:
+        if not self._is_cutting:
+            self._is_cutting = True
+            self._cutter.begin(self._section, self._stretch_start)
+        return self._cutter.cut(stop, closed, ends_section)
 
     def _end_section(self, end: int, next_level: int) -> None:
-        section = self._section
-        cuts = self._cutter.whole(end) if section.end == self._stretch_start else None
-        if cuts is None:
-            cuts = self._cutter.cut(end, closed=True)
-        if not cuts and self._untold:
-            if next_level > section.level:
+        section, start = self._section, self._stretch_start
+        if self._is_first and section.end == start and (cut := self._cutter.whole(section, end)):
+            cuts = [cut]
+        elif end <= start or not (cuts := self._cut(end, closed=True)):
+            if not self._untold or next_level > section.level:
                 return
             cuts = [self._heading_cut or self._cut_heading()]
-        if cuts:
-            cuts[-1].last = True
-            self._emit(cuts)
+        cuts[-1].last = True
+        self._emit(cuts)
 
     def _cut_heading(self) -> Cut:
         """The chunk of a heading with neither text nor subheadings."""
@@ -134,16 +138,21 @@ class Pipeline:
         return cut
 
     def _emit(self, cuts: list[Cut]) -> None:
-        for cut in cuts:
-            cut.first, self._is_first, self._untold = self._is_first, False, False
-            if cut.kind != "heading":
+        if not cuts:
+            return
+        cuts[0].first = self._is_first
+        self._is_first = self._untold = False
+        if self._page is not None and cuts[0].kind != "heading":
+            for cut in cuts:
                 cut.page = self._page
+        for cut in self._join(self._joiner, cuts) if self._joiner else cuts:
+            self._build(cut)
+
+    def _join(self, joiner: Joiner, cuts: list[Cut]) -> Iterator[Cut]:
+        for cut in cuts:
             # Nothing is joined across a break, which may follow a heading's line.
-            if not self._joiner or (cut.kind == "heading" and cut.section.opening == NEVER):
-                self._build(cut)
-            else:
-                for joined in self._joiner.add(cut):
-                    self._build(joined)
+            is_apart = cut.kind == "heading" and cut.section.opening == NEVER
+            yield from [cut] if is_apart else joiner.add(cut)
 
     def _flush(self) -> None:
         for cut in self._joiner.flush() if self._joiner else ():

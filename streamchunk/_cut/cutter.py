@@ -24,17 +24,17 @@ _UNMADE: Frame = ("", "", "unmade")
 class Cutter(ABC):
     _trims = True
 
-    def __init__(self, plan: Plan, tape: Tape, section: Section, start: int) -> None:
+    def __init__(self, plan: Plan, tape: Tape) -> None:
         self._tape = tape
         self._measure = plan.measure
         self._size = plan.size
         self._overlap = plan.overlap
+        self._likely_length = plan.measure.likely_length * plan.size
         self._framer = Framer(plan.measure, plan.size, plan.prefix)
         self._overlap_starts: dict[int, int] = {}  # by overlap, kept while a decision waits
-        self.begin(section, start)
 
     def begin(self, section: Section, start: int) -> None:
-        """Start a new stretch."""
+        """Start a new stretch, for `cut`."""
         self._section = section
         self._ruler = self._measure.ruler(start, not self._trims)
         self._plain_frame = _UNMADE  # a stretch without text must not call the user's prefix
@@ -43,26 +43,24 @@ class Cutter(ABC):
         self._overlap_starts.clear()
         self._due = 0  # no decision can be made before the text reaches this position
 
-    def whole(self, stop: int) -> list[Cut] | None:
-        """Fast path: what `cut` gives for a stretch that is all of a section, if it fits."""
-        start = self._done
-        if self.needed_from < start:
+    def whole(self, section: Section, stop: int) -> Cut | None:
+        """Fast path: what `cut` would give for a short section that is one stretch, if it fits."""
+        if stop - section.end > self._likely_length:
             return None
-        source = self._tape.slice(start, stop)
+        source = self._tape.slice(section.end, stop)
         if not (body := source.strip()):
-            return []
+            return None
         blanks = source.find(body[0])
         if source[blanks - 1] != "\n":
             return None  # an indent may belong to the body
-        frame = self._plain_frame
-        if frame is _UNMADE:
-            frame = self._plain_frame = self._framer.frame(self._section.titles)
+        frame = self._framer.frame(section.titles)
         if (size := self._measure.bound(frame[0], body, self._size)) > self._size:
             return None
-        cut = Cut(self._section, start + blanks, start + blanks + len(body), body, frame)
+        start = section.end + blanks
+        cut = Cut(section, start, start + len(body), body, frame)
         if self._measure.hard:
             cut.size = size
-        return [cut]
+        return cut
 
     def cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:
         """The cuts that the text up to `stop` decides: all that are left, if it is `closed`."""

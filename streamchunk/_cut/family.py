@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from .._markdown.blocks import Outline
-from .._markdown.headings import Section
 from .._plan import Cutting, Plan
 from .._text.tape import Tape
 from .boundaries import Separators
@@ -18,20 +17,18 @@ from .window import FixedWindow, Window
 NEEDS_OUTLINE = (Cutting.BLOCKS, Cutting.SENTENCES, Cutting.STRIPPED)
 
 
-def make_cutter(
-    plan: Plan, tape: Tape, outline: Outline | None, section: Section, start: int
-) -> Cutter | StrippedWindow:
+def make_cutter(plan: Plan, tape: Tape, outline: Outline | None) -> Cutter | StrippedWindow:
     if plan.cutting is Cutting.WORDS:
-        return Window(plan, tape, section, start)
+        return Window(plan, tape)
     if plan.cutting is Cutting.ANYWHERE:
-        return FixedWindow(plan, tape, section, start)
+        return FixedWindow(plan, tape)
     if plan.cutting is Cutting.SEPARATORS:
-        return Packer(plan, tape, section, start, Separators(plan.separators))
+        return Packer(plan, tape, Separators(plan.separators))
     assert outline
     if plan.cutting is Cutting.STRIPPED:
-        return StrippedWindow(plan, tape, section, start, outline)
+        return StrippedWindow(plan, tape, outline)
     boundaries = Structure if plan.cutting is Cutting.BLOCKS else Sentences
-    return Packer(plan, tape, section, start, boundaries(outline))
+    return Packer(plan, tape, boundaries(outline))
 
 
 def parent_plan(plan: Plan) -> Plan:
@@ -47,7 +44,8 @@ def cut_children(plan: Plan, tape: Tape, outline: Outline | None, parent: Cut) -
         if part.kind == "heading":
             children.append(part)
             continue
-        cutter = make_cutter(plan, tape, outline, part.section, part.start)
+        cutter = make_cutter(plan, tape, outline)
+        cutter.begin(part.section, part.start)
         cuts = cutter.cut(part.end, closed=True, ends_section=not part.tail)
         cuts[0].first = part.first
         for cut in cuts:

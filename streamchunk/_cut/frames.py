@@ -28,7 +28,7 @@ class Framer:
     def frame(self, titles: Titles, opener: str = "", closer: str = "") -> Frame:
         if self._prefix is True:  # the usual frame is short, and not worth remembering
             head, share = self._render(titles) + opener, self._size // 2
-            if not self._measure.hard or self._measure.bound(head, closer, share) <= share:
+            if not self._measure.hard or self._measure.ceiling(head + closer) <= share:
                 return head, opener, closer
         key = (titles, opener, closer)
         if (frame := self._frames.get(key)) is None:

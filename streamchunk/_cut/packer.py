@@ -19,18 +19,16 @@ LOOKAHEAD = 512
 
 
 class Packer(Cutter):
-    def __init__(
-        self, plan: Plan, tape: Tape, section: Section, start: int, boundaries: Boundaries
-    ) -> None:
-        super().__init__(plan, tape, section, start)
+    def __init__(self, plan: Plan, tape: Tape, boundaries: Boundaries) -> None:
+        super().__init__(plan, tape)
         self._boundaries = boundaries
         self._ranks: dict[int, int] = {}  # of the ends tried for this cut, by position
         self._last_rank = WORST
 
-    def whole(self, stop: int) -> list[Cut] | None:
-        if cuts := Cutter.whole(self, stop):
-            cuts[0].kind = self._boundaries.kind(cuts[0].start, cuts[0].end)
-        return cuts
+    def whole(self, section: Section, stop: int) -> Cut | None:
+        if cut := Cutter.whole(self, section, stop):
+            cut.kind = self._boundaries.kind(cut.start, cut.end)
+        return cut
 
     def _next(self, view: View, fresh: int) -> Cut:
         cut = Cutter._next(self, view, fresh)

@@ -19,18 +19,15 @@ _NON_BLANK = re.compile(r"\S+")
 
 
 class StrippedWindow:
-    def __init__(
-        self, plan: Plan, tape: Tape, section: Section, start: int, outline: Outline
-    ) -> None:
+    def __init__(self, plan: Plan, tape: Tape, outline: Outline) -> None:
         self._source = tape
         self._outline = outline
         self._plain = Tape()
-        self._window = Window(plan, self._plain, section, 0)
+        self._window = Window(plan, self._plain)
         # For each unbroken piece of plain text: where it starts, and in the source its own start
         # (None for an entity), its length, and its span with the markup around it.
         self._starts: list[int] = []
         self._pieces: list[tuple[int | None, int, int, int]] = []
-        self.begin(section, start)
 
     def begin(self, section: Section, start: int) -> None:
         self._section = section
@@ -44,7 +41,7 @@ class StrippedWindow:
     def needed_from(self) -> int:
         return self._pieces[0][2] if self._pieces else self._read
 
-    def whole(self, stop: int) -> None:
+    def whole(self, section: Section, stop: int) -> None:
         """No section is known to fit before it has been stripped."""
 
     def cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:

@@ -59,6 +59,10 @@ class Outline:
         self.starts = [-1]
         self.blocks = [Block(-1, 0, PARAGRAPH)]
 
+    def extend(self, blocks: list[Block]) -> None:
+        self.blocks += blocks
+        self.starts += [block.start for block in blocks]
+
     def index_at(self, position: int) -> int:
         return bisect_right(self.starts, position) - 1
 

@@ -8,6 +8,7 @@ It knows nothing of sizes or chunks, and holds at most a short paragraph and the
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from .._text.breaks import GAP, PAGE, Break
 from . import syntax
@@ -51,6 +52,7 @@ class Scanner:
         self._page_marker = page_marker
         self._break_at_blocks = break_at_blocks
         self._breaks: list[Break] = []
+        self._new_blocks: list[Block] = []
 
         self._text = "\n"  # always holds the character before `_index`
         self._base = start - 1
@@ -90,6 +92,8 @@ class Scanner:
             else:
                 break
         self._settle(index, final)
+        if self._outline:
+            self._publish_blocks(self._outline)
         breaks, self._breaks = self._breaks, []
         return breaks
 
@@ -351,16 +355,20 @@ class Scanner:
         return self._block
 
     def _add_block(self, block: Block) -> None:
-        assert self._outline
-        # A heading that stays in the body belongs with what follows it.
-        if self._break_at_blocks and not block.depth and not self._follows_heading():
-            self._breaks.append((block.start, block.start, GAP, ""))
         self._block = block
-        self._outline.starts.append(block.start)
-        self._outline.blocks.append(block)
+        self._new_blocks.append(block)
 
-    def _follows_heading(self) -> bool:
-        return self._block.kind is HEADING and not self._block.margin
+    def _publish_blocks(self, outline: Outline) -> None:
+        if self._break_at_blocks:
+            # A heading that stays in the body belongs with what follows it.
+            self._breaks += [
+                (block.start, block.start, GAP, "")
+                for above, block in pairwise([outline.blocks[-1], *self._new_blocks])
+                if not block.depth and (above.kind is not HEADING or above.margin)
+            ]
+            self._breaks.sort()
+        outline.extend(self._new_blocks)
+        self._new_blocks.clear()
 
 
 def _offset_of(rest: str, source: str) -> int:

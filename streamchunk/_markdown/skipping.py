@@ -26,12 +26,13 @@ _PARAGRAPH_START = re.compile(r"\n\n(?=[^\n])")
 # The usual shapes of whole top-level blocks. Each leaves nothing open.
 # Groups are atomic, since Python before 3.11.5 mismatches possessive ones.
 _SHORT = r"[^\n\t]{0,1000}+"
-_HEADING = rf"#{{1,6}}+(?P<title> {_SHORT})(?=\n)"
-_FENCE = r"```(?P<info>[^`\n\t]{0,1000}+)(?>(?:\n(?! {0,3}+```)[^\n]*+)*)\n```(?=\n)"
+_HEADING = rf"(?P<hashes>#{{1,6}}+)(?P<title> {_SHORT})(?<![\s#])(?=\n)"
+_CODE = r"(?:\n[^`]*+(?<=\n)|(?>(?:\n(?! {0,3}+```)[^\n]*+)*)\n)"  # the first is only quicker
+_FENCE = rf"```(?P<info>[^`\n\t]{{0,1000}}+){_CODE}```(?=\n)"
 _PROSE_LINE = rf"(?:[A-Za-z]|(?![A-Za-z]|{_NOT_PROSE})[^\n])[^\n]*+\n"
 _ITEM = rf"(?=[^{{\[*_]|[\[*_]{{1,3}}[A-Za-z`]){_PROSE_LINE}(?>(?:(?:  )?{_PROSE_LINE})*)\n*+"
 _USUAL_BLOCK = re.compile(
-    rf"(\n*+)(?:(?P<prose>(?>(?:{_PROSE_LINE})+))\n|{_HEADING}|{_FENCE}"
+    rf"(\n*+)(?:{_HEADING}|(?![{{\[]\n)(?P<prose>(?>(?:{_PROSE_LINE})+))\n|{_FENCE}"
     rf"|(?P<comment><!--[^\n\t>]{{0,1000}}+(?<=--)>)\n|(?P<tag><{_SHORT})\n\n"
     rf"|(?P<list>(?=(?P<mark>[*-]))(?>(?:(?P=mark) {_ITEM})+))(?<=\n\n)(?=[^ \t*-])|)"
 )
@@ -68,20 +69,21 @@ class SkippingScanner(Scanner):
         An unindented line after a blank one closes every block but a fence or raw HTML. So all
         up to the last such line before a suspect one can go unread.
         """
-        text, entry = self._text, index
+        text, base, entry = self._text, self._base, index
         is_raw = self._leaf is FENCE or (self._leaf is HTML and self._html_end)
         if is_raw and not self._containers.open:
             return index
         is_clear = self._leaf is None and not self._containers.open
         suspect = None
         for found in _SUSPECT_LINE.finditer(text, index - 1, complete):
-            line, shape = found.start() + 1, found.lastgroup
+            (line, end), shape = found.span(), found.lastgroup
+            line += 1
             if not (shape and (text[line - 2] == "\n" if line > index else is_clear)):
                 suspect = line
                 break
             if shape == "title":
-                self._read_heading(line, found)
-            index, is_clear = found.end() + 1, True
+                self._breaks.append((base + line, base + end, len(found["hashes"]), found["title"]))
+            index, is_clear = end + 1, True
         stop = complete if suspect is None else suspect + 1
         if final and suspect is None:
             index = complete
@@ -90,22 +92,24 @@ class SkippingScanner(Scanner):
         if index > entry:
             self._leaf = None
             self._containers.open.clear()
-        self._suspect = self._base + stop - 1
+        self._suspect = base + stop - 1
         return index
 
     def _read_usual_blocks(self, index: int, complete: int) -> int:
         """Take whole top-level blocks into the outline, for as long as they have usual shapes."""
-        text, base, add = self._text, self._base, self._add_block
+        text, base, add = self._text, self._base, self._new_blocks.append
         for found in _USUAL_BLOCK.finditer(text, index, complete):
             index, shape = found.end(1), found.lastgroup
-            html = shape == "tag" and syntax.html_start(found["tag"], False)
-            if shape == "prose" or (shape == "tag" and not html):
-                is_data = text[index] in "{[<" and syntax.DATA.match(text, index)
-                add(Block(base + index, 0, DATA if is_data else PARAGRAPH))
+            if shape == "prose":
+                add(Block(base + index, 0, PARAGRAPH))
             elif shape == "title":
                 add(block := Block(base + index, 0, HEADING))
-                block.content, block.resume = base + found.start("title"), base + found.end()
-                block.closing = block.content + len(self._read_heading(index, found))
+                block.content = base + found.start("title")
+                block.closing = block.resume = end = base + found.end()
+                self._breaks.append((base + index, end, len(found["hashes"]), found["title"]))
+            elif shape == "tag" and type(html := syntax.html_start(found["tag"], False)) is bool:
+                kind = HTML if html else DATA if syntax.DATA.match(text, index) else PARAGRAPH
+                add(Block(base + index, 0, kind))
             elif shape == "info":
                 add(block := Block(base + index, 0, FENCE))
                 block.opener, block.closer = f"```{syntax.language(found['info'])}\n", "\n```"
@@ -114,8 +118,6 @@ class SkippingScanner(Scanner):
             elif shape == "comment":
                 add(block := Block(base + index, 0, HTML))
                 block.content = base + text.index("-->", index) + 3
-            elif html is True:
-                add(Block(base + index, 0, HTML))
             elif shape == "list":
                 for item in _ITEM_START.finditer(text, index - 1, found.end()):
                     start = item.start() + 1
@@ -125,16 +127,6 @@ class SkippingScanner(Scanner):
             else:
                 break
         return index
-
-    def _read_heading(self, index: int, found: re.Match[str]) -> str:
-        """Report a usual heading, and return the source of its title."""
-        title, start = found["title"], self._base + index
-        level = found.end() - len(title) - index
-        end = start + level + len(title.rstrip())
-        if title[-1] in " #":
-            title = syntax.atx_title(title)
-        self._breaks.append((start, end, level, title))
-        return title
 
     def _skip_quiet_lines(self, index: int, complete: int) -> int:
         leaf = self._leaf

@@ -12,9 +12,14 @@ class Measure(Protocol):
 
     # A hard limit applies to a chunk's final text. The others are estimates and apply to its body.
     hard: bool
+    # Characters to a unit: fewer than most prose has. A section no longer than this is worth a `bound`.
+    likely_length: float
 
     def count(self, text: str) -> int:
         """The exact size of a text, a model's special tokens included."""
+
+    def ceiling(self, text: str) -> int:
+        """A bound on `count` that costs next to nothing."""
 
     def bound(self, head: str, body: str, size: int) -> int:
         """A quick bound on what a ruler would measure. For a hard limit, exact up to `size`."""

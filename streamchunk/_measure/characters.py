@@ -7,9 +7,12 @@ from .._text.tape import View
 
 class Characters:
     hard = True
+    likely_length = 1.0
 
     def count(self, text: str) -> int:
         return len(text)
+
+    ceiling = count
 
     def bound(self, head: str, body: str, size: int) -> int:
         return len(head) + len(body)

@@ -22,14 +22,14 @@ ADDITIVE_ENCODINGS = ("cl100k_base", "o200k_base")
 
 _MAX_JOINTLESS = 512  # characters; after so many a joint is forced, and the sum is an estimate
 _JOINT = r"(?:(?<=\S)(?= )|(?<=\n)(?=[^\s/]))"  # o200k_base joins a slash to the line before
-_NEXT_JOINT = re.compile(_JOINT)
+_NEXT_JOINT = re.compile(rf"(?s)\S++(?= )|.+?{_JOINT}")
 _LAST_JOINT = re.compile(f"(?s).+{_JOINT}")
 _JOINTED_TEXT = re.compile(f"(?s)(?:.{{1,{_MAX_JOINTLESS}}}{_JOINT})*")
-_LIKELY_LENGTH = 3.5  # characters to a token: less than in most prose
 
 
 class AdditiveTokens:
     hard = True
+    likely_length = 4.0
 
     def __init__(self, encoding: Any) -> None:
         encode, self.lengths = prepare(encoding)
@@ -40,9 +40,13 @@ class AdditiveTokens:
     def count(self, text: str) -> int:
         return self.counts[text]
 
+    def ceiling(self, text: str) -> int:
+        return len(text) if text.isascii() else len(text.encode("utf-8", "surrogatepass"))
+
     def bound(self, head: str, body: str, size: int) -> int:
-        is_likely = len(head) + len(body) <= _LIKELY_LENGTH * size
-        return self.counts[head + body] if is_likely and _sums_exactly(body) else size + 1
+        text = head + body
+        is_likely = self.ceiling(text) <= self.likely_length * size  # in bytes, for any script
+        return len(self.encode(text)) if is_likely and _sums_exactly(body) else size + 1
 
     def ruler(self, position: int, fine: bool = False) -> _OffsetRuler:
         return _OffsetRuler(self, position, fine)
@@ -67,6 +71,8 @@ class _OffsetRuler:
         self._ends = [position]  # the document position at which each token ends
         self._forced: list[int] = []  # joints at which counts may not add up
         self._inexact_until = -1
+        # The section's end, once it is encoded, and the tokens from the last joint to there.
+        self._section_end, self._jointless = -1, 0
         self._opening = (-1, "", 0, 0)  # the last answer of `_open`, behind its question
 
     def release(self, position: int) -> None:
@@ -78,23 +84,36 @@ class _OffsetRuler:
     def _extend(self, view: View) -> bool:
         """Encode up to the last joint in sight. False if there is none."""
         ends = self._ends
+        if self._section_end >= 0:
+            return False
         start = ends[-1] - view.base
         stop = min(view.end, start + BATCH)
         end = _JOINTED_TEXT.match(view.text, start, stop).end()  # type: ignore[union-attr]
+        is_last = view.ends_section and start < end and stop == view.end <= end + _MAX_JOINTLESS
         if end == start:
             if stop - start <= _MAX_JOINTLESS:
                 return False
             end = start + _MAX_JOINTLESS
             self._forced.append(view.base + end)
             self._inexact_until = view.base + end
-        known, text = len(ends) - 1, view.text[start:end]
-        while True:
-            lengths = itemgetter(0, *self._tokens.encode(text))(self._tokens.lengths)[1:]
-            ends[known:] = accumulate(lengths, initial=view.base + start)
-            if ends[-1] == view.base + end:
-                return True
+        text = view.text[start : view.end if is_last else end]
+        known = len(ends)
+        self._append(text)
+        if ends[-1] != view.base + start + len(text):
             # tiktoken made one character of two surrogates.
-            text, self._inexact_until = without_surrogates(text), view.base + end
+            del ends[known:]
+            self._append(without_surrogates(view.text[start:end]))
+            self._inexact_until = view.base + end
+        elif is_last:
+            jointed = bisect_right(ends, view.base + end, known)
+            self._section_end, self._jointless = ends[-1], len(ends) - jointed
+            del ends[jointed:]
+        return True
+
+    def _append(self, text: str) -> None:
+        tokens, lengths = self._tokens.encode(text), self._tokens.lengths
+        found = itemgetter(*tokens)(lengths) if len(tokens) > 1 else (lengths[tokens[0]],)
+        self._ends += accumulate(found, initial=self._ends.pop())
 
     def _open(self, view: View, start: int, head: str) -> tuple[int, int]:
         """The token that ends at the first joint after `start`, and the count up to that joint.
@@ -107,12 +126,12 @@ class _OffsetRuler:
         while ends[-1] <= base + start:
             if not self._extend(view):
                 return -1, 0
-        found = _NEXT_JOINT.search(text, start + 1, start + _MAX_JOINTLESS + 1)
-        joint = min(base + found.start(), ends[-1]) if found else ends[-1]
+        found = _NEXT_JOINT.match(text, start, start + _MAX_JOINTLESS + 1)
+        joint = base + found.end() if found and base + found.end() < ends[-1] else ends[-1]
         if self._forced and self._forced[-1] > base + start:
             joint = min(joint, self._forced[bisect_right(self._forced, base + start)])
         edge = text[start : joint - base]
-        if head.endswith("\n") and edge[0].isalnum():
+        if head.endswith("\n") and edge[0] != "/" and not edge[0].isspace():
             used = self._counts[head] + self._counts[edge]
         else:
             used = self._counts[head + edge]
@@ -138,6 +157,8 @@ class _OffsetRuler:
         if used > size:
             return self._within(text, start, ends[first] - base, size, head)
         last = first + size - used
+        if base + view.end == self._section_end and last >= len(ends) - 1 + self._jointless:
+            return view.end
         while len(ends) <= last + 1 and self._extend(view):
             pass
         # After the last joint in sight, the tokens may still change.
@@ -185,8 +206,15 @@ class _OffsetRuler:
         return first
 
     def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
-        (first, used), last = self._open(view, start, head), self._close(view, start, end)
-        if not 0 <= first <= last or self._inexact_until > view.base + start:
-            return self._counts[head + view.text[start:end] + tail]
-        closing = view.text[self._ends[last] - view.base : end]
-        return used + last - first + self._counts[closing + tail]
+        ends, text, base = self._ends, view.text, view.base
+        first, used = self._open(view, start, head)
+        if first >= 0 and self._inexact_until <= base + start:
+            if base + end == self._section_end and not tail:
+                return used + len(ends) - 1 - first + self._jointless
+            if text[end - 1] in ".:" and text[end - 2].isalpha() and base + end <= ends[-1]:
+                last = bisect_right(ends, base + end - 1) - 1  # counts add up after a word, too
+            else:
+                last = self._close(view, start, end)
+            if first <= last:
+                return used + last - first + self._counts[text[ends[last] - base : end] + tail]
+        return self._counts[head + text[start:end] + tail]

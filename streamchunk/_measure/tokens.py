@@ -9,6 +9,7 @@ the final text is counted whole.
 from __future__ import annotations
 
 import re
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -51,12 +52,16 @@ class Memo(dict[str, int]):
 
 class Tokens:
     hard = True
+    likely_length = 0.0
 
     def __init__(self, count: Count) -> None:
         self._count = count
 
     def count(self, text: str) -> int:
         return self._count(text)
+
+    def ceiling(self, text: str) -> int:
+        return sys.maxsize
 
     def bound(self, head: str, body: str, size: int) -> int:
         return size + 1  # the ruler's sum may be more than the count of the whole

@@ -8,20 +8,23 @@ from .._text.tape import Starved, View
 from .._text.words import MAX_WORD, WORD, count_words, pattern, word_mask
 
 _WORD_LENGTH = 8  # characters with the space: more than most prose needs
-_LIKELY_LENGTH = 6  # and less than most prose needs
 _STRIDES = {words: f"(?:\\s*+(?:{WORD}+)){{{words}}}" for words in (256, 32, 4, 1)}
 
 
 class Words:
     hard = False
+    likely_length = 6.0
 
     def count(self, text: str) -> int:
         return count_words(text)
 
+    def ceiling(self, text: str) -> int:
+        return (len(text) + 1) // 2 if text.isascii() else len(text)
+
     def bound(self, head: str, body: str, size: int) -> int:
-        most = (len(body) + 1) // 2 if body.isascii() else len(body)
-        mask = word_mask(body) if size < most and len(body) <= _LIKELY_LENGTH * size else None
-        return most if mask is None else mask.count(b" x")
+        if (most := self.ceiling(body)) <= size or (mask := word_mask(body)) is None:
+            return most
+        return mask.count(b" x")
 
     def ruler(self, position: int, fine: bool = False) -> _WordRuler:
         return _WordRuler()
@@ -31,9 +34,13 @@ class ApproximateTokens:
     """Four tokens to three words."""
 
     hard = False
+    likely_length = 4.5
 
     def count(self, text: str) -> int:
         return (4 * count_words(text) + 2) // 3
+
+    def ceiling(self, text: str) -> int:
+        return (4 * Words().ceiling(text) + 2) // 3
 
     def bound(self, head: str, body: str, size: int) -> int:
         return (4 * Words().bound(head, body, 3 * size // 4) + 2) // 3
