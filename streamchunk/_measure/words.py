@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import deque
 
 from .._text.tape import Starved, View
-from .._text.words import MAX_WORD, WORD, count_words, pattern, word_mask
+from .._text.words import MAX_WORD, WORD, count_words, most_words, pattern, word_mask
 
-_WORD_LENGTH = 8  # characters with the space: more than most prose needs
-_STRIDES = {words: f"(?:\\s*+(?:{WORD}+)){{{words}}}" for words in (256, 32, 4, 1)}
+_WORD_LENGTH = 7  # characters with the space: a little more than most prose needs
+_STRIDES = {words: f"(?:\\s*+(?:{WORD}+)){{{words}}}" for words in (64, 8, 1)}
 
 
 class Words:
@@ -22,9 +22,9 @@ class Words:
         return (len(text) + 1) // 2 if text.isascii() else len(text)
 
     def bound(self, head: str, body: str, size: int) -> int:
-        if (most := self.ceiling(body)) <= size or (mask := word_mask(body)) is None:
+        if (most := self.ceiling(body)) <= size or (most := most_words(body)) <= size:
             return most
-        return mask.count(b" x")
+        return most if (mask := word_mask(body)) is None else mask.count(b" x")
 
     def ruler(self, position: int, fine: bool = False) -> _WordRuler:
         return _WordRuler()
@@ -61,19 +61,21 @@ class _WordRuler:
         if self._waiting[0] == base + start and self._waiting[1] - base < view.end:
             end, left = self._waiting[1] - base, self._waiting[2]
         # Fast path: count in masks, which makes no object for each word.
-        while left:
-            stop = min(view.end, end + _WORD_LENGTH * left + 256)
+        while True:
+            stop = min(view.end, end + _WORD_LENGTH * left + 32)
             if (mask := word_mask(text[end:stop])) is None:
                 break
-            is_last = stop == view.end and view.closed
-            usable = len(mask) if is_last else mask.rfind(b"x ") + 1
-            if not usable:
+            begun = mask.count(b" x")
+            if begun > left:
+                return end + len(mask.rsplit(None, begun - left)[0]) - 1
+            if begun < left and stop == view.end and view.closed:
+                return stop
+            if (whole := mask.rfind(b"x ")) < 0:
                 break
-            index, left = _skip_words(mask, usable, left)
-            end += index - 1
-            if is_last:
+            end, left = end + whole, left - begun + mask.endswith(b"x")
+            if not left:
                 return end
-        for words, stride in _STRIDES.items() if left else ():
+        for words, stride in _STRIDES.items():
             while left >= words and (found := pattern(stride).match(text, end, view.end)):
                 if found.end() == view.end and not view.closed:
                     break  # the last word may go on
@@ -111,26 +113,3 @@ class _ApproximateRuler(_WordRuler):
 
     def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
         return ApproximateTokens().count(view.text[start:end])
-
-
-def _skip_words(mask: bytes, end: int, words: int) -> tuple[int, int]:
-    """The index after so many words of `mask[:end]`, and how many of them were missing."""
-    index = 0
-    while words > 8:
-        # Steps of five characters a word nearly always fall short; of two, they must.
-        for length in (5, 2):
-            stop = min(end, index + length * words - 2)
-            found = mask.count(b" x", index, stop)
-            if found < words:
-                break
-        words -= found
-        if stop == end:
-            return end, words
-        index = stop - 1
-    while words:
-        index = mask.find(b" x", index, end) + 1
-        if not index:
-            return end, words
-        words -= 1
-    space = mask.find(b" ", index, end)
-    return (end if space < 0 else space), 0
