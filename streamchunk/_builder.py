@@ -26,29 +26,31 @@ class Builder:
             start, end = self._normalizer.source(start), self._normalizer.source(end)
         return start, end, first_line, last_line
 
-    def build(self, cut: Cut, kind: str, parent_id: str | None = None) -> Chunk:
-        plan, section, size = self._plan, cut.section, cut.size
-        if size is None and self._counts_now:
-            # One word is more than one approximate token, but cannot be cut.
-            size = min(
-                plan.measure.count(cut.body), plan.parent_size if kind == "parent" else plan.size
+    def build(self, cuts: list[Cut], chunks: list[Chunk], parent_id: str | None = None) -> None:
+        """Append a chunk for each cut."""
+        for cut in cuts:
+            size = self._count(cut) if self._counts_now and cut.size is None else cut.size
+            values = (
+                self._index,
+                cut.text or cut.head + cut.body + cut.tail,
+                cut.body,
+                cut.section.titles,
+                cut.section.anchor,
+                cut.place or self.locate(cut.start, cut.end),
+                cut.kind,
+                parent_id,
+                cut.page,
+                self._extract_keywords(cut) if self._keywords else (),
             )
-        keywords: tuple[str, ...] = ()
-        if self._keywords:
-            from ._keywords import extract_keywords
+            chunks.append(Chunk(self._origin, values, size))
+            self._index += 1
 
-            keywords = extract_keywords(cut.body, section.titles, self._keywords)
-        self._index += 1
-        values = (
-            self._index - 1,
-            cut.text or cut.head + cut.body + cut.tail,
-            cut.body,
-            section.titles,
-            section.anchor,
-            cut.place or self.locate(cut.start, cut.end),
-            kind,
-            parent_id,
-            cut.page,
-            keywords,
-        )
-        return Chunk(self._origin, values, size)
+    def _count(self, cut: Cut) -> int:
+        # One word is more than one approximate token, but cannot be cut.
+        limit = self._plan.parent_size if cut.kind == "parent" else self._plan.size
+        return min(self._plan.measure.count(cut.body), limit)
+
+    def _extract_keywords(self, cut: Cut) -> tuple[str, ...]:
+        from ._keywords import extract_keywords
+
+        return extract_keywords(cut.body, cut.section.titles, self._keywords)

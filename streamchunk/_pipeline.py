@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ._builder import Builder
 from ._chunk import Chunk, Origin
 from ._cut.cut import Cut
@@ -40,9 +38,9 @@ class Pipeline:
         self._gap_finder = GapFinder(start)
         self._gaps: list[Break] = []  # found, but the scanner has not come so far
 
-        self._headings = HeadingReader()
         self._section = Section(Section(), 1, (title,)) if title else Section()
         self._section.opening = start
+        self._headings = HeadingReader(self._section, plan.heading_level)
         self._untold = False  # the section's path has a title that no chunk carries yet
         self._heading_cut: Cut | None = None  # made early, before its text left the tape
         self._is_first = True  # nothing has been cut from the section
@@ -51,16 +49,14 @@ class Pipeline:
         self._page = 1 if plan.page_marker else None
         self._heading_page = self._page
 
-        self._has_parents = plan.parent_size > 0
         outer = parent_plan(plan) if plan.parent_size else plan
         self._cutter = make_cutter(outer, tape, self._outline)
         self._joiner = Joiner(outer, tape) if plan.min_size else None
         self._builder = Builder(plan, origin, tape, normalizer)
-        self._chunks: list[Chunk] = []
+        self._cuts: list[Cut] = []  # final, but not built yet
 
     def feed(self, text: str, final: bool, chunks: list[Chunk]) -> None:
         """Append to `chunks`, so that those made before an error are not lost."""
-        self._chunks = chunks
         self._tape.append(text)
         self._gaps += self._gap_finder.feed(text)
         breaks = self._scanner.feed(text, final)
@@ -69,23 +65,30 @@ class Pipeline:
             due = [gap for gap in self._gaps if gap[0] <= settled]
             self._gaps = self._gaps[len(due) :]
             breaks = sorted(breaks + due)
-        for start, end, level, label in breaks:
-            if level > 0:
-                self._on_heading(start, end, level, label)
-            else:
-                self._on_gap(start, end, level, label)
+        # Each stage takes the whole piece before the next begins. Short loops are the quicker.
+        read = self._headings.read
+        events = [read(*each) if each[2] > 0 else each for each in breaks]
+        try:
+            self._walk(events, settled, final)
+        finally:
+            self._build(chunks)
+        if not final:
+            self._release(settled)
+
+    def _walk(self, events: list[Section | Break | None], settled: int, final: bool) -> None:
+        for event in events:
+            if type(event) is Section:
+                self._on_heading(event)
+            elif type(event) is tuple:
+                self._on_gap(*event)
         if final:
             self._end_section(settled, 0)
             self._flush()
         else:
             self._emit(self._cut(settled, closed=False))
-            self._release(settled)
 
-    def _on_heading(self, start: int, end: int, level: int, source: str) -> None:
-        section = self._headings.read(self._section, level, source, start, end)
-        if level > self._plan.heading_level:
-            return
-        self._end_section(start, level)
+    def _on_heading(self, section: Section) -> None:
+        self._end_section(section.start, section.level)
         if self._untold:
             section.opening = self._section.opening
         else:
@@ -93,8 +96,8 @@ class Pipeline:
         self._section = section
         self._heading_cut, self._heading_page = None, self._page
         self._is_first, self._is_cutting = True, False
-        if end > self._stretch_start:
-            self._stretch_start = end
+        if section.end > self._stretch_start:
+            self._stretch_start = section.end
 
     def _on_gap(self, start: int, end: int, level: int, label: str) -> None:
         self._emit(self._cut(start, closed=True, ends_section=False))
@@ -145,27 +148,30 @@ class Pipeline:
         if self._page is not None and cuts[0].kind != "heading":
             for cut in cuts:
                 cut.page = self._page
-        for cut in self._join(self._joiner, cuts) if self._joiner else cuts:
-            self._build(cut)
-
-    def _join(self, joiner: Joiner, cuts: list[Cut]) -> Iterator[Cut]:
+        if not self._joiner:
+            self._cuts += cuts
+            return
         for cut in cuts:
             # Nothing is joined across a break, which may follow a heading's line.
             is_apart = cut.kind == "heading" and cut.section.opening == NEVER
-            yield from [cut] if is_apart else joiner.add(cut)
+            self._cuts += [cut] if is_apart else self._joiner.add(cut)
 
     def _flush(self) -> None:
-        for cut in self._joiner.flush() if self._joiner else ():
-            self._build(cut)
+        if self._joiner:
+            self._cuts += self._joiner.flush()
 
-    def _build(self, cut: Cut) -> None:
-        if not self._has_parents or cut.kind == "heading":
-            self._chunks.append(self._builder.build(cut, cut.kind))
+    def _build(self, chunks: list[Chunk]) -> None:
+        cuts, self._cuts = self._cuts, []
+        if not self._plan.parent_size:
+            self._builder.build(cuts, chunks)
             return
-        build = self._builder.build
-        parent = build(cut, "parent")
-        children = cut_children(self._plan, self._tape, self._outline, cut)
-        self._chunks += [parent, *(build(child, child.kind, parent.id) for child in children)]
+        for cut in cuts:
+            children = []
+            if cut.kind != "heading":
+                children = cut_children(self._plan, self._tape, self._outline, cut)
+                cut.kind = "parent"
+            self._builder.build([cut], chunks)
+            self._builder.build(children, chunks, chunks[-1].id)
 
     def _release(self, settled: int) -> None:
         needed = min(self._cutter.needed_from, settled)

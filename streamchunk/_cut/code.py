@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from .boundaries import STEP, Ladder
+from .boundaries import STEP, Ladder, Rung
 
 LINES = 1000 * STEP
 ELEMENTS = 5000 * STEP
@@ -20,13 +20,13 @@ _ADJACENT_TAGS = re.compile(r">\s*<[A-Za-z]")
 _VOID_TAGS = frozenset({"br", "hr", "img", "input", "col", "wbr"})
 
 
-def staircase(boundaries: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The ladder of boundaries that are given last first."""
-    rungs: list[tuple[int, int]] = []
+def staircase(boundaries: Iterable[Rung], best: int) -> list[Rung]:
+    """The ladder of boundaries that are given last first. None is better than `best`."""
+    rungs: list[Rung] = []
     for rank, index in boundaries:
         if not rungs or rank < rungs[-1][0]:
             rungs.append((rank, index))
-            if not rank:
+            if rank == best:
                 break
     return rungs[::-1]
 

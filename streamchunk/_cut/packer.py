@@ -58,11 +58,12 @@ class Packer(Cutter):
 
     def _choose(self, view: View, start: int, fresh: int, limit: int) -> int | None:
         overlapping = start < self._done - view.base
-        horizon = max(limit, self._reach(view, fresh)) if overlapping else limit
-        far = view.clamp(view.skip_blanks(horizon) + LOOKAHEAD)
+        top = view.skip_blanks(limit)
+        horizon = max(top, view.skip_blanks(self._reach(view, fresh))) if overlapping else top
+        far = view.clamp(horizon + LOOKAHEAD)
         seen = View(view.text, view.base, trim_end(view.text, fresh, far), True)
 
-        ladder = self._boundaries.ladder(seen, fresh, fresh, view.skip_blanks(limit))
+        ladder = self._boundaries.ladder(seen, fresh, fresh, top)
         rank, best = next(ladder)
         if (
             overlapping

@@ -19,7 +19,7 @@ from .._markdown.blocks import (
 )
 from .._text.tape import View, trim_end
 from .._text.words import first_word_start
-from .boundaries import STEP, Boundaries, Ladder
+from .boundaries import STEP, WORST, Boundaries, Ladder, Rung
 from .code import ELEMENTS, LINES, element_boundaries, line_boundaries, staircase
 from .glue import glue
 from .prose import LONG_LINE, SENTENCE, Prose
@@ -38,7 +38,7 @@ class Structure(Boundaries):
     def ladder(self, view: View, origin: int, after: int, top: int) -> Ladder:
         outline, base = self._outline, view.base
         last = outline.index_at(base + top)
-        for rank, after in staircase(self._block_starts(view, last, after, top)):  # noqa: B020
+        for rank, after in self._between_blocks(view, last, after):  # noqa: B020
             yield rank, after
         if after < top:
             block = outline.blocks[last]
@@ -46,22 +46,27 @@ class Structure(Boundaries):
             origin = max(origin, view.skip_blanks(max(origin, block.start - base)))
             yield from self._inside(view, block, origin, after, top, end)
 
-    def _block_starts(self, view: View, last: int, after: int, top: int) -> Ladder:
+    def _between_blocks(self, view: View, last: int, after: int) -> list[Rung]:
         blocks, base = self._outline.blocks, view.base
-        for number in range(last, 0, -1):
-            block = blocks[number]
-            if (index := block.start - base) <= after:
-                return
-            if view.text[index].isspace():
-                index = view.skip_blanks(index)
-            yield block.depth * STEP + glue(view, blocks[number - 1], block, after, index), index
+        rungs: list[Rung] = []
+        best = WORST
+        while best and last and (index := (block := blocks[last]).start - base) > after:
+            last -= 1
+            if (rank := block.depth * STEP) < best:
+                if view.text[index].isspace():
+                    index = view.skip_blanks(index)
+                if (rank := rank + glue(view, blocks[last], block, after, index)) < best:
+                    rungs.insert(0, (rank, index))
+                    best = rank
+        return rungs
 
     def _inside(
         self, view: View, block: Block, origin: int, after: int, top: int, end: int
     ) -> Ladder:
         text = view.text
         if block.kind not in _PROSE:
-            for rank, after in staircase(self._lines(view, block, after, top, end)):  # noqa: B020
+            lines = self._lines(view, block, after, top, end)
+            for rank, after in staircase(lines, LINES):
                 yield rank, after
             if block.kind is TABLE:
                 if after < top and (cell := _CELL_START.match(text, after, top + 1)):
@@ -69,7 +74,7 @@ class Structure(Boundaries):
                     yield ELEMENTS + 1, after
             elif after < top and block.kind is not MATH:
                 elements = element_boundaries(text, origin, after, top, end)
-                for rank, after in staircase(elements):
+                for rank, after in staircase(elements, 0):
                     yield rank, after
             origin = max(origin, text.rfind("\n", origin, after) + 1)
         if after < top:

@@ -55,22 +55,31 @@ class Section:
 class HeadingReader:
     """Reads a document's headings in order, because a repeated anchor is numbered."""
 
-    def __init__(self) -> None:
+    def __init__(self, above: Section, deepest: int) -> None:
+        self._last = above
+        self._deepest = deepest
         self._repeats: dict[str, int] = {}
 
-    def read(self, after: Section, level: int, source: str, start: int, end: int) -> Section:
+    def read(self, start: int, end: int, level: int, source: str) -> Section | None:
+        """The section that a heading starts; None if it is too deep to start one."""
         source = source.strip()
         anchor = None
         if source[-1:] == "}" and (found := _EXPLICIT_ID.fullmatch(source, source.rfind("{"))):
             anchor = found[1]
             source = source[: found.start()]
             self._repeats.setdefault(anchor, 0)
-        while after.level >= level and after.parent:
-            after = after.parent
-        if not (title := plain_title(source)):
-            return Section(after, level, after.titles, anchor or after.anchor, start, end)
-        anchor = anchor or self._number(_slug(title))
-        return Section(after, level, (*after.titles, title), anchor, start, end)
+        if title := plain_title(source):
+            anchor = anchor or self._number(_slug(title))
+        if level > self._deepest:
+            return None
+        parent = self._last
+        while parent.level >= level and parent.parent:
+            parent = parent.parent
+        if title:
+            self._last = Section(parent, level, (*parent.titles, title), anchor, start, end)
+        else:
+            self._last = Section(parent, level, parent.titles, anchor or parent.anchor, start, end)
+        return self._last
 
     def _number(self, slug: str) -> str | None:
         if not slug:

@@ -10,12 +10,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
-from operator import itemgetter
 from typing import Any
 
 from .._text.tape import Starved, View, trim_end
 from .._text.words import first_word_start, without_surrogates
-from .encoder import prepare
+from .encoder import token_lengths
 from .tokens import BATCH, MAX_TOKENS_PER_CHARACTER, Memo, fitting
 
 ADDITIVE_ENCODINGS = ("cl100k_base", "o200k_base")
@@ -32,10 +31,9 @@ class AdditiveTokens:
     likely_length = 4.0
 
     def __init__(self, encoding: Any) -> None:
-        encode, self.lengths = prepare(encoding)
-        self.encode = encode
+        self.lengths = lengths = token_lengths(encoding)
         # Only prefixes and edges are counted apart, and each is asked for several times.
-        self.counts = Memo(lambda text: len(encode(text)), most=8192, longest=256)
+        self.counts = Memo(lambda text: len(lengths(text)), most=8192, longest=256)
 
     def count(self, text: str) -> int:
         return self.counts[text]
@@ -46,7 +44,7 @@ class AdditiveTokens:
     def bound(self, head: str, body: str, size: int) -> int:
         text = head + body
         is_likely = self.ceiling(text) <= self.likely_length * size  # in bytes, for any script
-        return len(self.encode(text)) if is_likely and _sums_exactly(body) else size + 1
+        return len(self.lengths(text)) if is_likely and _sums_exactly(body) else size + 1
 
     def ruler(self, position: int, fine: bool = False) -> _OffsetRuler:
         return _OffsetRuler(self, position, fine)
@@ -97,23 +95,18 @@ class _OffsetRuler:
             self._forced.append(view.base + end)
             self._inexact_until = view.base + end
         text = view.text[start : view.end if is_last else end]
-        known = len(ends)
-        self._append(text)
+        known, lengths = len(ends), self._tokens.lengths
+        ends += accumulate(lengths(text), initial=ends.pop())
         if ends[-1] != view.base + start + len(text):
             # tiktoken made one character of two surrogates.
             del ends[known:]
-            self._append(without_surrogates(view.text[start:end]))
+            ends += accumulate(lengths(without_surrogates(text[: end - start])), initial=ends.pop())
             self._inexact_until = view.base + end
         elif is_last:
             jointed = bisect_right(ends, view.base + end, known)
             self._section_end, self._jointless = ends[-1], len(ends) - jointed
             del ends[jointed:]
         return True
-
-    def _append(self, text: str) -> None:
-        tokens, lengths = self._tokens.encode(text), self._tokens.lengths
-        found = itemgetter(*tokens)(lengths) if len(tokens) > 1 else (lengths[tokens[0]],)
-        self._ends += accumulate(found, initial=self._ends.pop())
 
     def _open(self, view: View, start: int, head: str) -> tuple[int, int]:
         """The token that ends at the first joint after `start`, and the count up to that joint.
