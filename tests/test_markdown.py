@@ -60,6 +60,7 @@ def test_near_misses_of_the_usual_blocks_are_read_as_the_plain_scanner_reads_the
     rng = random.Random(3)
     starts = ["", "", "", "- ", "- ", "* ", "  ", " ", "-", "# ", "```", "<!--", "<", "+ ", "> "]
     rests = ["", "a", "a", "a b", "a|b", "-|-", "-->", ">", "p>", "[a]: b", '{"', "**", "#", "\t"]
+    rests += ["a ", "a #", "a#", "`", "``"]
     for _ in range(6000):
         lines = (rng.choice(starts) + rng.choice(rests) for _ in range(6))
         scanned_headings("".join(line + rng.choice(["\n", "\n\n"]) for line in lines) + "end")

@@ -18,6 +18,7 @@ from streamchunk import (
     create_chunker,
 )
 from streamchunk._measure import tokenizers as loading
+from streamchunk._measure.encoder import token_lengths
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL = small_encoding()
@@ -104,14 +105,41 @@ def test_summed_counts_equal_whole_counts_at_awkward_joints(vocabularies, name):
         check(chunker, rng.choice(["", "# Title\n"]) + body, rng, count)
 
 
-def test_the_regrouped_pattern_gives_tiktokens_own_tokens(vocabularies, corpus):
+def characters_in_each_token(encoding, text):
+    tokens = encoding.decode_tokens_bytes(encoding.encode_ordinary(text))
+    return bytes(sum(not 0x80 <= byte < 0xC0 for byte in token) for token in tokens)
+
+
+def test_quick_token_lengths_are_those_of_tiktokens_own_tokens(vocabularies, corpus):
     encoding, rng = tiktoken.get_encoding("cl100k_base"), random.Random(1)
-    encode = loading.load_tokens("cl100k_base").encode
-    assert encode.__self__ is not encoding, "tiktoken's pattern has changed: regroup the new one"
-    parts = [*"aZé窑1٣.!'ſ \n\r\t\x1c\x85\xa0\u0301", "'s", "'LL", "1234", "  ", " " * 1024]
-    generated = ("".join(rng.choices(parts, k=rng.randint(1, 12))) for _ in range(5000))
+    lengths = token_lengths(encoding)
+    assert lengths.__name__ == "quick", "tiktoken's pattern or its internals have changed"
+    parts = [*"aZé窑1٣.!'ſ \n\r\t\x1c\x85\xa0\u0301\ud800", "'s", "'LL", "1234", "  ", " " * 1024]
+    parts += ["<|endoftext|>", "<|unused|>"]
+    generated = ("".join(rng.choices(parts, k=rng.randint(0, 12))) for _ in range(5000))
     for text in [*generated, *corpus.values()]:
-        assert encode(text) == encoding.encode_ordinary(text), text
+        assert lengths(text) == characters_in_each_token(encoding, text), text
+
+
+@pytest.mark.parametrize("text", ["", "a", " the kiln 窑"])
+def test_token_lengths_of_an_encoding_with_another_pattern(text):
+    assert token_lengths(SMALL)(text) == characters_in_each_token(SMALL, text)
+
+
+def test_token_lengths_without_tiktokens_internals(vocabularies):
+    class Changed:
+        """Has what tiktoken documents, and its pattern."""
+
+        def __init__(self, *arguments, **options):
+            pass
+
+        def __getattr__(self, name):
+            if name == "_core_bpe":
+                raise AttributeError(name)
+            return getattr(encoding, name)
+
+    encoding, text = tiktoken.get_encoding("cl100k_base"), "Fire the kiln, 窑温很高"
+    assert token_lengths.__wrapped__(Changed())(text) == characters_in_each_token(encoding, text)
 
 
 def test_a_block_that_fits_to_the_token_is_not_cut(vocabularies):

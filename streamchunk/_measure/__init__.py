@@ -12,7 +12,7 @@ class Measure(Protocol):
 
     # A hard limit applies to a chunk's final text. The others are estimates and apply to its body.
     hard: bool
-    # Characters to a unit: fewer than most prose has. A section no longer than this is worth a `bound`.
+    # Characters to a unit, fewer than most prose has. Only a section that short is worth a `bound`.
     likely_length: float
 
     def count(self, text: str) -> int:
