@@ -84,7 +84,7 @@ class IncrementalChunker:
             raise self._error
         if piece is None:
             return ""
-        if not isinstance(piece, str | bytes):
+        if not isinstance(piece, (str, bytes)):
             try:
                 piece = memoryview(piece).tobytes()
             except TypeError:

@@ -18,7 +18,6 @@ from .frames import NO_FRAME, Frame, Framer
 
 # How much goes around a body. When not one new character fits, the next lower is tried.
 BARE, PREFIXED, FENCED, FULL = range(4)
-_UNMADE: Frame = ("", "", "unmade")
 
 
 class Cutter(ABC):
@@ -37,7 +36,7 @@ class Cutter(ABC):
         """Start a new stretch, for `cut`."""
         self._section = section
         self._ruler = self._measure.ruler(start, not self._trims)
-        self._plain_frame = _UNMADE  # a stretch without text must not call the user's prefix
+        self._plain_frame: Frame | None = None  # so that no text means no call of a user's prefix
         self.needed_from = start  # the last cut's start, for the overlap
         self._done = start  # the last cut's end
         self._overlap_starts.clear()
@@ -91,7 +90,11 @@ class Cutter(ABC):
 
     def _frame(self, view: View, start: int, dress: int) -> Frame:
         """What goes before a span from `start`."""
-        return self._plain_frame if dress != BARE else NO_FRAME
+        return (self._plain_frame or self._make_plain_frame()) if dress != BARE else NO_FRAME
+
+    def _make_plain_frame(self) -> Frame:
+        frame = self._plain_frame = self._framer.frame(self._section.titles)
+        return frame
 
     def _closing_frame(self, view: View, start: int, end: int, dress: int) -> Frame | None:
         """What goes around the span instead, if its end needs something too."""
@@ -102,8 +105,6 @@ class Cutter(ABC):
 
     def _next(self, view: View, fresh: int) -> Cut:
         """The next cut. `fresh` is where the text begins that no cut holds yet."""
-        if self._plain_frame is _UNMADE:
-            self._plain_frame = self._framer.frame(self._section.titles)
         if (
             self._overlap
             and self.needed_from < self._done

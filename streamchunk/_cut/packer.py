@@ -43,7 +43,7 @@ class Packer(Cutter):
     def _frame(self, view: View, start: int, dress: int) -> Frame:
         if dress >= FENCED and (opener := self._boundaries.opener(view, start, dress == FULL)):
             return self._framer.frame(self._section.titles, opener)
-        return self._plain_frame if dress != BARE else NO_FRAME
+        return (self._plain_frame or self._make_plain_frame()) if dress != BARE else NO_FRAME
 
     def _closing_frame(self, view: View, start: int, end: int, dress: int) -> Frame | None:
         if dress >= FENCED and (closer := self._boundaries.closer(view, start, end)):
