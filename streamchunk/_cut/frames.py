@@ -27,8 +27,8 @@ class Framer:
 
     def frame(self, titles: Titles, opener: str = "", closer: str = "") -> Frame:
         if self._prefix is True:  # the usual frame is short, and not worth remembering
-            head, share = self._render(titles) + opener, self._size // 2
-            if not self._measure.hard or self._measure.ceiling(head + closer) <= share:
+            head = self._render(titles) + opener
+            if not self._measure.hard or self._measure.ceiling(head + closer) <= self._size // 2:
                 return head, opener, closer
         key = (titles, opener, closer)
         if (frame := self._frames.get(key)) is None:

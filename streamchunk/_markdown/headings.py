@@ -24,7 +24,7 @@ _ASCII_TO_SLUG = bytes(range(256)).lower().replace(b" ", b"-")
 class Section:
     """The text under one heading, up to the next. `Section()` is the text above all headings."""
 
-    __slots__ = ("anchor", "end", "level", "opening", "parent", "start", "titles")
+    __slots__ = ("anchor", "end", "is_titled", "level", "opening", "parent", "start", "titles")
 
     def __init__(
         self,
@@ -38,14 +38,11 @@ class Section:
         self.parent = parent
         self.level = level
         self.titles = titles  # its own, unless that is empty, behind those above it
+        self.is_titled = parent is not None and titles is not parent.titles
         self.anchor = anchor
         self.start, self.end = start, end  # of the heading's source
         # Where the heading lines begin that lead up to the text with nothing between them.
         self.opening = start
-
-    @property
-    def is_titled(self) -> bool:
-        return self.parent is not None and self.titles is not self.parent.titles
 
     def path(self) -> list[Section]:
         """The sections that it lies in, outermost first, and itself."""
@@ -103,7 +100,8 @@ def plain_title(source: str) -> str:
     if _MARKUP.search(source):
         is_simple = _ONLY_SIMPLE_SPANS.fullmatch(source)
         source = source.replace("`", "").replace("*", "") if is_simple else plain_text(source)
-    return " ".join(source.split())
+    is_folded = "  " not in source and source.isprintable()  # no other blank is printable
+    return source.strip() if is_folded else " ".join(source.split())
 
 
 def _slug(title: str) -> str:
