@@ -5,6 +5,8 @@ from bisect import bisect_right
 from itertools import pairwise
 from unittest.mock import patch
 
+from streamchunk._cut.cutter import Cutter
+from streamchunk._cut.window import Window
 from streamchunk._markdown.front_matter import read_front_matter
 from streamchunk._markdown.headings import HeadingReader, Section
 from streamchunk._markdown.scanner import Scanner
@@ -90,7 +92,8 @@ def check(chunker, document, rng, count=None, thorough=True):
     check_early(chunker, source, chunks, times, count)
     # Once more without the shortcuts, and with the tape let go of as early as it may be.
     with (
-        patch("streamchunk._cut.cutter.Cutter.whole", lambda *_: None),
+        patch.object(Cutter, "whole", lambda *_: None),
+        patch.object(Window, "_next", Cutter._next),
         patch("streamchunk._incremental._MAX_DEFERRED", 0),
         patch("streamchunk._text.tape._MIN_RELEASE", 1),
     ):

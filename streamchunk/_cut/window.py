@@ -12,7 +12,7 @@ class Window(Cutter):
     """Ends between words, unless one word is too large."""
 
     def _next(self, view: View, fresh: int) -> Cut:
-        """Fast path: in words, a window needs no check, and its overlap seldom gives way."""
+        """Fast path: a window in words fits by construction, unless its overlap must give way."""
         if view.closed and not self._measure.hard:
             ruler, base, start = self._ruler, view.base, fresh
             last_start, last_end = self.needed_from - base, self._done - base

@@ -123,12 +123,15 @@ class _OffsetRuler:
         joint = base + found.end() if found and base + found.end() < ends[-1] else ends[-1]
         if self._forced and self._forced[-1] > base + start:
             joint = min(joint, self._forced[bisect_right(self._forced, base + start)])
-        edge = text[start : joint - base]
-        if head.endswith("\n") and edge[0] != "/" and not edge[0].isspace():
-            used = self._counts[head] + self._counts[edge]
+        first = bisect_right(ends, joint) - 1
+        if not head.endswith("\n") or text[start] == "/" or text[start].isspace():
+            used = self._counts[head + text[start : joint - base]]
+        elif start and text[start - 1] == "\n" and self._inexact_until <= base + start:
+            # The span starts at a joint, so its first tokens are known.
+            used = self._counts[head] + first - bisect_right(ends, base + start, 0, first) + 1
         else:
-            used = self._counts[head + edge]
-        self._opening = (base + start, head, bisect_right(ends, joint) - 1, used)
+            used = self._counts[head] + self._counts[text[start : joint - base]]
+        self._opening = (base + start, head, first, used)
         return self._opening[2:]
 
     def _close(self, view: View, start: int, end: int) -> int:
