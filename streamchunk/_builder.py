@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ._chunk import Chunk, Origin, Place
 from ._cut.cut import Cut
 from ._measure.words import Words
@@ -26,8 +28,8 @@ class Builder:
             start, end = self._normalizer.source(start), self._normalizer.source(end)
         return start, end, first_line, last_line
 
-    def build(self, cuts: list[Cut], chunks: list[Chunk], parent_id: str | None = None) -> None:
-        """Append a chunk for each cut."""
+    def build(self, cuts: Sequence[Cut], chunks: list[Chunk], parent_id: str | None = None) -> None:
+        """Append a chunk for each cut, and after a parent those for its children."""
         for cut in cuts:
             size = self._count(cut) if self._counts_now and cut.size is None else cut.size
             values = (
@@ -44,6 +46,8 @@ class Builder:
             )
             chunks.append(Chunk(self._origin, values, size))
             self._index += 1
+            if cut.children:
+                self.build(cut.children, chunks, chunks[-1].id)
 
     def _count(self, cut: Cut) -> int:
         # One word is more than one approximate token, but cannot be cut.

@@ -19,6 +19,8 @@ from ._text.normalizer import Normalizer
 Piece = str | bytes | bytearray | memoryview | None
 
 SLICE = 32768  # characters or bytes worked in one go, where a caller can act in between
+# Characters that the stages take at once. What they hand on can be a hundred times as large.
+_MAX_FED = 8 * SLICE
 
 # Fast path: small pieces are only collected, until there are this many characters or a line ends
 # that may be a heading. That changes when chunks come out, and never what they are.
@@ -154,6 +156,13 @@ class IncrementalChunker:
             line = max(text.rfind("\n"), text.rfind("\r"))
             start = self._line_start if line < 0 else ""
             self._line_start = (start + text[max(line, 0) :][:_LINE_CONTEXT])[:_LINE_CONTEXT]
+        fed = 0
+        while len(text) - fed > _MAX_FED:
+            self._pass_on(text[fed : fed + _MAX_FED], False, chunks)
+            fed += _MAX_FED
+        self._pass_on(text[fed:], final, chunks)
+
+    def _pass_on(self, text: str, final: bool, chunks: list[Chunk]) -> None:
         text = self._normalizer.feed(text, final)
         if self._pipeline:
             self._pipeline.feed(text, final, chunks)

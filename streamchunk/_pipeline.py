@@ -5,7 +5,8 @@ from __future__ import annotations
 from ._builder import Builder
 from ._chunk import Chunk, Origin
 from ._cut.cut import Cut
-from ._cut.family import NEEDS_OUTLINE, cut_children, make_cutter, parent_plan
+from ._cut.factory import NEEDS_OUTLINE, make_cutter
+from ._cut.family import cut_children, parent_plan
 from ._cut.frames import Framer
 from ._cut.joiner import Joiner
 from ._markdown.blocks import NEVER, Outline
@@ -65,13 +66,15 @@ class Pipeline:
             due = [gap for gap in self._gaps if gap[0] <= settled]
             self._gaps = self._gaps[len(due) :]
             breaks = sorted(breaks + due)
-        # Each stage takes the whole piece before the next begins. Short loops are the quicker.
+        # Each stage takes all of the text before the next begins. Short loops are the quicker.
         read = self._headings.read
         events = [read(*each) if each[2] > 0 else each for each in breaks]
         try:
             self._walk(events, settled, final)
-        finally:
+        except Exception:
             self._build(chunks)
+            raise
+        self._build(chunks)
         if not final:
             self._release(settled)
 
@@ -95,9 +98,8 @@ class Pipeline:
             self._untold = section.is_titled
         self._section = section
         self._heading_cut, self._heading_page = None, self._page
-        self._is_first, self._is_cutting = True, False
-        if section.end > self._stretch_start:
-            self._stretch_start = section.end
+        self._is_first = True
+        self._begin_stretch(section.end)
 
     def _on_gap(self, start: int, end: int, level: int, label: str) -> None:
         self._emit(self._cut(start, closed=True, ends_section=False))
@@ -106,8 +108,12 @@ class Pipeline:
             self._section.opening = NEVER
         if level == PAGE and self._page is not None:
             self._page = int(label) if label.isdecimal() else self._page + 1
+        self._begin_stretch(end)
+
+    def _begin_stretch(self, start: int) -> None:
         self._is_cutting = False
-        self._stretch_start = max(self._stretch_start, end)  # a gap may overlap another break
+        if start > self._stretch_start:  # a gap may overlap another break
+            self._stretch_start = start
 
     def _cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:
         if not self._is_cutting:
@@ -149,29 +155,31 @@ class Pipeline:
             for cut in cuts:
                 cut.page = self._page
         if not self._joiner:
-            self._cuts += cuts
+            self._keep(cuts)
             return
         for cut in cuts:
             # Nothing is joined across a break, which may follow a heading's line.
             is_apart = cut.kind == "heading" and cut.section.opening == NEVER
-            self._cuts += [cut] if is_apart else self._joiner.add(cut)
+            self._keep([cut] if is_apart else self._joiner.add(cut))
 
     def _flush(self) -> None:
         if self._joiner:
-            self._cuts += self._joiner.flush()
+            self._keep(self._joiner.flush())
+
+    def _keep(self, cuts: list[Cut]) -> None:
+        """Children are cut at once, so that building calls no tokenizer that may have failed."""
+        if not self._plan.parent_size:
+            self._cuts += cuts
+            return
+        for cut in cuts:
+            if cut.kind != "heading":
+                cut.children = cut_children(self._plan, self._tape, self._outline, cut)
+                cut.kind = "parent"
+            self._cuts.append(cut)
 
     def _build(self, chunks: list[Chunk]) -> None:
         cuts, self._cuts = self._cuts, []
-        if not self._plan.parent_size:
-            self._builder.build(cuts, chunks)
-            return
-        for cut in cuts:
-            children = []
-            if cut.kind != "heading":
-                children = cut_children(self._plan, self._tape, self._outline, cut)
-                cut.kind = "parent"
-            self._builder.build([cut], chunks)
-            self._builder.build(children, chunks, chunks[-1].id)
+        self._builder.build(cuts, chunks)
 
     def _release(self, settled: int) -> None:
         needed = min(self._cutter.needed_from, settled)

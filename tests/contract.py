@@ -99,6 +99,8 @@ def check(chunker, document, rng, count=None, thorough=True):
     ):
         pieces = document if len(document) < 3000 else split_at_random(document, rng)
         assert deliver(chunker, pieces)[0] == chunks
+    with patch("streamchunk._incremental._MAX_FED", 500):
+        assert chunker.chunk(document) == chunks
     if len(document) < 150:
         for cut in range(len(document)):
             assert deliver(chunker, [document[:cut], document[cut:]])[0] == chunks
@@ -160,7 +162,7 @@ def check_nothing_lost(chunker, source, chunks):
     covered = [source.span(chunk) for chunk in leaves] + [(0, source.start)]
     carried = {title for chunk in chunks for title in chunk.headings}
     for start, end, level, label in source.breaks:
-        if level < 0 or set(HeadingReader().read(Section(), level, label, 0, 0).titles) <= carried:
+        if level < 0 or set(HeadingReader(Section(), 6).read(0, 0, level, label).titles) <= carried:
             covered.append((start, end))
     if chunker.strategy == "delimiter":
         given = chunker.delimiter

@@ -11,6 +11,7 @@ import random
 import re
 import subprocess
 import sys
+import tracemalloc
 import uuid
 
 import pytest
@@ -279,6 +280,36 @@ def test_decoding_and_prefix_errors_are_final():
     for piece in ("a\n# B\n", "c", None):
         with pytest.raises(OptionError, match="prefix must return a string"):
             engine.push(piece)
+
+
+@pytest.mark.parametrize("strategy", ["window", "hybrid", "parent_child"])
+def test_chunks_before_a_tokenizer_goes_down_come_first(strategy):
+    failures = []
+
+    def count(text):
+        if failures or "outage" in text:
+            failures.append(ConnectionError())
+            raise failures[-1]
+        return len(text.split())
+
+    before = "".join(f"# Part {n}\n" + "Some words go here. " * 30 + "\n" for n in range(5))
+    chunker, delivered = create_chunker(strategy, size=40, tokenizer=count), []
+    expected = chunker.chunk(before)
+    with pytest.raises(ConnectionError) as raised:
+        chunker.chunk(before + "# Last\noutage\n# After\n", sink=delivered.append)
+    assert delivered == expected
+    assert failures == [raised.value]
+
+
+def test_a_large_piece_needs_little_memory_beside_its_chunks(monkeypatch):
+    monkeypatch.setattr("streamchunk._incremental._MAX_FED", 2000)
+    chunker, document = HybridChunker(), "# Title\n" * 5000
+    tracemalloc.start()
+    chunks = chunker.chunk(document)
+    kept, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(chunks) == 5000
+    assert peak < 1.3 * kept
 
 
 def test_files_are_read_in_bounded_pieces():

@@ -20,8 +20,8 @@ _ADJACENT_TAGS = re.compile(r">\s*<[A-Za-z]")
 _VOID_TAGS = frozenset({"br", "hr", "img", "input", "col", "wbr"})
 
 
-def staircase(boundaries: Iterable[Rung], best: int) -> list[Rung]:
-    """The ladder of boundaries that are given last first. None is better than `best`."""
+def staircase(boundaries: Iterable[Rung], best: int | None = None) -> list[Rung]:
+    """The ladder of boundaries that are given last first. It stops at the rank `best`."""
     rungs: list[Rung] = []
     for rank, index in boundaries:
         if not rungs or rank < rungs[-1][0]:

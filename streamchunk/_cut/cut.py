@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from .._chunk import Place
 from .._markdown.headings import Section
 from .frames import NO_FRAME, Frame
@@ -11,8 +13,8 @@ class Cut:
     """Its text is `head + body + tail`. Positions are in the normalised document."""
 
     __slots__ = (
-        "body", "end", "first", "head", "kind", "last", "opener", "page", "parts", "place",
-        "section", "size", "start", "tail", "text",
+        "body", "children", "end", "first", "head", "kind", "last", "opener", "page", "parts",
+        "place", "section", "size", "start", "tail", "text",
     )  # fmt: skip
 
     def __init__(
@@ -30,3 +32,4 @@ class Cut:
         self.first = self.last = False  # of its section
         self.place: Place | None = None  # kept if the tape has had to let go of the cut
         self.parts: tuple[Cut, ...] = ()  # the cuts that were joined into this one
+        self.children: Sequence[Cut] = ()  # of a parent

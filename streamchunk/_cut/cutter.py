@@ -1,8 +1,9 @@
 """What the window and the packer share: the loop, the overlap and the limit.
 
 A cutter works on one stretch at a time: text of one section, with no break inside. A subclass
-only says where a chunk may end and where an overlap may begin. This class makes sure that every
-chunk brings new text and fits, and retries a decision that had to wait for more text.
+says where a chunk may end and where an overlap may begin. This class makes sure that every chunk
+brings new text and fits, and retries a decision that had to wait for more text. The fast paths,
+`whole` and `Window._next`, must give the cuts that this loop would.
 """
 
 from __future__ import annotations
@@ -28,7 +29,7 @@ class Cutter(ABC):
         self._measure = plan.measure
         self._size = plan.size
         self._overlap = plan.overlap
-        self._likely_length = plan.measure.likely_length * plan.size
+        self._longest_whole = plan.measure.likely_length * plan.size
         self._framer = Framer(plan.measure, plan.size, plan.prefix)
         self._overlap_starts: dict[int, int] = {}  # by overlap, kept while a decision waits
 
@@ -44,7 +45,7 @@ class Cutter(ABC):
 
     def whole(self, section: Section, stop: int) -> Cut | None:
         """Fast path: what `cut` would give for a short section that is one stretch, if it fits."""
-        if stop - section.end > self._likely_length:
+        if stop - section.end > self._longest_whole:
             return None
         source = self._tape.slice(section.end, stop)
         if not (body := source.strip()):

@@ -11,8 +11,8 @@ from .._plan import Plan
 from .._text.tape import Tape, View, trim_end
 from .boundaries import WORST, Boundaries, Ladder, Rung, is_glued
 from .cut import Cut
-from .cutter import BARE, FENCED, FULL, Cutter
-from .frames import NO_FRAME, Frame
+from .cutter import FENCED, FULL, Cutter
+from .frames import Frame
 
 # Characters past the limit that a decision may see. More would hold chunks back for longer.
 LOOKAHEAD = 512
@@ -43,7 +43,7 @@ class Packer(Cutter):
     def _frame(self, view: View, start: int, dress: int) -> Frame:
         if dress >= FENCED and (opener := self._boundaries.opener(view, start, dress == FULL)):
             return self._framer.frame(self._section.titles, opener)
-        return (self._plain_frame or self._make_plain_frame()) if dress != BARE else NO_FRAME
+        return Cutter._frame(self, view, start, dress)
 
     def _closing_frame(self, view: View, start: int, end: int, dress: int) -> Frame | None:
         if dress >= FENCED and (closer := self._boundaries.closer(view, start, end)):

@@ -47,6 +47,7 @@ class Structure(Boundaries):
             yield from self._inside(view, block, origin, after, top, end)
 
     def _between_blocks(self, view: View, last: int, after: int) -> list[Rung]:
+        """A `staircase` that asks for `glue`, which is slow, only where it could matter."""
         blocks, base = self._outline.blocks, view.base
         rungs: list[Rung] = []
         best = WORST
@@ -74,7 +75,7 @@ class Structure(Boundaries):
                     yield ELEMENTS + 1, after
             elif after < top and block.kind is not MATH:
                 elements = element_boundaries(text, origin, after, top, end)
-                for rank, after in staircase(elements, 0):
+                for rank, after in staircase(elements):
                     yield rank, after
             origin = max(origin, text.rfind("\n", origin, after) + 1)
         if after < top:

@@ -96,7 +96,10 @@ class SkippingScanner(Scanner):
         return index
 
     def _read_usual_blocks(self, index: int, complete: int) -> int:
-        """Take whole top-level blocks into the outline, for as long as they have usual shapes."""
+        """Take whole top-level blocks into the outline, for as long as they have usual shapes.
+
+        None stays open, so `_block` need not follow: the next line to be read opens its own.
+        """
         text, base, add = self._text, self._base, self._new_blocks.append
         for found in _USUAL_BLOCK.finditer(text, index, complete):
             index, shape = found.end(1), found.lastgroup

@@ -22,7 +22,7 @@ class Measure(Protocol):
         """A bound on `count` that costs next to nothing."""
 
     def bound(self, head: str, body: str, size: int) -> int:
-        """A quick bound on what a ruler would measure. For a hard limit, exact up to `size`."""
+        """A quick upper bound on what a ruler would measure. If hard, exact when within `size`."""
 
     def ruler(self, position: int, fine: bool = False) -> Ruler:
         """A ruler for the stretch from a position on. Unless `fine`, it may round to words."""

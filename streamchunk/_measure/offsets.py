@@ -1,8 +1,8 @@
 """Fast path for `cl100k_base` and `o200k_base`: every character is encoded once.
 
 Their patterns never take one token across a joint (before a space, or at the start of a line), so
-counts add up exactly there. A stretch is encoded in batches that end at joints. A span's size is
-then the number of tokens between its first and last joint, plus a count of its two edges.
+counts add up exactly there. A stretch is encoded in batches that end at a joint or with the
+section. A span's size is the tokens between its first and last joint, plus a count of its edges.
 """
 
 from __future__ import annotations
@@ -70,7 +70,7 @@ class _OffsetRuler:
         self._forced: list[int] = []  # joints at which counts may not add up
         self._inexact_until = -1
         # The section's end, once it is encoded, and the tokens from the last joint to there.
-        self._section_end, self._jointless = -1, 0
+        self._section_end, self._tail_tokens = -1, 0
         self._opening = (-1, "", 0, 0)  # the last answer of `_open`, behind its question
 
     def release(self, position: int) -> None:
@@ -80,7 +80,7 @@ class _OffsetRuler:
             self._opening = (-1, "", 0, 0)
 
     def _extend(self, view: View) -> bool:
-        """Encode up to the last joint in sight. False if there is none."""
+        """Encode up to the last joint in sight, or the section's end. False if nothing is left."""
         ends = self._ends
         if self._section_end >= 0:
             return False
@@ -104,7 +104,7 @@ class _OffsetRuler:
             self._inexact_until = view.base + end
         elif is_last:
             jointed = bisect_right(ends, view.base + end, known)
-            self._section_end, self._jointless = ends[-1], len(ends) - jointed
+            self._section_end, self._tail_tokens = ends[-1], len(ends) - jointed
             del ends[jointed:]
         return True
 
@@ -153,7 +153,7 @@ class _OffsetRuler:
         if used > size:
             return self._within(text, start, ends[first] - base, size, head)
         last = first + size - used
-        if base + view.end == self._section_end and last >= len(ends) - 1 + self._jointless:
+        if base + view.end == self._section_end and last >= len(ends) - 1 + self._tail_tokens:
             return view.end
         while len(ends) <= last + 1 and self._extend(view):
             pass
@@ -206,7 +206,7 @@ class _OffsetRuler:
         first, used = self._open(view, start, head)
         if first >= 0 and self._inexact_until <= base + start:
             if base + end == self._section_end and not tail:
-                return used + len(ends) - 1 - first + self._jointless
+                return used + len(ends) - 1 - first + self._tail_tokens
             if text[end - 1] in ".:" and text[end - 2].isalpha() and base + end <= ends[-1]:
                 last = bisect_right(ends, base + end - 1) - 1  # counts add up after a word, too
             else:

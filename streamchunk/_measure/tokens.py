@@ -52,7 +52,7 @@ class Memo(dict[str, int]):
 
 class Tokens:
     hard = True
-    likely_length = 0.0
+    likely_length = 0.0  # no section is taken whole: the ruler's sum may exceed one count of it
 
     def __init__(self, count: Count) -> None:
         self._count = count
@@ -64,7 +64,7 @@ class Tokens:
         return sys.maxsize
 
     def bound(self, head: str, body: str, size: int) -> int:
-        return size + 1  # the ruler's sum may be more than the count of the whole
+        return size + 1
 
     def bare(self, text: str) -> int:
         """The count without the model's special tokens."""

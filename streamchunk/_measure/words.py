@@ -60,7 +60,7 @@ class _WordRuler:
         end, left = start, size
         if self._waiting[0] == base + start and self._waiting[1] - base < view.end:
             end, left = self._waiting[1] - base, self._waiting[2]
-        # Fast path: count in masks, which makes no object for each word.
+        # Fast path: count in masks, and split off only the few words that are too many.
         while True:
             stop = min(view.end, end + _WORD_LENGTH * left + 32)
             if (mask := word_mask(text[end:stop])) is None:

@@ -1,8 +1,8 @@
 """The part of the document that is still needed, and the views through which cutters read it.
 
-This is what makes streaming equal to batch. A cutter decides from a `View`, and every look ahead
-goes through `View.clamp`. On an open view, a look past the end raises `Starved` and the decision
-is tried again later. So no decision ever depends on how much text happened to have arrived.
+This is what makes streaming equal to batch. A cutter decides from a `View`. When a decision needs
+text past the end of an open view, `View.clamp` or a ruler raises `Starved`, and it is tried again
+later. So no decision ever depends on how much text happened to have arrived.
 """
 
 from __future__ import annotations
