@@ -51,7 +51,7 @@ class Chunker:
             size = _options.integer("size", self.size, 1)
         elif unit != default_unit:
             raise OptionError(
-                f"size is required with unit={unit!r}: the default is for {default_unit} only"
+                f"size is required to count in {unit!r}: the default size is in {default_unit}"
             )
         overlap = overlap if self.overlap is None else self.overlap
         if overlap is not None:

@@ -108,9 +108,10 @@ class _Finder:
                 return spans[0]
             if spans:
                 places = ", ".join(self._place(span) for span in spans[:3])
+                in_several = len({span[0] for span in spans}) > 1
                 raise QuestionError(
                     f"the quotation {shown} is ambiguous: it occurs {len(spans)} times ({places}); "
-                    "quote more of it, or name its 'doc'"
+                    "quote more of it" + (", or name its 'doc'" if in_several else "")
                 )
         raise QuestionError(f"the quotation {shown} was not found in {only or 'any document'}")
 
