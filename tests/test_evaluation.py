@@ -222,3 +222,13 @@ def test_the_command(bm25, cli, tmp_path):
     )
     (tmp_path / "q.csv").write_text("question,quote\nowl?,hen\n")
     assert "q.csv, line 2" in cli(*flags, status=1).err
+
+
+@pytest.mark.parametrize(
+    ("documents", "advice"),
+    [({"a": "Stir. Stir."}, "more of it"), ({"a": "Stir.", "b": "Stir."}, "name its 'doc'")],
+)
+def test_naming_the_document_is_advised_only_where_it_helps(tmp_path, documents, advice):
+    (tmp_path / "q.csv").write_text("question,quote\nHow?,Stir")
+    with pytest.raises(QuestionError, match=f"{advice}$"):
+        read_questions(tmp_path / "q.csv", documents)
