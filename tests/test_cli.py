@@ -164,7 +164,15 @@ def test_terminal_escapes_are_inert(cli, tmp_path):
         assert "31m" in result.out and not set("\x1b\x07\x9b") & set(result.out + result.err)
 
 
-def test_a_pipe_gets_each_chunk_at_once_and_ctrl_c_is_quiet():
+@pytest.fixture
+def ctrl_c():
+    """A shell's background job ignores SIGINT, and the command would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_a_pipe_gets_each_chunk_at_once_and_ctrl_c_is_quiet(ctrl_c):
     with subprocess.Popen([*COMMAND, "chunk", "-"], **PIPES) as process:
         process.stdin.write(b"# A\none\n# B\n")
         process.stdin.flush()
@@ -183,7 +191,7 @@ def test_head_is_quiet(tmp_path, jobs):
 
 
 @pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_leaves_the_old_output(cli, tmp_path, interruption):
+def test_an_interrupted_run_leaves_the_old_output(cli, tmp_path, interruption, ctrl_c):
     output = tmp_path / "out.jsonl"
     cli("chunk", "-", "-o", output, stdin=b"good")
     before = output.read_bytes()
