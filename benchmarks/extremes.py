@@ -22,7 +22,10 @@ from streamchunk import create_chunker
 
 MAX_RATIO = 13
 MAX_GROWTH = 300_000  # bytes
-MEMORY_CAP, TIME_CAP = 2 << 30, 300  # bytes for each process, seconds for each case
+MEMORY_CAP, TIME_CAP = 2 << 30, 300  # bytes for each process, seconds for each run
+# `adaptive` and open front matter hold back up to 65,536 characters, and then cut them in one go.
+# Unless the shorter input is well beyond that, a ratio compares streaming with batch work.
+BEYOND_HOLDING = 250_000
 
 # Each is an opening, and what then repeats.
 INPUTS = {
@@ -75,6 +78,7 @@ def document(name, length):
 
 
 def run(chunker, text, step):
+    signal.alarm(TIME_CAP)
     engine = chunker.incremental()
     started = time.process_time()
     for start in range(0, len(text), step):
@@ -85,6 +89,7 @@ def run(chunker, text, step):
 
 def growth(chunker, text):
     """How much higher the peak is over the whole stream than over its first half."""
+    signal.alarm(TIME_CAP)
     engine, peaks = chunker.incremental(), []
     tracemalloc.start()
     for half in (
@@ -98,29 +103,35 @@ def growth(chunker, text):
     return peaks[1] - peaks[0]
 
 
+def time_ratio(chunker, short, long, step):
+    """The longer input's time over the shorter one's, and its MB/s."""
+    gc.disable()  # collections depend on what the caller keeps, not on the chunker
+    small, large = run(chunker, short, step), run(chunker, long, step)
+    # A short run can fall into a quiet moment that no long one does. So a ratio that looks
+    # too high is measured again, with ten short runs for each long one.
+    if large > MAX_RATIO * small:
+        rounds = [
+            (sum(run(chunker, short, step) for _ in range(10)) / 10, run(chunker, long, step))
+            for _ in range(5)
+        ]
+        small, large = map(min, zip(*rounds, strict=True))
+    gc.enable()
+    return large / small, len(long) / large / 1e6
+
+
 def measure(case, length):
     options, name = case
-    signal.alarm(TIME_CAP)
     chunker = create_chunker(**options)
     length *= LONGER.get(name, 1)
     short, long = document(name, length), document(name, 10 * length)
-    ratios = []
-    gc.disable()  # collections depend on what the caller keeps, not on the chunker
-    for step in (len(long), 16):
-        small, large = run(chunker, short, step), run(chunker, long, step)
-        # A short run can fall into a quiet moment that no long one does. So a ratio that looks
-        # too high is measured again, with ten short runs for each long one.
-        if large > MAX_RATIO * small:
-            rounds = [
-                (sum(run(chunker, short, step) for _ in range(10)) / 10, run(chunker, long, step))
-                for _ in range(5)
-            ]
-            small, large = map(min, zip(*rounds, strict=True))
-        ratios.append(large / small)
-    gc.enable()
+    whole, _ = time_ratio(chunker, short, long, len(long))
     grown = growth(chunker, long) if options["size"] < len(long) else 0
+    if options["strategy"] == "adaptive" or name == "front matter":
+        length = max(length, BEYOND_HOLDING * (2 if "\r\n" in short else 1))  # CRLF counts as one
+        short, long = document(name, length), document(name, 10 * length)
+    pushed, speed = time_ratio(chunker, short, long, 16)
     signal.alarm(0)
-    return *ratios, grown, len(long) / large / 1e6
+    return whole, pushed, grown, speed
 
 
 def cap():
