@@ -103,7 +103,7 @@ def growth(chunker, text):
     return peaks[1] - peaks[0]
 
 
-def time_ratio(chunker, short, long, step):
+def time_ratio(chunker, short, long, step, retries=5):
     """The longer input's time over the shorter one's, and its MB/s."""
     gc.disable()  # collections depend on what the caller keeps, not on the chunker
     small, large = run(chunker, short, step), run(chunker, long, step)
@@ -112,7 +112,7 @@ def time_ratio(chunker, short, long, step):
     if large > MAX_RATIO * small:
         rounds = [
             (sum(run(chunker, short, step) for _ in range(10)) / 10, run(chunker, long, step))
-            for _ in range(5)
+            for _ in range(retries)
         ]
         small, large = map(min, zip(*rounds, strict=True))
     gc.enable()

@@ -30,9 +30,9 @@ def measure(options):
     chunker, short, long = create_chunker(**options), HEADING * 100_000, HEADING * 1_000_000
     run(chunker, short[:100_000], PUSH)
     before = peak_megabytes()
-    pushed, _ = time_ratio(chunker, short, long, PUSH)
+    pushed, _ = time_ratio(chunker, short, long, PUSH, retries=1)
     grown = peak_megabytes() - before
-    whole, _ = time_ratio(chunker, short, long, len(long))
+    whole, _ = time_ratio(chunker, short, long, len(long), retries=1)
     return whole, pushed, grown
 
 
@@ -42,6 +42,7 @@ def main():
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
     chosen = [case for case, name in cases() if name == "headings" and arguments.only in str(case)]
+    chosen.sort(key=lambda options: options["unit"])  # every strategy is heard from early
     table(["Case", "Time ratio, whole", "In small pushes", "Memory growth, MB", ""], [])
     all_met = True
     with ProcessPoolExecutor(arguments.jobs, initializer=cap, max_tasks_per_child=1) as pool:
