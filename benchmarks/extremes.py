@@ -124,6 +124,7 @@ def measure(case, length):
     chunker = create_chunker(**options)
     length *= LONGER.get(name, 1)
     short, long = document(name, length), document(name, 10 * length)
+    run(chunker, short, 4096)  # imports and first uses would flatter the ratio
     whole, _ = time_ratio(chunker, short, long, len(long))
     grown = growth(chunker, long) if options["size"] < len(long) else 0
     if options["strategy"] == "adaptive" or name == "front matter":
