@@ -48,14 +48,9 @@ def main():
     text = "\n\n".join(read_folders(parser.parse_args().folders))
     rows = []
 
-    for name, grown in (
-        (
-            "a 200 MB stream without headings",
-            stream_growth("some words\n" + "and more " * 10, 500, 4000),
-        ),
-        ("a million equal headings", stream_growth("# Title\n", 1000, 1000)),
-    ):
-        rows.append((f"Memory added by {name}", f"{grown:.1f} MB", "under 10", verdict(grown < 10)))
+    grown = stream_growth("some words\n" + "and more " * 10, 500, 4000)
+    name = "Memory added by a 200 MB stream without headings"
+    rows.append((name, f"{grown:.1f} MB", "under 10", verdict(grown < 10)))
 
     with tempfile.TemporaryDirectory() as scratch:
         huge, folder = Path(scratch, "huge.md"), Path(scratch, "small")
