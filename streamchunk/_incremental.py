@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ._adaptive import SAMPLE, Adaptive
+from ._adaptive import Adaptive
 from ._chunk import Chunk, Origin
 from ._errors import DecodeError, StateError, WrongTypeError
-from ._markdown.front_matter import read_front_matter
-from ._metadata import FrozenDict
+from ._opening import Opening
 from ._pipeline import Pipeline
 from ._plan import Cutting, Plan
 from ._text.decoder import Decoder
@@ -23,9 +22,10 @@ SLICE = 32768  # characters or bytes worked in one go, where a caller can act in
 _MAX_FED = 8 * SLICE
 
 # Fast path: small pieces are only collected, until there are this many characters or a line ends
-# that may be a heading. That changes when chunks come out, and never what they are.
+# that may be a heading that counts. That changes when chunks come out, and never what they are.
 _MAX_DEFERRED = 256
-_MAY_END_HEADING = re.compile(r"[\r\n][ \t]*(?:#[^\r\n]*|[-=]+[ \t]*)[\r\n]")
+_MAX_PATIENCE = 1536  # more of them, if the pipeline can wait
+_MAY_END_HEADING = re.compile(r"[\r\n] {0,3}(?:#[^\r\n]*|[-=]+[ \t]*)[\r\n]")
 _LINE_CONTEXT = 8
 
 
@@ -37,20 +37,17 @@ class IncrementalChunker:
     """
 
     def __init__(self, plan: Plan | Adaptive, origin: Origin, encoding: str | None) -> None:
-        self._plan = plan
-        self._origin = origin
         self._encoding = encoding
         self._decoder: Decoder | None = None
         self._normalizer = Normalizer()
-        self._opening = ""  # text that waits for front matter or `adaptive` to be decided
-        self._front_matter: tuple[FrozenDict, int] | None = None
+        self._opening = Opening(plan, origin, self._normalizer)
         self._pipeline: Pipeline | None = None
 
         self._piece_type: type | None = None
         self._deferrable: type | None = None  # `str`, while str pieces need no checks
         self._deferred = ""
         self._line_start = "\n"  # of the line that `_deferred` goes on with
-        self._max_deferred = _max_deferred(plan)
+        self._max_deferred = self._usual_deferred = _max_deferred(plan)
         self._finished = False
         self._error: BaseException | None = None
 
@@ -61,17 +58,17 @@ class IncrementalChunker:
             deferred = self._deferred = self._deferred + text
             if len(deferred) < self._max_deferred and "\n" not in text and "\r" not in text:
                 return []
-            return self._collect("", False) if self._is_due(len(text)) else []
+            return self._collect("", False, is_due=True) if self._is_due(len(text)) else []
         return self._collect(self._accept(piece), False)
 
     def finish(self) -> list[Chunk]:
         """End the document, and return the remaining chunks. Later calls return `[]`."""
         return self._collect(self._accept(None), True)
 
-    def _collect(self, piece: str | bytes, final: bool) -> list[Chunk]:
+    def _collect(self, piece: str | bytes, final: bool, is_due: bool = False) -> list[Chunk]:
         chunks: list[Chunk] = []
         try:
-            self._work(piece, final, chunks)
+            self._work(piece, final, chunks, is_due)
         except DecodeError as error:
             error.chunks = chunks
             raise
@@ -121,7 +118,9 @@ class IncrementalChunker:
             raise
         yield from chunks
 
-    def _work(self, piece: str | bytes, final: bool, chunks: list[Chunk]) -> None:
+    def _work(
+        self, piece: str | bytes, final: bool, chunks: list[Chunk], is_due: bool = False
+    ) -> None:
         if self._error is not None:
             raise self._error
         if self._finished:
@@ -132,7 +131,7 @@ class IncrementalChunker:
                 text, error = self._decoder.decode(piece or b"", final)  # type: ignore[arg-type]
             assert isinstance(text, str)
             self._deferred += text
-            if final or error or self._is_due(len(text)):
+            if is_due or final or error or self._is_due(len(text)):
                 self._feed(final and not error, chunks)
             if error:
                 raise error
@@ -148,7 +147,10 @@ class IncrementalChunker:
             return True
         line = deferred.rfind("\n", 0, -added)
         lines = self._line_start + deferred if line < 0 else deferred[line:]
-        return _MAY_END_HEADING.search(lines) is not None
+        if not _MAY_END_HEADING.search(lines):
+            return False
+        pipeline = self._pipeline
+        return not pipeline or pipeline.heeds_headings(self._normalizer.withheld() + deferred)
 
     def _feed(self, final: bool, chunks: list[Chunk]) -> None:
         text, self._deferred = self._deferred, ""
@@ -161,43 +163,16 @@ class IncrementalChunker:
             self._pass_on(text[fed : fed + _MAX_FED], False, chunks)
             fed += _MAX_FED
         self._pass_on(text[fed:], final, chunks)
+        if not final and self._pipeline and self._usual_deferred:
+            patience = min(self._pipeline.patience(), _MAX_PATIENCE)
+            self._max_deferred = self._usual_deferred + patience
 
     def _pass_on(self, text: str, final: bool, chunks: list[Chunk]) -> None:
         text = self._normalizer.feed(text, final)
         if self._pipeline:
             self._pipeline.feed(text, final, chunks)
         else:
-            self._opening += text
-            self._try_to_start(final, chunks)
-
-    def _try_to_start(self, final: bool, chunks: list[Chunk]) -> None:
-        plan, origin, text = self._plan, self._origin, self._opening
-        start, title = 0, ""
-        if isinstance(plan, Adaptive) or plan.markdown:
-            self._front_matter = self._front_matter or read_front_matter(text, final)
-            if self._front_matter is None:
-                return
-            metadata, start = self._front_matter
-            if metadata:
-                origin = origin._replace(metadata=FrozenDict(metadata | dict(origin.metadata)))
-                title = _title_of(metadata)
-
-        def run(plan: Plan, chunks: list[Chunk]) -> Pipeline:
-            pipeline = Pipeline(plan, origin, self._normalizer, text[:start], title)
-            pipeline.feed(text[start:], final, chunks)
-            return pipeline
-
-        def count_chunks(plan: Plan) -> int:
-            trial: list[Chunk] = []
-            run(plan, trial)
-            return len(trial)
-
-        if isinstance(plan, Adaptive):
-            if not final and len(text) - start <= SAMPLE:
-                return
-            plan = plan.choose(text[start : start + SAMPLE + 1], count_chunks)
-        self._opening = ""
-        self._pipeline = run(plan, chunks)
+            self._pipeline = self._opening.feed(text, final, chunks)
 
 
 def _max_deferred(plan: Plan | Adaptive) -> int:
@@ -207,14 +182,6 @@ def _max_deferred(plan: Plan | Adaptive) -> int:
         return 0  # whoever sends delimiters waits for each part, and no heading would hurry it
     # The window needs none of the packer's lookahead, and so is still the earlier of the two.
     return _MAX_DEFERRED * (2 if plan.cutting is Cutting.WORDS else 1)
-
-
-def _title_of(metadata: FrozenDict) -> str:
-    title = metadata.get("title")
-    is_text = isinstance(title, str | int | float) and not isinstance(title, bool)
-    # Escapes such as "\\ud83c\\udf89" reach us as two halves of one character.
-    whole = str(title).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return " ".join(whole.split()) if is_text else ""
 
 
 def slices(piece: str | bytes) -> Iterator[str | bytes]:

@@ -18,6 +18,10 @@ from ._text.breaks import PAGE, Break, DelimiterScanner, GapFinder
 from ._text.normalizer import Normalizer
 from ._text.tape import Tape, View
 
+# So far into one stretch, text is taken for bulk data, and several cuts are made in one go. With
+# the packer's lookahead and the usual deferral, the delay is still under the 2,048 promised.
+_BULK, _BULK_DELAY = 32768, 1024
+
 
 class Pipeline:
     def __init__(
@@ -75,8 +79,22 @@ class Pipeline:
             self._build(chunks)
             raise
         self._build(chunks)
-        if not final:
+        if not final and self._tape.worth_releasing(settled):
             self._release(settled)
+
+    def patience(self) -> int:
+        """How many more characters may be collected for the next cut, if no heading comes."""
+        if not self._is_cutting:
+            return 0
+        plan, end = self._plan, self._tape.end
+        if end - self._stretch_start > _BULK:
+            return max(0, self._cutter.due + _BULK_DELAY - end)
+        # Where any line may end a chunk, nobody should wait for it to fill.
+        return 0 if plan.one_block or plan.page_marker else max(0, self._cutter.due - end)
+
+    def heeds_headings(self, text: str) -> bool:
+        """False if no heading in the text, if it came next, would release a chunk."""
+        return not (self._scanner.hides(text) or (self._joiner and self._joiner.stays_small(text)))
 
     def _walk(self, events: list[Section | Break | None], settled: int, final: bool) -> None:
         for event in events:
@@ -87,7 +105,7 @@ class Pipeline:
         if final:
             self._end_section(settled, 0)
             self._flush()
-        else:
+        elif settled > self._stretch_start + 1:  # more than a heading's line end
             self._emit(self._cut(settled, closed=False))
 
     def _on_heading(self, section: Section) -> None:
@@ -182,7 +200,7 @@ class Pipeline:
         self._builder.build(cuts, chunks)
 
     def _release(self, settled: int) -> None:
-        needed = min(self._cutter.needed_from, settled)
+        needed = min(self._cutter.needed_from if self._is_cutting else self._stretch_start, settled)
         if self._joiner:
             opening = self._section.opening if self._is_first else NEVER
             needed = self._joiner.needed_from(min(needed, opening))

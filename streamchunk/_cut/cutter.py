@@ -41,7 +41,7 @@ class Cutter(ABC):
         self.needed_from = start  # the last cut's start, for the overlap
         self._done = start  # the last cut's end
         self._overlap_starts.clear()
-        self._due = 0  # no decision can be made before the text reaches this position
+        self.due = 0  # no decision can be made before the text reaches this position
 
     def whole(self, section: Section, stop: int) -> Cut | None:
         """Fast path: what `cut` would give for a short section that is one stretch, if it fits."""
@@ -64,7 +64,7 @@ class Cutter(ABC):
 
     def cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:
         """The cuts that the text up to `stop` decides: all that are left, if it is `closed`."""
-        if stop <= self._done or (stop < self._due and not closed):
+        if stop <= self._done or (stop < self.due and not closed):
             return []
         view = self._tape.view(self._done, stop, closed, self._trims)
         view.ends_section = closed and ends_section
@@ -77,7 +77,7 @@ class Cutter(ABC):
                 self.needed_from, self._done = cut.start, cut.end
                 self._overlap_starts.clear()
         except Starved as starved:
-            self._due = view.base + view.end + starved.characters
+            self.due = view.base + view.end + starved.characters
             self._ruler.release(self.needed_from)
         return cuts
 

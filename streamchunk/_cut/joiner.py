@@ -7,6 +7,7 @@ from copy import copy
 from .._markdown.blocks import NEVER
 from .._markdown.headings import Section
 from .._plan import Plan
+from .._text.breaks import MAX_BLANKS
 from .._text.tape import Tape
 from .cut import Cut
 from .frames import Framer
@@ -23,15 +24,27 @@ class Joiner:
         self._whole_sections_only = not plan.join_size
         self._framer = Framer(plan.measure, self._size, plan.prefix)
         self._held: list[Cut] = []
+        self._lacking = 0  # how far the last of them is below `min_size`
 
     def needed_from(self, position: int) -> int:
         return min([position, *(_opening(cut, 1) for cut in self._held)])
+
+    def stays_small(self, text: str) -> bool:
+        """Whether the last cut would still be small if joined to all up to the end of `text`."""
+        if self._lacking <= 0:
+            return False
+        tape, small = self._tape, self._held[-1]
+        start = _opening(small, 1)
+        if tape.end + len(text) - start > MAX_BLANKS:  # then a gap may come between
+            return False
+        added = tape.slice(start, small.start) + tape.slice(small.end, tape.end) + text
+        return self._measure.bound("", added, self._lacking - 1) < self._lacking
 
     def add(self, cut: Cut) -> list[Cut]:
         if self._whole_sections_only and not (cut.first and cut.last):
             return [*self.flush(), cut]
         held = self._held
-        if held and self._is_small(held[-1]):
+        if self._lacking > 0:
             # The neighbour with more headings in common is tried first.
             small = held[-1]
             if len(held) == 2 and len(_common(held[0], small)) > len(_common(small, cut)):
@@ -41,22 +54,20 @@ class Joiner:
                 cut = joined
             else:
                 self._join_held()
-        keep = 1 if self._is_small(cut) else 0
+        self._lacking = self._min_size - self._measure.count(cut.body)
+        keep = 1 if self._lacking > 0 else 0
         released = held[: max(0, len(held) - keep)]
         self._held = [*held[len(released) :], cut]
         return released
 
     def flush(self) -> list[Cut]:
         self._join_held()
-        released, self._held = self._held, []
+        released, self._held, self._lacking = self._held, [], 0
         return released
 
     def _join_held(self) -> None:
         if len(self._held) == 2 and (joined := self._join(*self._held)):
             self._held[:] = [joined]
-
-    def _is_small(self, cut: Cut) -> bool:
-        return self._measure.count(cut.body) < self._min_size
 
     def _join(self, first: Cut, second: Cut) -> Cut | None:
         path = _common(first, second)

@@ -41,6 +41,10 @@ class StrippedWindow:
     def needed_from(self) -> int:
         return self._pieces[0][2] if self._pieces else self._read
 
+    @property
+    def due(self) -> int:
+        return self._read + max(0, self._window.due - self._plain.end)
+
     def whole(self, section: Section, stop: int) -> None:
         """No section is known to fit before it has been stripped."""
 

@@ -23,14 +23,18 @@ _DEEP_TOML_KEY = (
 )
 
 
-def read_front_matter(text: str, final: bool) -> tuple[FrozenDict, int] | None:
-    """The metadata at the start of `text` and where the Markdown begins; None while undecided."""
+def read_front_matter(text: str, final: bool, seen: int = 0) -> tuple[FrozenDict, int] | None:
+    """The metadata at the start of `text` and where the Markdown begins; None while undecided.
+
+    `seen` is the length at which it was last undecided, so that no line is searched twice.
+    """
     may_grow = not final and len(text) <= MAX_FRONT_MATTER
     opener = _OPENER.match(text, 0, MAX_FRONT_MATTER)
     if not opener:
         return None if may_grow and _UNFINISHED_OPENER.fullmatch(text) else (EMPTY, 0)
     head = text[: MAX_FRONT_MATTER + 1] + ("\n" if final else "")
-    closer = _CLOSERS[opener[1]].search(head, opener.end() - 1, MAX_FRONT_MATTER + 1)
+    unsearched = max(opener.end() - 1, text.rfind("\n", 0, seen))
+    closer = _CLOSERS[opener[1]].search(head, unsearched, MAX_FRONT_MATTER + 1)
     if not closer:
         return None if may_grow else (EMPTY, 0)
     load = _load_yaml if opener[1] == "---" else _load_toml

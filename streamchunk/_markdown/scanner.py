@@ -97,6 +97,16 @@ class Scanner:
         breaks, self._breaks = self._breaks, []
         return breaks
 
+    def hides(self, text: str) -> bool:
+        """Whether all of the text, if it came next, would be in a top-level fence or raw HTML."""
+        if self._leaf is FENCE:
+            closer = self._closer[0]
+        elif self._leaf is HTML and self._html_end:
+            closer = ">"
+        else:
+            return False
+        return not (self._containers.open or closer in text or closer in self._text)
+
     def _settle(self, index: int, final: bool) -> None:
         settled = self._base + index
         if final:

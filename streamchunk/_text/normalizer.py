@@ -59,6 +59,10 @@ class Normalizer:
         self.shifted = bool(self._line_ends.totals[-1] or self._payloads.totals[-1])
         return text
 
+    def withheld(self) -> str:
+        """Text that has come, and may yet be passed on."""
+        return self._candidate or ""
+
     def source(self, position: int) -> int:
         return self._line_ends.restore(self._payloads.restore(position))
 
