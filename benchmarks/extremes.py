@@ -11,6 +11,7 @@ import gc
 import itertools
 import resource
 import signal
+import statistics
 import sys
 import time
 import tracemalloc
@@ -21,11 +22,9 @@ from common import table
 from streamchunk import create_chunker
 
 MAX_RATIO = 13
+NEAR_RATIO = 12.5  # above this, one round is not trusted either way
 MAX_GROWTH = 300_000  # bytes
 MEMORY_CAP, TIME_CAP = 2 << 30, 300  # bytes for each process, seconds for each run
-# `adaptive` and open front matter hold back up to 65,536 characters, and then cut them in one go.
-# Unless the shorter input is well beyond that, a ratio compares streaming with batch work.
-BEYOND_HOLDING = 250_000
 
 # Each is an opening, and what then repeats.
 INPUTS = {
@@ -77,14 +76,19 @@ def document(name, length):
     return opening + repeated * (length // len(repeated))
 
 
-def run(chunker, text, step):
+def seconds(engine, text, starts, final):
+    """The processor time for the pushes at a range of `starts`."""
     signal.alarm(TIME_CAP)
-    engine = chunker.incremental()
-    started = time.process_time()
-    for start in range(0, len(text), step):
+    step, started = starts.step, time.process_time()
+    for start in starts:
         engine.push(text[start : start + step])
-    engine.finish()
+    if final:
+        engine.finish()
     return time.process_time() - started
+
+
+def run(chunker, text, step):
+    return seconds(chunker.incremental(), text, range(0, len(text), step), True)
 
 
 def growth(chunker, text):
@@ -103,20 +107,25 @@ def growth(chunker, text):
     return peaks[1] - peaks[0]
 
 
-def time_ratio(chunker, short, long, step, retries=5):
+def one_round(chunker, short, long, step):
+    """Ten short runs, spread through a long one, so that both meet the same changes in load."""
+    engine, starts = chunker.incremental(), range(0, len(long), step)
+    bounds = [(len(starts) * tenth + 5) // 10 for tenth in range(11)]  # one push goes in the middle
+    small = large = 0
+    for first, last in itertools.pairwise(bounds):
+        small += run(chunker, short, step) / 10
+        large += seconds(engine, long, starts[first:last], first < last == len(starts))
+    return large / small, len(long) / large / 1e6
+
+
+def time_ratio(chunker, short, long, step, rounds=7):
     """The longer input's time over the shorter one's, and its MB/s."""
     gc.disable()  # collections depend on what the caller keeps, not on the chunker
-    small, large = run(chunker, short, step), run(chunker, long, step)
-    # A short run can fall into a quiet moment that no long one does. So a ratio that looks
-    # too high is measured again, with ten short runs for each long one.
-    if large > MAX_RATIO * small:
-        rounds = [
-            (sum(run(chunker, short, step) for _ in range(10)) / 10, run(chunker, long, step))
-            for _ in range(retries)
-        ]
-        small, large = map(min, zip(*rounds, strict=True))
+    results = [one_round(chunker, short, long, step)]
+    if results[0][0] > NEAR_RATIO:
+        results += [one_round(chunker, short, long, step) for _ in range(rounds - 1)]
     gc.enable()
-    return large / small, len(long) / large / 1e6
+    return statistics.median_high(results)
 
 
 def measure(case, length):
@@ -126,11 +135,8 @@ def measure(case, length):
     short, long = document(name, length), document(name, 10 * length)
     run(chunker, short, 4096)  # imports and first uses would flatter the ratio
     whole, _ = time_ratio(chunker, short, long, len(long))
-    grown = growth(chunker, long) if options["size"] < len(long) else 0
-    if options["strategy"] == "adaptive" or name == "front matter":
-        length = max(length, BEYOND_HOLDING * (2 if "\r\n" in short else 1))  # CRLF counts as one
-        short, long = document(name, length), document(name, 10 * length)
     pushed, speed = time_ratio(chunker, short, long, 16)
+    grown = growth(chunker, long) if options["size"] < len(long) else 0
     signal.alarm(0)
     return whole, pushed, grown, speed
 

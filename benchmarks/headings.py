@@ -12,11 +12,11 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 
 from common import table, verdict
-from extremes import MAX_RATIO, cap, cases, run, time_ratio
+from extremes import INPUTS, MAX_RATIO, cap, cases, run, time_ratio
 
 from streamchunk import create_chunker
 
-HEADING = "# Same title\n"
+_, HEADING = INPUTS["headings"]
 PUSH = 256  # characters
 MAX_GROWTH = 10  # MB
 
@@ -30,9 +30,9 @@ def measure(options):
     chunker, short, long = create_chunker(**options), HEADING * 100_000, HEADING * 1_000_000
     run(chunker, short[:100_000], PUSH)
     before = peak_megabytes()
-    pushed, _ = time_ratio(chunker, short, long, PUSH, retries=1)
+    pushed, _ = time_ratio(chunker, short, long, PUSH, rounds=3)
     grown = peak_megabytes() - before
-    whole, _ = time_ratio(chunker, short, long, len(long), retries=1)
+    whole, _ = time_ratio(chunker, short, long, len(long), rounds=3)
     return whole, pushed, grown
 
 
