@@ -21,10 +21,10 @@ SLICE = 32768  # characters or bytes worked in one go, where a caller can act in
 # Characters that the stages take at once. What they hand on can be a hundred times as large.
 _MAX_FED = 8 * SLICE
 
-# Fast path: small pieces are only collected, until there are this many characters or a line ends
-# that may be a heading that counts. That changes when chunks come out, and never what they are.
-_MAX_DEFERRED = 256
-_MAX_PATIENCE = 1536  # more of them, if the pipeline can wait
+# Fast path: small pieces are only collected, until the next cut is overdue or a line ends that may
+# be a heading. That changes when chunks come out, and never what they are.
+_SLACK = 256  # characters by which a cut may be late
+_MAX_DEFERRED = 2048
 _MAY_END_HEADING = re.compile(r"[\r\n] {0,3}(?:#[^\r\n]*|[-=]+[ \t]*)[\r\n]")
 _LINE_CONTEXT = 8
 
@@ -47,7 +47,7 @@ class IncrementalChunker:
         self._deferrable: type | None = None  # `str`, while str pieces need no checks
         self._deferred = ""
         self._line_start = "\n"  # of the line that `_deferred` goes on with
-        self._max_deferred = self._usual_deferred = _max_deferred(plan)
+        self._max_deferred = self._slack = _slack(plan)
         self._finished = False
         self._error: BaseException | None = None
 
@@ -58,7 +58,7 @@ class IncrementalChunker:
             deferred = self._deferred = self._deferred + text
             if len(deferred) < self._max_deferred and "\n" not in text and "\r" not in text:
                 return []
-            return self._collect("", False, is_due=True) if self._is_due(len(text)) else []
+            return self._collect("", False, is_due=True) if self._is_due(text) else []
         return self._collect(self._accept(piece), False)
 
     def finish(self) -> list[Chunk]:
@@ -131,7 +131,7 @@ class IncrementalChunker:
                 text, error = self._decoder.decode(piece or b"", final)  # type: ignore[arg-type]
             assert isinstance(text, str)
             self._deferred += text
-            if is_due or final or error or self._is_due(len(text)):
+            if is_due or final or error or self._is_due(text):
                 self._feed(final and not error, chunks)
             if error:
                 raise error
@@ -141,11 +141,13 @@ class IncrementalChunker:
         if final:
             self._finished, self._deferrable, self._pipeline = True, None, None
 
-    def _is_due(self, added: int) -> bool:
+    def _is_due(self, added: str) -> bool:
         deferred = self._deferred
         if len(deferred) >= self._max_deferred:
             return True
-        line = deferred.rfind("\n", 0, -added)
+        if "\n" not in added and "\r" not in added:
+            return False
+        line = max(deferred.rfind("\n", 0, -len(added)), deferred.rfind("\r", 0, -len(added)))
         lines = self._line_start + deferred if line < 0 else deferred[line:]
         if not _MAY_END_HEADING.search(lines):
             return False
@@ -163,9 +165,8 @@ class IncrementalChunker:
             self._pass_on(text[fed : fed + _MAX_FED], False, chunks)
             fed += _MAX_FED
         self._pass_on(text[fed:], final, chunks)
-        if not final and self._pipeline and self._usual_deferred:
-            patience = min(self._pipeline.patience(), _MAX_PATIENCE)
-            self._max_deferred = self._usual_deferred + patience
+        if not final and self._pipeline and self._slack:  # without slack, nothing is collected
+            self._max_deferred = min(self._pipeline.patience(self._slack), _MAX_DEFERRED)
 
     def _pass_on(self, text: str, final: bool, chunks: list[Chunk]) -> None:
         text = self._normalizer.feed(text, final)
@@ -175,13 +176,13 @@ class IncrementalChunker:
             self._pipeline = self._opening.feed(text, final, chunks)
 
 
-def _max_deferred(plan: Plan | Adaptive) -> int:
+def _slack(plan: Plan | Adaptive) -> int:
     if isinstance(plan, Adaptive):
-        return _MAX_DEFERRED
+        return _SLACK
     if plan.delimiters:
         return 0  # whoever sends delimiters waits for each part, and no heading would hurry it
     # The window needs none of the packer's lookahead, and so is still the earlier of the two.
-    return _MAX_DEFERRED * (2 if plan.cutting is Cutting.WORDS else 1)
+    return _SLACK * (2 if plan.cutting is Cutting.WORDS else 1)
 
 
 def slices(piece: str | bytes) -> Iterator[str | bytes]:

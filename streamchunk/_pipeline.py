@@ -18,9 +18,9 @@ from ._text.breaks import PAGE, Break, DelimiterScanner, GapFinder
 from ._text.normalizer import Normalizer
 from ._text.tape import Tape, View
 
-# So far into one stretch, text is taken for bulk data, and several cuts are made in one go. With
-# the packer's lookahead and the usual deferral, the delay is still under the 2,048 promised.
-_BULK, _BULK_DELAY = 32768, 1024
+# So far into one stretch, text is taken for bulk data, and several cuts are made in one go.
+_BULK = 32768
+_PROMISED_DELAY = 2048  # characters after its end, by which no chunk is late yet
 
 
 class Pipeline:
@@ -82,19 +82,26 @@ class Pipeline:
         if not final and self._tape.worth_releasing(settled):
             self._release(settled)
 
-    def patience(self) -> int:
-        """How many more characters may be collected for the next cut, if no heading comes."""
+    def patience(self, slack: int) -> int:
+        """How many characters may be collected, if a cut may be made `slack` of them late."""
         if not self._is_cutting:
-            return 0
-        plan, end = self._plan, self._tape.end
+            return slack
+        plan, cutter, end = self._plan, self._cutter, self._tape.end
+        if end + 2 * slack > max(cutter.due, cutter.needed_from) + _PROMISED_DELAY:
+            return slack // 8  # long lines have used up most of the time
+        any_line_may_cut = plan.one_block or plan.page_marker
+        patience = slack if any_line_may_cut else slack + max(0, cutter.due - end)
         if end - self._stretch_start > _BULK:
-            return max(0, self._cutter.due + _BULK_DELAY - end)
-        # Where any line may end a chunk, nobody should wait for it to fill.
-        return 0 if plan.one_block or plan.page_marker else max(0, self._cutter.due - end)
+            return max(patience, cutter.needed_from + _PROMISED_DELAY - end)
+        return patience
 
     def heeds_headings(self, text: str) -> bool:
         """False if no heading in the text, if it came next, would release a chunk."""
-        return not (self._scanner.hides(text) or (self._joiner and self._joiner.stays_small(text)))
+        if not isinstance(self._scanner, Scanner) or self._scanner.hides(text):
+            return False
+        if not self._joiner or self._plan.page_marker:  # a marker empties the joiner
+            return True
+        return not self._joiner.stays_small(text)
 
     def _walk(self, events: list[Section | Break | None], settled: int, final: bool) -> None:
         for event in events:

@@ -94,7 +94,7 @@ def check(chunker, document, rng, count=None, thorough=True):
     with (
         patch.object(Cutter, "whole", lambda *_: None),
         patch.object(Window, "_next", Cutter._next),
-        patch("streamchunk._incremental._MAX_DEFERRED", 0),
+        patch("streamchunk._incremental._SLACK", 0),
         patch("streamchunk._text.tape._MIN_RELEASE", 1),
     ):
         pieces = document if len(document) < 3000 else split_at_random(document, rng)

@@ -13,7 +13,7 @@ SENTENCE = "The kiln cools slowly. "
 
 
 def undeferred(chunker, pieces):
-    with patch("streamchunk._incremental._MAX_DEFERRED", 0):
+    with patch("streamchunk._incremental._SLACK", 0):
         return deliver(chunker, pieces)
 
 
@@ -73,10 +73,25 @@ def test_with_min_size_a_heading_is_passed_over_only_if_it_releases_nothing(unit
     assert feeds(chunker, document) < 150
 
 
+@pytest.mark.parametrize(
+    "options, document",
+    [
+        ({"min_size": 50, "page_marker": "PAGE"}, "# A\nalpha\n# B\nPAGE\n# C\n"),
+        (
+            {"unit": "chars", "size": 200, "min_size": 150},
+            f"# {'T' * 90}\n{'x' * 100}\n## a\n{'y' * 60}\n## b\n{'z' * 55}\n## c\n",
+        ),
+    ],
+    ids=["a page marker", "a long prefix"],
+)
+def test_a_heading_releases_a_small_chunk_that_cannot_be_joined(options, document):
+    assert deliver(create_chunker("hybrid", **options), document)[1][0] == len(document)
+
+
 def test_base64_that_is_too_short_to_drop_counts_towards_min_size():
     pieces = ["# A\n" + "word " * 60 + "\n# B\nb\n# C\n", "x;base64," + "Q" * 250, "\n# D\n"]
     engine = create_chunker("hybrid", unit="chars", size=400, min_size=100).incremental()
-    with patch("streamchunk._incremental._MAX_PATIENCE", 0):
+    with patch("streamchunk._incremental._MAX_DEFERRED", 256):
         assert [len(engine.push(piece)) for piece in pieces] == [0, 0, 1]
 
 
@@ -110,6 +125,36 @@ def test_far_into_one_stretch_chunks_are_still_early(strategy, unit, size):
     chunks, times = deliver(chunker, document)
     assert chunks == chunker.chunk(document)
     check_early(chunker, Source(document, chunker), chunks, times, counter(chunker))
+
+
+@pytest.mark.parametrize("strategy, blank", [("recursive", " "), ("hybrid", "\n")])
+def test_far_into_one_stretch_blanks_at_the_limit_do_not_make_a_chunk_late(strategy, blank):
+    line = SENTENCE + "\n"
+    pieces = [line * 1400, *(line * 60 + "a" + blank * 1000 + "b\n" + line * 130)]
+    chunks, times = deliver(create_chunker(strategy, unit="chars", size=300), pieces)
+    delays = [time - c.end for c, time in zip(chunks, times, strict=True) if c.end > len(pieces[0])]
+    assert max(delays) <= 300 + 2048
+
+
+def test_long_lines_do_not_make_a_stripped_chunk_late():
+    line = SENTENCE + "\n"
+    chunker = create_chunker("window", markup="strip", unit="chars", size=60)
+    for lines in range(18, 23):
+        document = line * lines + SENTENCE * 3 + "\n\n" + (SENTENCE * 44 + "\n") * 2 + line * 100
+        chunks, times = deliver(chunker, document)
+        assert max(time - c.end for c, time in zip(chunks, times, strict=True)) <= 60 + 2048
+
+
+@pytest.mark.parametrize(
+    "options", [{"strategy": "hybrid"}, {"strategy": "window", "markup": "strip"}]
+)
+@pytest.mark.parametrize("line", [SENTENCE * 11, "a | " + SENTENCE * 44], ids=["short", "piped"])
+def test_a_line_is_not_held_for_an_underline_or_delimiter_row_that_cannot_come(options, line):
+    document = f"{SENTENCE * 43}\n\n{line}\n{SENTENCE * 50}\n" + f"{SENTENCE}\n" * 100
+    chunker = create_chunker(**options, unit="chars", size=60)
+    chunks, times = deliver(chunker, document)
+    assert chunks == chunker.chunk(document)
+    assert max(time - c.end for c, time in zip(chunks, times, strict=True)) <= 60 + 2048
 
 
 @pytest.mark.parametrize("closer", ["---", "...  "])

@@ -30,8 +30,10 @@ class Joiner:
         return min([position, *(_opening(cut, 1) for cut in self._held)])
 
     def stays_small(self, text: str) -> bool:
-        """Whether the last cut would still be small if joined to all up to the end of `text`."""
-        if self._lacking <= 0:
+        """Whether the last cut could be joined to all up to the end of `text`, and be small."""
+        if (
+            self._lacking <= 0 or 2 * self._min_size > self._size
+        ):  # a prefix may take the other half
             return False
         tape, small = self._tape, self._held[-1]
         start = _opening(small, 1)

@@ -43,6 +43,7 @@ class StrippedWindow:
 
     @property
     def due(self) -> int:
+        """At the earliest: plain text is no longer than its source."""
         return self._read + max(0, self._window.due - self._plain.end)
 
     def whole(self, section: Section, stop: int) -> None:

@@ -37,6 +37,7 @@ MAX_TABLE_HEADER = 16384  # a longer header row is not kept for repeating
 _WIDE_ROW = 256  # a longer line that starts with a pipe counts as a table without waiting
 
 _MAY_START_BLOCK = frozenset("#>`~<*+-_=|:$\\[0123456789")
+_MAY_CONVERT = re.compile(r"[ \t>|:=-]*+")  # the start of an underline or a delimiter row
 
 
 class Scanner:
@@ -114,9 +115,11 @@ class Scanner:
         elif self._in_long_line:
             settled -= syntax.LONGEST_HTML_END
         elif self._leaf is PARAGRAPH:
-            if self._may_be_underlined(settled):
+            may_convert = _MAY_CONVERT.fullmatch(self._text, index)  # the unfinished line
+            underline = settled if may_convert else self._base + len(self._text) + 1  # earliest
+            if self._may_be_underlined(underline):
                 settled = self._paragraph_start
-            elif self._header and self._outline and self._block.kind is not TABLE:
+            elif may_convert and self._header and self._outline and self._block.kind is not TABLE:
                 settled = self._header_start
         self.settled = max(self.settled, settled)
         keep = settled - self._base - 1

@@ -79,10 +79,6 @@ class DelimiterScanner:
         self.settled = base + undecided
         return breaks
 
-    def hides(self, text: str) -> bool:
-        """Plain text has no headings."""
-        return True
-
     def _first_unfinished(self, text: str, start: int) -> int:
         """Where a delimiter may have begun that only later text can complete."""
         for index in range(max(start, len(text) - self._longest + 1), len(text)):
