@@ -147,7 +147,7 @@ class IncrementalChunker:
             return True
         if "\n" not in added and "\r" not in added:
             return False
-        line = max(deferred.rfind("\n", 0, -len(added)), deferred.rfind("\r", 0, -len(added)))
+        line = _last_line_end(deferred[: -len(added)])
         lines = self._line_start + deferred if line < 0 else deferred[line:]
         if not _MAY_END_HEADING.search(lines):
             return False
@@ -157,16 +157,18 @@ class IncrementalChunker:
     def _feed(self, final: bool, chunks: list[Chunk]) -> None:
         text, self._deferred = self._deferred, ""
         if not final:
-            line = max(text.rfind("\n"), text.rfind("\r"))
-            start = self._line_start if line < 0 else ""
-            self._line_start = (start + text[max(line, 0) :][:_LINE_CONTEXT])[:_LINE_CONTEXT]
+            if (line := _last_line_end(text)) >= 0:
+                self._line_start = text[line : line + _LINE_CONTEXT]
+            else:
+                self._line_start = (self._line_start + text[:_LINE_CONTEXT])[:_LINE_CONTEXT]
         fed = 0
         while len(text) - fed > _MAX_FED:
             self._pass_on(text[fed : fed + _MAX_FED], False, chunks)
             fed += _MAX_FED
         self._pass_on(text[fed:], final, chunks)
         if not final and self._pipeline and self._slack:  # without slack, nothing is collected
-            self._max_deferred = min(self._pipeline.patience(self._slack), _MAX_DEFERRED)
+            patience = self._pipeline.patience(self._slack)
+            self._max_deferred = patience if patience < _MAX_DEFERRED else _MAX_DEFERRED
 
     def _pass_on(self, text: str, final: bool, chunks: list[Chunk]) -> None:
         text = self._normalizer.feed(text, final)
@@ -174,6 +176,10 @@ class IncrementalChunker:
             self._pipeline.feed(text, final, chunks)
         else:
             self._pipeline = self._opening.feed(text, final, chunks)
+
+
+def _last_line_end(text: str) -> int:
+    return max(text.rfind("\n"), text.rfind("\r")) if "\r" in text else text.rfind("\n")
 
 
 def _slack(plan: Plan | Adaptive) -> int:

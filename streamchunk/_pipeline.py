@@ -71,8 +71,9 @@ class Pipeline:
             self._gaps = self._gaps[len(due) :]
             breaks = sorted(breaks + due)
         # Each stage takes all of the text before the next begins. Short loops are the quicker.
-        read = self._headings.read
-        events = [read(*each) if each[2] > 0 else each for each in breaks]
+        read, events = self._headings.read, []
+        for each in breaks:
+            events.append(read(*each) if each[2] > 0 else each)
         try:
             self._walk(events, settled, final)
         except Exception:

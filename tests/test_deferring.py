@@ -58,9 +58,15 @@ def test_comment_lines_are_not_each_tried_as_a_heading(opener):
     assert feeds(create_chunker("hybrid"), [opener, *["# note\n"] * 1000]) < 40
 
 
-@pytest.mark.parametrize("unit, size", [("words", 60), ("approx-tokens", 80), ("chars", 400)])
+@pytest.mark.parametrize(
+    "unit, size", [("words", 60), ("approx-tokens", 80), ("chars", 400), ("tokens", 100)]
+)
 @pytest.mark.parametrize("seed", range(3))
-def test_with_min_size_a_heading_is_passed_over_only_if_it_releases_nothing(unit, size, seed):
+def test_with_min_size_a_heading_is_passed_over_only_if_it_releases_nothing(
+    unit, size, seed, request
+):
+    if unit == "tokens":
+        request.getfixturevalue("vocabularies")
     rng = random.Random(seed)
     document = "".join(
         f"{'#' * rng.randint(1, 3)} {'Title ' * rng.randint(1, 4)}\n"

@@ -31,16 +31,15 @@ class Joiner:
 
     def stays_small(self, text: str) -> bool:
         """Whether the last cut could be joined to all up to the end of `text`, and be small."""
-        if (
-            self._lacking <= 0 or 2 * self._min_size > self._size
-        ):  # a prefix may take the other half
+        lacking = self._lacking
+        if lacking <= 0 or 2 * self._min_size > self._size:  # a prefix may take the other half
             return False
-        tape, small = self._tape, self._held[-1]
+        tape, small, measure = self._tape, self._held[-1], self._measure
         start = _opening(small, 1)
         if tape.end + len(text) - start > MAX_BLANKS:  # then a gap may come between
             return False
         added = tape.slice(start, small.start) + tape.slice(small.end, tape.end) + text
-        return self._measure.bound("", added, self._lacking - 1) < self._lacking
+        return measure.ceiling(added) < lacking or measure.bound("", added, lacking - 1) < lacking
 
     def add(self, cut: Cut) -> list[Cut]:
         if self._whole_sections_only and not (cut.first and cut.last):
@@ -102,5 +101,7 @@ def _common(first: Cut, second: Cut) -> list[Section]:
 def _opening(cut: Cut, shared: int) -> int:
     """Where a cut begins once it has lost all but `shared` sections of its path."""
     section = cut.section
-    lost = section.path()[shared:] if cut.first else ()
-    return min([cut.start, *(each.start for each in lost if each.start >= section.opening)])
+    for lost in section.path()[shared:] if cut.first else ():
+        if section.opening <= lost.start < cut.start:
+            return lost.start
+    return cut.start

@@ -61,7 +61,8 @@ class Outline:
 
     def extend(self, blocks: list[Block]) -> None:
         self.blocks += blocks
-        self.starts += [block.start for block in blocks]
+        for block in blocks:
+            self.starts.append(block.start)
 
     def index_at(self, position: int) -> int:
         return bisect_right(self.starts, position) - 1

@@ -71,7 +71,7 @@ class Scanner:
         self._header_start = start
 
     def feed(self, text: str, final: bool) -> list[Break]:
-        text = self._text = "".join((self._text, text, "\n" if final else ""))
+        text = self._text = f"{self._text}{text}\n" if final else self._text + text
         index = self._index
         complete = text.rfind("\n") + 1
         while index < len(text):
@@ -121,7 +121,8 @@ class Scanner:
                 settled = self._paragraph_start
             elif may_convert and self._header and self._outline and self._block.kind is not TABLE:
                 settled = self._header_start
-        self.settled = max(self.settled, settled)
+        if settled > self.settled:
+            self.settled = settled
         keep = settled - self._base - 1
         self._text = self._text[keep:]
         self._base += keep

@@ -58,6 +58,8 @@ class SkippingScanner(Scanner):
         while index < complete and not self._containers.open:
             if self._outline and self._leaf is None:
                 index = self._read_usual_blocks(index, complete)
+                if index == complete:
+                    break
             start, index = index, self._skip_quiet_lines(index, complete)
             if index == start or self._leaf is not None:
                 break

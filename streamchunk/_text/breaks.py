@@ -30,7 +30,7 @@ class GapFinder:
         base = self._position
         self._position += len(text)
         gaps: list[Break] = []
-        index = _BLANKS.match(text).end()  # type: ignore[union-attr]
+        index = len(text) - len(text.lstrip())
         if self._in_gap or base + index - self._unreported > MAX_BLANKS:
             gaps.append((self._unreported, base + index, GAP, ""))
             self._unreported = base + index
@@ -39,7 +39,9 @@ class GapFinder:
             return gaps
 
         self._in_gap = False
-        self._unreported = base + trim_end(text, index, len(text))
+        self._unreported = base + len(text.rstrip())
+        if len(text) <= MAX_BLANKS:
+            return gaps
         # Any overlong run covers eight samples in a row, so most text is never looked at.
         samples = text[::_STRIDE]
         while found := _BLANK_SAMPLES.search(samples, -(-index // _STRIDE)):

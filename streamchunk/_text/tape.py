@@ -101,7 +101,8 @@ class Tape:
 
     def worth_releasing(self, position: int) -> bool:
         """True once most of the tape lies before `position`, which keeps the copying linear."""
-        return position - self.base >= max(_MIN_RELEASE, self.end - position)
+        stale = position - self.base
+        return stale >= _MIN_RELEASE and stale >= self.end - position
 
     def release(self, position: int) -> None:
         self.lines_of(position, position + 1)
