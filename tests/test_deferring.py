@@ -79,6 +79,13 @@ def test_with_min_size_a_heading_is_passed_over_only_if_it_releases_nothing(
     assert feeds(chunker, document) < 150
 
 
+def test_the_heading_that_ends_a_small_section_after_a_full_one_is_passed_over():
+    document = ("# Full\n" + "word " * 25 + "\n# Small\nword\n") * 50
+    chunker = create_chunker("hybrid", unit="words", size=60, min_size=20)
+    assert set(lateness(chunker, document)) == {0}
+    assert feeds(chunker, document) < 60
+
+
 @pytest.mark.parametrize(
     "options, document",
     [

@@ -30,15 +30,20 @@ class Joiner:
         return min([position, *(_opening(cut, 1) for cut in self._held)])
 
     def stays_small(self, text: str) -> bool:
-        """Whether the last cut could be joined to all up to the end of `text`, and be small."""
-        lacking = self._lacking
-        if lacking <= 0 or 2 * self._min_size > self._size:  # a prefix may take the other half
+        """Whether all that could be joined up to the end of `text` would make one small cut."""
+        if not self._held or 2 * self._min_size > self._size:  # a prefix may take the other half
             return False
-        tape, small, measure = self._tape, self._held[-1], self._measure
-        start = _opening(small, 1)
+        tape, held, measure = self._tape, self._held[-1], self._measure
+        if self._lacking > 0:
+            lacking, start = self._lacking, _opening(held, 1)
+            titles = tape.slice(start, held.start)
+        elif held.last:  # so the next cut does not overlap it
+            lacking, start, titles = self._min_size, held.end, ""
+        else:
+            return False
         if tape.end + len(text) - start > MAX_BLANKS:  # then a gap may come between
             return False
-        added = tape.slice(start, small.start) + tape.slice(small.end, tape.end) + text
+        added = titles + tape.slice(held.end, tape.end) + text
         return measure.ceiling(added) < lacking or measure.bound("", added, lacking - 1) < lacking
 
     def add(self, cut: Cut) -> list[Cut]:
