@@ -13,7 +13,8 @@ class Window(Cutter):
 
     def _next(self, view: View, fresh: int) -> Cut:
         """Fast path: a window in words fits by construction, unless its overlap must give way."""
-        if view.closed and not self._measure.hard:
+        # A decision that has waited for text goes the plain way, which remembers its overlap.
+        if (view.closed or self._done >= self.due) and not self._measure.hard:
             ruler, base, start = self._ruler, view.base, fresh
             last_start, last_end = self.needed_from - base, self._done - base
             if self._overlap and last_start < last_end:
