@@ -28,6 +28,10 @@ def data():
 
 @pytest.fixture(scope="session")
 def corpus(data):
+    return read_corpus(data)
+
+
+def read_corpus(data):
     paths = sorted((data / "corpus").rglob("*.md"))
     assert paths
     return {

@@ -1,26 +1,34 @@
 """What releases promise to keep: the boundaries, and the files that users have stored.
 
-A change to golden/boundaries.json makes users embed again. Write it anew, with
-`python tests/test_golden.py`, only for a new setting or to correct a wrong result.
+A change to the JSON files in golden/ makes users embed again. Write them anew, with
+`python tests/test_golden.py DATA`, only for a new setting or to correct a wrong result.
 The files in stored/ were written by earlier releases, and never change.
 """
 
 import hashlib
 import json
+import os
+import pickle
+import sys
 from pathlib import Path
 
+import pinned
 import pytest
+from conftest import read_corpus
 from test_contract import SETTINGS, build
 
 from streamchunk import Chunk, HybridChunker, create_chunker
 
 HERE = Path(__file__).parent
 DOCUMENT = (HERE / "golden/guide.md").read_bytes()
-BOUNDARIES = HERE / "golden/boundaries.json"
 SIZES = {"words": 20, "approx-tokens": 32, "chars": 130, "tiktoken": 110}
 CASES = [f"{setting} {unit}" for setting in SETTINGS for unit in SIZES]
 CASES += [f"{strategy} default" for strategy in sorted({s["strategy"] for s in SETTINGS.values()})]
 CASES += ["window cl100k_base", "hybrid cl100k_base"]
+
+
+def golden(name):
+    return json.loads((HERE / f"golden/{name}.json").read_text(encoding="utf-8"))
 
 
 def snapshot(case):
@@ -40,7 +48,18 @@ def snapshot(case):
 def test_boundaries_have_not_moved(case, request):
     if "cl100k_base" in case:
         request.getfixturevalue("vocabularies")
-    assert snapshot(case) == json.loads(BOUNDARIES.read_text())[case]
+    assert snapshot(case) == golden("boundaries")[case]
+
+
+@pytest.mark.parametrize("name", pinned.PROBES)
+def test_constants_have_not_moved(name):
+    assert pinned.probe(name) == golden("probes")[name]
+
+
+def test_the_corpus_has_not_moved(corpus, vocabularies):
+    found, expected = pinned.corpus_digests(corpus), golden("corpus")
+    differing = [name for name in found | expected if found.get(name) != expected.get(name)]
+    assert not differing, "other chunks for " + ", ".join(differing)
 
 
 def stored_rows():
@@ -67,5 +86,23 @@ def test_stored_parquet():
     ] == stored_rows()
 
 
+def test_stored_pickles():
+    chunkers, chunks = pickle.loads((HERE / "stored/objects-1.pickle").read_bytes())
+    assert [chunk.to_dict() for chunk in chunks] == stored_rows()
+    assert chunkers == [
+        HybridChunker(size=80, keywords=2, page_marker="<!-- PageBreak -->"),
+        *map(create_chunker, pinned.STRATEGIES),
+    ]
+    again = chunkers[0].chunk(DOCUMENT, doc_id="guide.md", metadata=chunks[0].metadata)
+    assert again == chunks
+
+
 if __name__ == "__main__":
-    BOUNDARIES.write_text(json.dumps({case: snapshot(case) for case in CASES}, indent=0) + "\n")
+    data = Path(sys.argv[1])
+    os.environ["TIKTOKEN_CACHE_DIR"] = str(data / "tiktoken")
+    for name, values in {
+        "boundaries": {case: snapshot(case) for case in CASES},
+        "probes": {name: pinned.probe(name) for name in pinned.PROBES},
+        "corpus": pinned.corpus_digests(read_corpus(data)),
+    }.items():
+        (HERE / f"golden/{name}.json").write_text(json.dumps(values, indent=0) + "\n")
