@@ -4,6 +4,7 @@ TYPE_CHECKING = False  # as `typing` has it, without the time that its import ta
 if TYPE_CHECKING:
     from ._chunk import Chunk
     from ._chunker import Chunker
+    from ._delivery.incremental import IncrementalChunker
     from ._errors import (
         DecodeError,
         MissingExtraError,
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
         StreamchunkError,
         TokenizerError,
     )
-    from ._incremental import IncrementalChunker
     from ._strategies import (
         AdaptiveChunker,
         DelimiterChunker,
@@ -58,7 +58,7 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         from importlib import import_module
 
-        modules = ("_errors", "_chunk", "_incremental", "_chunker", "_strategies", "_streaming")
+        modules = ("_errors", "_chunk", "_chunker", "_strategies", "_streaming")
         for module in modules if name in __all__ else ():
             if value := getattr(import_module(f".{module}", __name__), name, None):
                 globals()[name] = value

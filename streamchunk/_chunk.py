@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ._errors import OptionError
 from ._metadata import freeze, thaw
+from ._text.rewriter import Place
 from ._text.words import count_words
 
 # The order of `to_dict`, and so of stored JSON Lines.
@@ -25,8 +26,6 @@ class Origin(NamedTuple):
     strategy: str
     metadata: Mapping[str, Any]
 
-
-Place = tuple[int, int, int, int]  # start, end, start_line, end_line
 
 # A chunk's values are one plain tuple, which the garbage collector soon stops looking into. With
 # a slot for each, a full collection among many chunks stalls an event loop several times as long.

@@ -8,18 +8,18 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any, ClassVar
 
-from . import _options
-from ._adaptive import Adaptive
-from ._async import stream_chunks
 from ._chunk import Chunk, Origin
+from ._delivery.asynchronous import stream_chunks
+from ._delivery.incremental import IncrementalChunker
+from ._delivery.sources import Piece, read_pieces, slices
 from ._errors import OptionError, WrongTypeError
-from ._incremental import IncrementalChunker, Piece, slices
-from ._measure import Measure
-from ._measure.characters import Characters
-from ._measure.words import ApproximateTokens, Words
 from ._metadata import freeze
-from ._plan import Cutting, Plan
-from ._sources import read_pieces
+from ._settings import checks
+from ._settings.adaptive import Adaptive
+from ._settings.plan import Cutting, Plan
+from ._size import Measure
+from ._size.characters import Characters
+from ._size.words import ApproximateTokens, Words
 from ._text.decoder import check_encoding
 
 Metadata = Mapping[str, Any] | None
@@ -48,18 +48,18 @@ class Chunker:
         size, default_unit, overlap = self._defaults
         unit = self._check_unit(default_unit)
         if self.size is not None:
-            size = _options.integer("size", self.size, 1)
+            size = checks.integer("size", self.size, 1)
         elif unit != default_unit:
             raise OptionError(
                 f"size is required to count in {unit!r}: the default size is in {default_unit}"
             )
         overlap = overlap if self.overlap is None else self.overlap
         if overlap is not None:
-            overlap = _options.overlap(overlap, size)
-        keywords = _options.integer("keywords", self.keywords, 0)
+            overlap = checks.overlap(overlap, size)
+        keywords = checks.integer("keywords", self.keywords, 0)
         self._set(size=size, unit=unit, overlap=overlap, keywords=keywords)
 
-        units = _options.overlap_units(overlap or 0, size or 0)
+        units = checks.overlap_units(overlap or 0, size or 0)
         plan = self._make_plan(
             Plan(Cutting.WORDS, self._make_measure(), size or 0, units, keywords)
         )
@@ -71,9 +71,9 @@ class Chunker:
     def _check_unit(self, default: str) -> str:
         if self.unit is None:
             return default if self.tokenizer is None else "tokens"
-        unit = _options.choice("unit", self.unit, _options.UNITS)
+        unit = checks.choice("unit", self.unit, checks.UNITS)
         if self.tokenizer is not None and unit != "tokens":
-            _options.refuse("unit", "'tokens' when a tokenizer is given", unit)
+            checks.refuse("unit", "'tokens' when a tokenizer is given", unit)
         return unit
 
     def _make_measure(self) -> Measure:
@@ -81,7 +81,7 @@ class Chunker:
             return Characters()
         if self.unit != "tokens":
             return Words() if self.unit == "words" else ApproximateTokens()
-        from ._measure.tokenizers import load_tokens
+        from ._size.tokenizers import load_tokens
 
         tokenizer = "cl100k_base" if self.tokenizer is None else self.tokenizer
         self._set(
@@ -110,7 +110,7 @@ class Chunker:
     ) -> IncrementalChunker:
         """An object with `push` and `finish`, for one document."""
         if not isinstance(doc_id, str):
-            _options.refuse("doc_id", "a string", doc_id)
+            checks.refuse("doc_id", "a string", doc_id)
         origin = Origin(doc_id, self.strategy, freeze(metadata))
         return IncrementalChunker(self._plan, origin, check_encoding(encoding))
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from ._chunk import Chunk
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 
 class StreamchunkError(Exception):
@@ -30,7 +29,7 @@ class DecodeError(StreamchunkError, ValueError):
     def __init__(self, message: str, offset: int) -> None:
         super().__init__(message)
         self.offset = offset
-        self.chunks: list[Chunk] = []
+        self.chunks: list[Any] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.offset), self.__dict__
@@ -50,6 +49,18 @@ class StateError(StreamchunkError, RuntimeError):
 
 class MissingExtraError(StreamchunkError, ImportError):
     """An optional package is not installed."""
+
+
+@contextmanager
+def needs(extra: str, packages: str) -> Iterator[None]:
+    """Around the import of an optional package."""
+    try:
+        yield
+    except ImportError as error:
+        raise MissingExtraError(
+            f"this needs an optional package ({error}): run `pip install {packages}`, "
+            f"or `pip install '.[{extra}]'` in streamchunk's checkout"
+        ) from error
 
 
 def describe(value: object) -> str:

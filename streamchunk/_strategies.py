@@ -8,11 +8,11 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
 
-from . import _options
-from ._adaptive import Adaptive
 from ._chunker import Chunker
 from ._errors import OptionError, UnknownOptionError, describe
-from ._plan import Cutting, Plan, Prefix
+from ._settings import checks
+from ._settings.adaptive import Adaptive
+from ._settings.plan import Cutting, Plan, Prefix
 
 _SEPARATORS = ("\n\n", "\n", " ", "")
 
@@ -25,13 +25,13 @@ class _MarkdownChunker(Chunker):
 
     def _markdown(self, plan: Plan, cutting: Cutting) -> Plan:
         if not isinstance(self.prefix, bool) and not callable(self.prefix):
-            _options.refuse("prefix", "True, False or a callable", self.prefix)
+            checks.refuse("prefix", "True, False or a callable", self.prefix)
         return plan._replace(
             cutting=cutting,
             markdown=True,
-            heading_level=_options.integer("heading_level", self.heading_level, 1, 6),
+            heading_level=checks.integer("heading_level", self.heading_level, 1, 6),
             prefix=self.prefix,
-            page_marker=_options.page_marker(self.page_marker),
+            page_marker=checks.page_marker(self.page_marker),
         )
 
 
@@ -45,7 +45,7 @@ class WindowChunker(_MarkdownChunker):
     _defaults = (300, "words", 0.05)
 
     def _make_plan(self, plan: Plan) -> Plan:
-        strips = _options.choice("markup", self.markup, ("keep", "strip")) == "strip"
+        strips = checks.choice("markup", self.markup, ("keep", "strip")) == "strip"
         return self._markdown(plan, Cutting.STRIPPED if strips else Cutting.WORDS)
 
 
@@ -59,7 +59,7 @@ class HybridChunker(_MarkdownChunker):
     _defaults = (300, "words", 0)
 
     def _make_plan(self, plan: Plan) -> Plan:
-        min_size = _options.integer("min_size", self.min_size, 0, plan.size)
+        min_size = checks.integer("min_size", self.min_size, 0, plan.size)
         return self._markdown(plan, Cutting.BLOCKS)._replace(min_size=min_size)
 
 
@@ -96,9 +96,9 @@ class ParentChildChunker(_MarkdownChunker):
 
     def _make_plan(self, plan: Plan) -> Plan:
         given = (
-            min(5 * plan.size, _options.MAX_SIZE) if self.parent_size is None else self.parent_size
+            min(5 * plan.size, checks.MAX_SIZE) if self.parent_size is None else self.parent_size
         )
-        parent_size = _options.integer("parent_size", given, plan.size)
+        parent_size = checks.integer("parent_size", given, plan.size)
         self._set(parent_size=parent_size)
         return self._markdown(plan, Cutting.BLOCKS)._replace(parent_size=parent_size)
 
@@ -114,8 +114,8 @@ class AdaptiveChunker(_MarkdownChunker):
 
     def _make_plan(self, plan: Plan) -> Adaptive:
         if self.min_size is not None:
-            _options.integer("min_size", self.min_size, 0, plan.size or _options.MAX_SIZE)
-        overlap = None if self.overlap is None else partial(_options.overlap_units, self.overlap)
+            checks.integer("min_size", self.min_size, 0, plan.size or checks.MAX_SIZE)
+        overlap = None if self.overlap is None else partial(checks.overlap_units, self.overlap)
         return Adaptive(
             self._markdown(plan, Cutting.BLOCKS), str(self.unit), self.min_size, overlap
         )
@@ -131,7 +131,7 @@ class RecursiveChunker(Chunker):
     _defaults = (1000, "chars", 0.1)
 
     def _make_plan(self, plan: Plan) -> Plan:
-        separators = _options.literals("separators", self.separators, allow_empty=True)
+        separators = checks.literals("separators", self.separators, allow_empty=True)
         self._set(separators=separators)
         return plan._replace(cutting=Cutting.SEPARATORS, separators=separators)
 
@@ -157,7 +157,7 @@ class DelimiterChunker(Chunker):
     _defaults = (10_000, "chars", 0)
 
     def _make_plan(self, plan: Plan) -> Plan:
-        delimiters = _options.literals("delimiter", self.delimiter, allow_empty=False)
+        delimiters = checks.literals("delimiter", self.delimiter, allow_empty=False)
         self._set(delimiter=delimiters[0] if isinstance(self.delimiter, str) else delimiters)
         return plan._replace(
             cutting=Cutting.SEPARATORS, separators=_SEPARATORS, delimiters=delimiters

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import AsyncIterable, Callable, Iterable
 
-from ._async import Pacer, Source
 from ._chunk import Chunk
 from ._chunker import Chunker, Metadata
+from ._delivery.asynchronous import Pacer, Source
+from ._delivery.sources import SLICE, Piece
 from ._errors import StateError, WrongTypeError
-from ._incremental import SLICE, Piece
 from ._strategies import WindowChunker
 
 

@@ -8,9 +8,9 @@ from collections.abc import AsyncGenerator, AsyncIterable, Iterable
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
-from ._async import ClosingGenerator, Source
 from ._chunk import Chunk
-from ._options import integer
+from ._delivery.asynchronous import ClosingGenerator, Source
+from ._settings.checks import integer
 
 __all__ = ["Changes", "batched", "citation", "citation_link", "compare", "flat_metadata"]
 

@@ -5,11 +5,10 @@ from bisect import bisect_right
 from itertools import pairwise
 from unittest.mock import patch
 
-from streamchunk._cut.cutter import Cutter
-from streamchunk._cut.window import Window
 from streamchunk._markdown.front_matter import read_front_matter
 from streamchunk._markdown.headings import HeadingReader, Section
 from streamchunk._markdown.scanner import Scanner
+from streamchunk._text.breaks import Heading
 from streamchunk._text.words import UNSPACED
 
 PLAIN = ("recursive", "fixed", "delimiter")
@@ -43,8 +42,11 @@ class Source:
             # test_markdown.py holds these two against markdown-it-py and worked cases.
             self.start = read_front_matter(self.text, True)[1]
             marker = chunker.page_marker and re.compile(chunker.page_marker)
-            breaks = Scanner(self.start, None, marker).feed(self.text[self.start :], True)
-            self.breaks = [found for found in breaks if found[2] <= chunker.heading_level]
+            self.breaks = [
+                found._replace(start=self.start + found.start, end=self.start + found.end)
+                for found in Scanner(None, marker).feed(self.text[self.start :], True)
+                if getattr(found, "level", 0) <= chunker.heading_level
+            ]
 
     def index(self, position):
         return bisect_right(self.positions, position - 1)
@@ -90,16 +92,14 @@ def check(chunker, document, rng, count=None, thorough=True):
     streamed, times = deliver(chunker, document)
     assert streamed == chunks
     check_early(chunker, source, chunks, times, count)
-    # Once more without the shortcuts, and with the tape let go of as early as it may be.
+    # Once more without deferring, and with the buffer let go of as early as it may be.
     with (
-        patch.object(Cutter, "whole", lambda *_: None),
-        patch.object(Window, "_next", Cutter._next),
-        patch("streamchunk._incremental._SLACK", 0),
-        patch("streamchunk._text.tape._MIN_RELEASE", 1),
+        patch("streamchunk._delivery.deferring._SLACK", 0),
+        patch("streamchunk._text.buffer._MIN_RELEASE", 1),
     ):
         pieces = document if len(document) < 3000 else split_at_random(document, rng)
         assert deliver(chunker, pieces)[0] == chunks
-    with patch("streamchunk._incremental._MAX_FED", 500):
+    with patch("streamchunk._delivery.incremental._MAX_FED", 500):
         assert chunker.chunk(document) == chunks
     if len(document) < 150:
         for cut in range(len(document)):
@@ -161,9 +161,10 @@ def check_nothing_lost(chunker, source, chunks):
     left = list(source.text)
     covered = [source.span(chunk) for chunk in leaves] + [(0, source.start)]
     carried = {title for chunk in chunks for title in chunk.headings}
-    for start, end, level, label in source.breaks:
-        if level < 0 or set(HeadingReader(Section(), 6).read(0, 0, level, label).titles) <= carried:
-            covered.append((start, end))
+    for found in source.breaks:
+        titles = HeadingReader(Section(), 6).read(found).titles if type(found) is Heading else ()
+        if set(titles) <= carried:
+            covered.append((found.start, found.end))
     if chunker.strategy == "delimiter":
         given = chunker.delimiter
         delimiters = sorted([given] if isinstance(given, str) else given, key=len, reverse=True)
@@ -200,7 +201,7 @@ def check_early(chunker, source, chunks, times, count):
         return
     joins = getattr(chunker, "min_size", 0)
     lines = source.text + "\n"
-    heading_ends = [lines.index("\n", end) for _, end, level, _ in source.breaks if level > 0]
+    heading_ends = [lines.index("\n", b.end) for b in source.breaks if type(b) is Heading]
     worth = getattr(chunker, "parent_size", chunker.size) + joins
     for chunk, time in zip(chunks, times, strict=True):
         end, released = source.index(chunk.end), source.index(time - 1)

@@ -14,9 +14,9 @@ import atheris
 
 with atheris.instrument_imports(include=["streamchunk"], enable_loader_override=False):
     import streamchunk
-    import streamchunk._keywords
-    import streamchunk._measure.tokenizers
+    import streamchunk._size.tokenizers
     import streamchunk._streaming
+    import streamchunk._text.keywords
 
 import contract
 import documents

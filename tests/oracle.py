@@ -39,9 +39,9 @@ def expected_headings(document):
 def scanned_headings(document):
     """The same from our scanner, whose fast path must also agree with reading every line."""
     outlines = Outline(), Outline()
-    breaks = Scanner(0, outlines[0]).feed(document, True)
-    assert SkippingScanner(0, outlines[1]).feed(document, True) == breaks
-    assert SkippingScanner(0).feed(document, True) == breaks
+    breaks = Scanner(outlines[0]).feed(document, True)
+    assert SkippingScanner(outlines[1]).feed(document, True) == breaks
+    assert SkippingScanner().feed(document, True) == breaks
     plain, fast = ([vars(block) for block in outline.blocks] for outline in outlines)
     assert fast == plain
     return [

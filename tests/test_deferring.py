@@ -7,20 +7,13 @@ import pytest
 from contract import Source, check_early, counter, deliver
 
 from streamchunk import create_chunker
-from streamchunk._pipeline import Pipeline
 
 SENTENCE = "The kiln cools slowly. "
 
 
 def undeferred(chunker, pieces):
-    with patch("streamchunk._incremental._SLACK", 0):
+    with patch("streamchunk._delivery.deferring._SLACK", 0):
         return deliver(chunker, pieces)
-
-
-def feeds(chunker, pieces):
-    with patch.object(Pipeline, "feed", autospec=True, side_effect=Pipeline.feed) as feed:
-        deliver(chunker, pieces)
-    return feed.call_count
 
 
 def lateness(chunker, document):
@@ -53,18 +46,11 @@ def test_the_first_heading_after_code_or_raw_html_releases_at_once(opener, close
         assert [chunk.body for chunk in released[-1]] == [(block + closer).strip()]
 
 
-@pytest.mark.parametrize("opener", ["```\n", "<!--\n"])
-def test_comment_lines_are_not_each_tried_as_a_heading(opener):
-    assert feeds(create_chunker("hybrid"), [opener, *["# note\n"] * 1000]) < 40
-
-
 @pytest.mark.parametrize(
     "unit, size", [("words", 60), ("approx-tokens", 80), ("chars", 400), ("tokens", 100)]
 )
 @pytest.mark.parametrize("seed", range(3))
-def test_with_min_size_a_heading_is_passed_over_only_if_it_releases_nothing(
-    unit, size, seed, request
-):
+def test_with_min_size_no_chunk_is_late(unit, size, seed, request):
     if unit == "tokens":
         request.getfixturevalue("vocabularies")
     rng = random.Random(seed)
@@ -76,14 +62,6 @@ def test_with_min_size_a_heading_is_passed_over_only_if_it_releases_nothing(
     )
     chunker = create_chunker("hybrid", unit=unit, size=size, min_size=size // 3)
     assert set(lateness(chunker, document)) == {0}
-    assert feeds(chunker, document) < 150
-
-
-def test_the_heading_that_ends_a_small_section_after_a_full_one_is_passed_over():
-    document = ("# Full\n" + "word " * 25 + "\n# Small\nword\n") * 50
-    chunker = create_chunker("hybrid", unit="words", size=60, min_size=20)
-    assert set(lateness(chunker, document)) == {0}
-    assert feeds(chunker, document) < 60
 
 
 @pytest.mark.parametrize(
@@ -104,8 +82,7 @@ def test_a_heading_releases_a_small_chunk_that_cannot_be_joined(options, documen
 def test_base64_that_is_too_short_to_drop_counts_towards_min_size():
     pieces = ["# A\n" + "word " * 60 + "\n# B\nb\n# C\n", "x;base64," + "Q" * 250, "\n# D\n"]
     engine = create_chunker("hybrid", unit="chars", size=400, min_size=100).incremental()
-    with patch("streamchunk._incremental._MAX_DEFERRED", 256):
-        assert [len(engine.push(piece)) for piece in pieces] == [0, 0, 1]
+    assert [len(engine.push(piece)) for piece in pieces] == [0, 0, 1]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,6 @@ from streamchunk import (
     WindowChunker,
     create_chunker,
 )
-from streamchunk._measure.words import ApproximateTokens, Words
 from streamchunk._text.words import WORD
 
 STRATEGIES = (
@@ -84,17 +83,6 @@ def test_word_masks_agree_with_the_word_pattern():
         expected = [(words[n][0], words[n : n + size][-1][1]) for n in starts]
         chunks = WindowChunker(size=size, overlap=2).chunk(document)
         assert [(chunk.start, chunk.end) for chunk in chunks] == expected
-
-
-@pytest.mark.parametrize("measure", [Words(), ApproximateTokens()], ids=["words", "approx-tokens"])
-def test_quick_bounds_are_never_too_low(measure):
-    rng = random.Random(6)
-    parts = ["a", "a", " ", " ", "\n", "\x1c", "\xa0", "窑", "é", "\ud800", "x" * 127]
-    for _ in range(3000):
-        text = "".join(rng.choices(parts[: rng.randint(3, 11)], k=rng.randint(0, 12)))
-        count = measure.count(text)
-        assert measure.ceiling(text) >= count, text
-        assert all(measure.bound("", text, size) >= count for size in (1, 3, 8)), text
 
 
 def test_a_window_in_characters_ends_and_overlaps_between_words():
@@ -302,7 +290,7 @@ def test_chunks_before_a_tokenizer_goes_down_come_first(strategy):
 
 
 def test_a_large_piece_needs_little_memory_beside_its_chunks(monkeypatch):
-    monkeypatch.setattr("streamchunk._incremental._MAX_FED", 2000)
+    monkeypatch.setattr("streamchunk._delivery.incremental._MAX_FED", 2000)
     chunker, document = HybridChunker(), "# Title\n" * 5000
     tracemalloc.start()
     chunks = chunker.chunk(document)

@@ -17,8 +17,8 @@ from streamchunk import (
     WindowChunker,
     create_chunker,
 )
-from streamchunk._measure import tokenizers as loading
-from streamchunk._measure.encoder import token_lengths
+from streamchunk._size import tokenizers as loading
+from streamchunk._size.encoder import token_lengths
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL = small_encoding()

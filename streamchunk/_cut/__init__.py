@@ -1,1 +1,1 @@
-"""Blocks to cuts: the sliding window, the packer and the boundaries that they cut at."""
+"""Sections to chunks: a window or the packer, then merging, children and building."""

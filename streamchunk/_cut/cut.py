@@ -1,35 +1,47 @@
-"""A cut: a chunk that still lacks its index and its place in the source."""
+"""A cut is a chunk that still lacks its index and its place in the source. Stages pass it on."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from typing import Protocol
 
-from .._chunk import Place
+from .._markdown.blocks import NEVER
 from .._markdown.headings import Section
-from .frames import NO_FRAME, Frame
+from .._text.rewriter import Place
+from .context import NO_CONTEXT, Context
 
 
 class Cut:
-    """Its text is `head + body + tail`. Positions are in the normalised document."""
+    """Its text is `head + body + tail`. Positions are in the rewritten document."""
 
-    __slots__ = (
-        "body", "children", "end", "first", "head", "kind", "last", "opener", "page", "parts",
-        "place", "section", "size", "start", "tail", "text",
-    )  # fmt: skip
+    text = ""  # a heading's chunk has a text of its own
+    size: int | None = None  # known if the limit is hard
+    kind = "text"
+    page: int | None = None
+    first = False  # of its section
+    last = False
+    # Where the heading lines begin that lead up to a first cut; NEVER if a gap is in between.
+    headings_start = NEVER
+    is_child = False
+    place: Place | None = None  # kept if the buffer has had to let go of the cut
+    parts: tuple[Cut, ...] = ()  # the cuts that were merged into this one
 
     def __init__(
-        self, section: Section, start: int, end: int, body: str, frame: Frame = NO_FRAME
+        self, section: Section, start: int, end: int, body: str, context: Context = NO_CONTEXT
     ) -> None:
         self.section = section
         self.start = start
         self.end = end
         self.body = body
-        self.head, self.opener, self.tail = frame
-        self.text = ""  # a heading's chunk has a text of its own
-        self.size: int | None = None  # known if the limit is hard
-        self.kind = "text"
-        self.page: int | None = None
-        self.first = self.last = False  # of its section
-        self.place: Place | None = None  # kept if the tape has had to let go of the cut
-        self.parts: tuple[Cut, ...] = ()  # the cuts that were joined into this one
-        self.children: Sequence[Cut] = ()  # of a parent
+        self.head, self.opener, self.tail = context
+
+
+class Stage(Protocol):
+    """Takes cuts in order, and hands its own to the next stage."""
+
+    def add(self, cut: Cut) -> None: ...
+
+    def flush(self) -> None:
+        """Hand on all that is held: nothing is merged across this point."""
+
+    def needed_from(self, position: int) -> int:
+        """`position`, or the earlier one from which this or a later stage still needs the text."""

@@ -2,8 +2,7 @@
 
 A cutter works on one stretch at a time: text of one section, with no break inside. A subclass
 says where a chunk may end and where an overlap may begin. This class makes sure that every chunk
-brings new text and fits, and retries a decision that had to wait for more text. The fast paths,
-`whole` and `Window._next`, must give the cuts that this loop would.
+brings new text and fits, and retries a decision that had to wait for more text.
 """
 
 from __future__ import annotations
@@ -11,62 +10,41 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 
 from .._markdown.headings import Section
-from .._plan import Plan
-from .._text.tape import Starved, Tape, View
+from .._settings.plan import Plan
+from .._text.buffer import Buffer, NeedMoreText, View
 from .._text.words import first_word_start
+from .context import NO_CONTEXT, Context, ContextFitter
 from .cut import Cut
-from .frames import NO_FRAME, Frame, Framer
 
-# How much goes around a body. When not one new character fits, the next lower is tried.
+# How much context a body gets. When not one new character fits, the next lower is tried.
 BARE, PREFIXED, FENCED, FULL = range(4)
 
 
 class Cutter(ABC):
     _trims = True
 
-    def __init__(self, plan: Plan, tape: Tape) -> None:
-        self._tape = tape
+    def __init__(self, plan: Plan, buffer: Buffer) -> None:
+        self._buffer = buffer
         self._measure = plan.measure
         self._size = plan.size
         self._overlap = plan.overlap
-        self._longest_whole = plan.measure.likely_length * plan.size
-        self._framer = Framer(plan.measure, plan.size, plan.prefix)
+        self._contexts = ContextFitter(plan.measure, plan.size, plan.prefix)
         self._overlap_starts: dict[int, int] = {}  # by overlap, kept while a decision waits
 
     def begin(self, section: Section, start: int) -> None:
         """Start a new stretch, for `cut`."""
         self._section = section
         self._ruler = self._measure.ruler(start, not self._trims)
-        self._plain_frame: Frame | None = None  # so that no text means no call of a user's prefix
         self.needed_from = start  # the last cut's start, for the overlap
         self._done = start  # the last cut's end
         self._overlap_starts.clear()
         self.due = 0  # no decision can be made before the text reaches this position
 
-    def whole(self, section: Section, stop: int) -> Cut | None:
-        """Fast path: what `cut` would give for a short section that is one stretch, if it fits."""
-        if stop - section.end > self._longest_whole:
-            return None
-        source = self._tape.slice(section.end, stop)
-        if not (body := source.strip()):
-            return None
-        blanks = source.find(body[0])
-        if source[blanks - 1] != "\n":
-            return None  # an indent may belong to the body
-        frame = self._framer.frame(section.titles)
-        if (size := self._measure.bound(frame[0], body, self._size)) > self._size:
-            return None
-        start = section.end + blanks
-        cut = Cut(section, start, start + len(body), body, frame)
-        if self._measure.hard:
-            cut.size = size
-        return cut
-
     def cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:
         """The cuts that the text up to `stop` decides: all that are left, if it is `closed`."""
         if stop <= self._done or (stop < self.due and not closed):
             return []
-        view = self._tape.view(self._done, stop, closed, self._trims)
+        view = self._buffer.view(self._done, stop, closed, self._trims)
         view.ends_section = closed and ends_section
         cuts = []
         try:
@@ -76,8 +54,8 @@ class Cutter(ABC):
                     cuts.append(cut)
                 self.needed_from, self._done = cut.start, cut.end
                 self._overlap_starts.clear()
-        except Starved as starved:
-            self.due = view.base + view.end + starved.characters
+        except NeedMoreText as need:
+            self.due = view.base + view.end + need.characters
             self._ruler.release(self.needed_from)
         return cuts
 
@@ -89,17 +67,9 @@ class Cutter(ABC):
     def _overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         """Where in `[earliest, end)` the overlap with the cut from `start` to `end` begins."""
 
-    def _frame(self, view: View, start: int, dress: int) -> Frame:
-        """What goes before a span from `start`."""
-        return (self._plain_frame or self._make_plain_frame()) if dress != BARE else NO_FRAME
-
-    def _make_plain_frame(self) -> Frame:
-        frame = self._plain_frame = self._framer.frame(self._section.titles)
-        return frame
-
-    def _closing_frame(self, view: View, start: int, end: int, dress: int) -> Frame | None:
-        """What goes around the span instead, if its end needs something too."""
-        return None
+    def _context(self, view: View, start: int, end: int | None, amount: int) -> Context:
+        """What goes around a span, or only before it while its `end` is not known."""
+        return self._contexts.fit(self._section.titles) if amount > BARE else NO_CONTEXT
 
     def _with_indent(self, view: View, start: int) -> int:
         return start
@@ -112,9 +82,9 @@ class Cutter(ABC):
             and (cut := self._overlapping(view, fresh))
         ):
             return cut
-        for dress in (FULL, FENCED, PREFIXED, BARE):
-            start = self._with_indent(view, fresh) if dress >= FENCED else fresh
-            if cut := self._fit(view, start, fresh, dress):
+        for amount in (FULL, FENCED, PREFIXED, BARE):
+            start = self._with_indent(view, fresh) if amount >= FENCED else fresh
+            if cut := self._fit(view, start, fresh, amount):
                 return cut
         cut = Cut(self._section, view.base + fresh, view.base + fresh + 1, view.text[fresh])
         cut.size = self._measure.count(cut.body)
@@ -146,22 +116,21 @@ class Cutter(ABC):
         index = view.skip_blanks(index)
         return self._trims and first_word_start(view.text, index, index + 1) is not None
 
-    def _fit(self, view: View, start: int, fresh: int, dress: int) -> Cut | None:
+    def _fit(self, view: View, start: int, fresh: int, amount: int) -> Cut | None:
         """The cut from `start`, or None if it could hold nothing from `fresh` on."""
         hard, ruler, base = self._measure.hard, self._ruler, view.base
-        opening = self._frame(view, start, dress)
-        limit = ruler.reach(view, start, self._size, opening[0])
+        limit = ruler.reach(view, start, self._size, self._context(view, start, None, amount)[0])
         while True:
             if limit == view.end:
                 end: int | None = limit
             elif limit > fresh:
                 end = self._choose(view, start, fresh, limit)
-            else:  # `reach` may be an estimate, so try one character before giving up any dress
+            else:  # `reach` may be an estimate, so try one character before giving up any context
                 end = fresh + 1 if hard and start >= self._done - base else None
             if end is None:
                 return None
-            frame = self._closing_frame(view, start, end, dress) or opening
-            cut = Cut(self._section, base + start, base + end, view.text[start:end], frame)
+            context = self._context(view, start, end, amount)
+            cut = Cut(self._section, base + start, base + end, view.text[start:end], context)
             if not hard:
                 return cut
             cut.size = size = ruler.size(view, start, end, cut.head, cut.tail)

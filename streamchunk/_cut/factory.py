@@ -1,29 +1,28 @@
-"""Which cutter a plan asks for."""
+"""Which cutter, and which source of boundaries, a plan asks for."""
 
 from __future__ import annotations
 
-from .._markdown.blocks import Outline
-from .._plan import Cutting, Plan
-from .._text.tape import Tape
-from .boundaries import Separators
+from .._boundaries.markdown import Blocks, Sentences
+from .._boundaries.separators import Separators
+from .._markdown.document import Document
+from .._settings.plan import Cutting, Plan
 from .cutter import Cutter
 from .packer import Packer
 from .stripped import StrippedWindow
-from .structure import Sentences, Structure
 from .window import FixedWindow, Window
 
-NEEDS_OUTLINE = (Cutting.BLOCKS, Cutting.SENTENCES, Cutting.STRIPPED)
 
-
-def make_cutter(plan: Plan, tape: Tape, outline: Outline | None) -> Cutter | StrippedWindow:
-    if plan.cutting is Cutting.WORDS:
-        return Window(plan, tape)
-    if plan.cutting is Cutting.ANYWHERE:
-        return FixedWindow(plan, tape)
-    if plan.cutting is Cutting.SEPARATORS:
-        return Packer(plan, tape, Separators(plan.separators))
-    assert outline
-    if plan.cutting is Cutting.STRIPPED:
-        return StrippedWindow(plan, tape, outline)
-    boundaries = Structure if plan.cutting is Cutting.BLOCKS else Sentences
-    return Packer(plan, tape, boundaries(outline))
+def make_cutter(plan: Plan, document: Document) -> Cutter | StrippedWindow:
+    match plan.cutting:
+        case Cutting.WORDS:
+            return Window(plan, document.buffer)
+        case Cutting.ANYWHERE:
+            return FixedWindow(plan, document.buffer)
+        case Cutting.STRIPPED:
+            return StrippedWindow(plan, document)
+        case Cutting.SEPARATORS:
+            return Packer(plan, document, Separators(plan.separators))
+        case Cutting.SENTENCES:
+            return Packer(plan, document, Sentences(document.outline))
+        case Cutting.BLOCKS:
+            return Packer(plan, document, Blocks(document.outline))

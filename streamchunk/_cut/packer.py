@@ -1,38 +1,36 @@
 """The packer: fills a chunk up to the best-ranked boundary that fits.
 
-A format only ranks its boundaries (see `boundaries`). The packer takes the last of the best. It
+A format only ranks its boundaries (see `_boundaries`). The packer takes the last of the best. It
 goes on to a worse one only if the chunk would be small and what follows must be cut anyway.
 """
 
 from __future__ import annotations
 
-from .._markdown.headings import Section
-from .._plan import Plan
-from .._text.tape import Tape, View, trim_end
-from .boundaries import WORST, Boundaries, Ladder, Rung, is_glued
+from .._boundaries.ranks import WORST, Boundaries, Candidate, Candidates, parts_a_pair
+from .._markdown.document import Document
+from .._settings.plan import Cutting, Plan
+from .._text.buffer import View, trim_end
+from .context import Context
 from .cut import Cut
 from .cutter import FENCED, FULL, Cutter
-from .frames import Frame
+from .repeats import closer, opener
 
 # Characters past the limit that a decision may see. More would hold chunks back for longer.
 LOOKAHEAD = 512
 
 
 class Packer(Cutter):
-    def __init__(self, plan: Plan, tape: Tape, boundaries: Boundaries) -> None:
-        super().__init__(plan, tape)
+    def __init__(self, plan: Plan, document: Document, boundaries: Boundaries) -> None:
+        super().__init__(plan, document.buffer)
+        self._outline = document.outline
+        self._repeats = plan.cutting is Cutting.BLOCKS
         self._boundaries = boundaries
         self._ranks: dict[int, int] = {}  # of the ends tried for this cut, by position
         self._last_rank = WORST
 
-    def whole(self, section: Section, stop: int) -> Cut | None:
-        if cut := Cutter.whole(self, section, stop):
-            cut.kind = self._boundaries.kind(cut.start, cut.end)
-        return cut
-
     def _next(self, view: View, fresh: int) -> Cut:
         cut = Cutter._next(self, view, fresh)
-        cut.kind = self._boundaries.kind(cut.start, cut.end)
+        cut.kind = self._outline.chunk_kind(cut.start, cut.end)
         self._last_rank = self._ranks.get(cut.end, WORST)
         self._ranks.clear()
         return cut
@@ -40,19 +38,15 @@ class Packer(Cutter):
     def _overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         return self._boundaries.overlap_start(view, start, earliest, end)
 
-    def _frame(self, view: View, start: int, dress: int) -> Frame:
-        if dress >= FENCED and (opener := self._boundaries.opener(view, start, dress == FULL)):
-            return self._framer.frame(self._section.titles, opener)
-        return Cutter._frame(self, view, start, dress)
-
-    def _closing_frame(self, view: View, start: int, end: int, dress: int) -> Frame | None:
-        if dress >= FENCED and (closer := self._boundaries.closer(view, start, end)):
-            opener = self._boundaries.opener(view, start, dress == FULL)
-            return self._framer.frame(self._section.titles, opener, closer)
-        return None
+    def _context(self, view: View, start: int, end: int | None, amount: int) -> Context:
+        if amount < FENCED or not self._repeats:
+            return Cutter._context(self, view, start, end, amount)
+        before = opener(self._outline, view, start, amount == FULL)
+        after = "" if end is None else closer(self._outline, view, start, end)
+        return self._contexts.fit(self._section.titles, before, after)
 
     def _with_indent(self, view: View, start: int) -> int:
-        if not start or view.text[start - 1] == "\n":
+        if view.starts_line(start):
             return start
         return self._boundaries.with_indent(view, self._done - view.base, start)
 
@@ -63,8 +57,8 @@ class Packer(Cutter):
         far = view.clamp(horizon + LOOKAHEAD)
         seen = View(view.text, view.base, trim_end(view.text, fresh, far), True)
 
-        ladder = self._boundaries.ladder(seen, fresh, fresh, top)
-        rank, best = next(ladder)
+        candidates = self._boundaries.candidates(seen, fresh, fresh, top)
+        rank, best = next(candidates)
         if (
             overlapping
             and rank > self._last_rank
@@ -72,7 +66,7 @@ class Packer(Cutter):
         ):
             return None  # only the overlap is in the way
         if self._boundaries.fills and best - start <= LOOKAHEAD:
-            rank, best = self._fill(seen, start, fresh, limit, (rank, best), ladder)
+            rank, best = self._fill(seen, start, fresh, limit, (rank, best), candidates)
         if self._boundaries.balances and far == view.end:
             rank, best = self._balance(seen, start, fresh, rank, best)
         end = trim_end(view.text, fresh, best)
@@ -80,28 +74,34 @@ class Packer(Cutter):
         return end
 
     def _fill(
-        self, seen: View, start: int, fresh: int, limit: int, rung: Rung, ladder: Ladder
-    ) -> Rung:
-        """Go down the ladder while the chunk is small, or glued, and what follows must be cut."""
-        rank, best = unglued = rung
-        while best - start <= LOOKAHEAD and (lower := next(ladder, None)):
+        self,
+        seen: View,
+        start: int,
+        fresh: int,
+        limit: int,
+        first: Candidate,
+        candidates: Candidates,
+    ) -> Candidate:
+        """Take worse candidates while the chunk is small or parts a pair, and more must be cut."""
+        rank, best = clean = first
+        while best - start <= LOOKAHEAD and (lower := next(candidates, None)):
             is_small = (best - start) * 4 < limit - start
-            if not (is_small or is_glued(rank) or is_glued(lower[0])):
+            if not (is_small or parts_a_pair(rank) or parts_a_pair(lower[0])):
                 break
             if self._next_rank(seen, fresh, best, best) < lower[0]:
                 break
             rank, best = lower
-            unglued = unglued if is_glued(rank) else lower
-        if unglued[1] < best and not is_glued(unglued[0]):
+            clean = clean if parts_a_pair(rank) else lower
+        if clean[1] < best and not parts_a_pair(clean[0]):
             # A lead-in is left behind only if the next chunk ends better without it.
-            with_lead_in = self._next_rank(seen, fresh, unglued[1], best)
+            with_lead_in = self._next_rank(seen, fresh, clean[1], best)
             if with_lead_in <= self._next_rank(seen, fresh, best, best):
-                return unglued
+                return clean
         return rank, best
 
     def _reach(self, view: View, index: int) -> int:
         start = self._with_indent(view, index)
-        return self._ruler.reach(view, start, self._size, self._frame(view, start, FULL)[0])
+        return self._ruler.reach(view, start, self._size, self._context(view, start, None, FULL)[0])
 
     def _next_rank(self, seen: View, origin: int, start: int, after: int) -> int:
         """The best rank beyond `after` at which a chunk from `start` could end; -1 out of sight."""
@@ -110,9 +110,9 @@ class Packer(Cutter):
             return -1
         if top <= after:
             return WORST + 1
-        return next(self._boundaries.ladder(seen, origin, after, top))[0]
+        return next(self._boundaries.candidates(seen, origin, after, top))[0]
 
-    def _balance(self, seen: View, start: int, fresh: int, rank: int, best: int) -> Rung:
+    def _balance(self, seen: View, start: int, fresh: int, rank: int, best: int) -> Candidate:
         """Move a cut that would leave a sliver back to an equally good boundary, if any."""
         total, left = seen.end - start, seen.end - best
         if left * 4 >= total:
@@ -122,7 +122,7 @@ class Packer(Cutter):
             top = trim_end(seen.text, fresh, aim + 1) - 1
             if top <= fresh:
                 continue
-            other_rank, other = next(self._boundaries.ladder(seen, fresh, fresh, top))
+            other_rank, other = next(self._boundaries.candidates(seen, fresh, fresh, top))
             is_better = other_rank <= rank and other - start > left
             if is_better and self._reach(seen, other) == seen.end:
                 return other_rank, other

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 
-from .._markdown.blocks import Outline
+from .._markdown.document import Document
 from .._markdown.headings import Section
 from .._markdown.inline import Run
 from .._markdown.plain import next_segment
-from .._plan import Plan
-from .._text.tape import Tape
+from .._settings.plan import Plan
+from .._text.buffer import Buffer
 from .cut import Cut
 from .window import Window
 
@@ -19,10 +19,10 @@ _NON_BLANK = re.compile(r"\S+")
 
 
 class StrippedWindow:
-    def __init__(self, plan: Plan, tape: Tape, outline: Outline) -> None:
-        self._source = tape
-        self._outline = outline
-        self._plain = Tape()
+    def __init__(self, plan: Plan, document: Document) -> None:
+        self._source = document.buffer
+        self._outline = document.outline
+        self._plain = Buffer()
         self._window = Window(plan, self._plain)
         # For each unbroken piece of plain text: where it starts, and in the source its own start
         # (None for an entity), its length, and its span with the markup around it.
@@ -45,9 +45,6 @@ class StrippedWindow:
     def due(self) -> int:
         """At the earliest: plain text is no longer than its source."""
         return self._read + max(0, self._window.due - self._plain.end)
-
-    def whole(self, section: Section, stop: int) -> None:
-        """No section is known to fit before it has been stripped."""
 
     def cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:
         cuts: list[Cut] = []

@@ -2,29 +2,13 @@
 
 from __future__ import annotations
 
-from .._text.tape import View, trim_end
+from .._text.buffer import View, trim_end
 from .._text.words import first_word_start, last_cluster_start, last_word_start
-from .cut import Cut
 from .cutter import Cutter
 
 
 class Window(Cutter):
     """Ends between words, unless one word is too large."""
-
-    def _next(self, view: View, fresh: int) -> Cut:
-        """Fast path: a window in words fits by construction, unless its overlap must give way."""
-        # A decision that has waited for text goes the plain way, which remembers its overlap.
-        if (view.closed or self._done >= self.due) and not self._measure.hard:
-            ruler, base, start = self._ruler, view.base, fresh
-            last_start, last_end = self.needed_from - base, self._done - base
-            if self._overlap and last_start < last_end:
-                start = ruler.back(view, last_start, last_end, self._overlap)
-            if start == fresh or last_start + 1 < start < last_end:
-                end = ruler.reach(view, start, self._size, "")
-                if end > fresh:
-                    frame = self._plain_frame or self._make_plain_frame()
-                    return Cut(self._section, base + start, base + end, view.text[start:end], frame)
-        return Cutter._next(self, view, fresh)
 
     def _choose(self, view: View, start: int, fresh: int, limit: int) -> int | None:
         if not self._measure.hard:

@@ -4,26 +4,35 @@ from __future__ import annotations
 
 import sys
 from bisect import bisect_right
-from enum import Enum, auto
+from dataclasses import dataclass
 
 NEVER = sys.maxsize  # a position that has not been reached
 
 
-class Kind(Enum):
-    PARAGRAPH = auto()
-    DATA = auto()  # a paragraph that opens like JSON or XML
-    HEADING = auto()
-    FENCE = auto()
-    INDENTED = auto()
-    TABLE = auto()
-    HTML = auto()
-    MATH = auto()
-    RULE = auto()
-    DEFINITION = auto()  # of a link reference
+@dataclass(frozen=True, eq=False)
+class Kind:
+    """A kind of leaf block, and all that the other stages need to know of it."""
+
+    # A pattern for how its first line may begin, at which the scanner's shortcuts stop.
+    start: str = ""
+    chunk_kind: str = "text"
+    is_prose: bool = False  # cut between sentences, and not first between lines
+    is_verbatim: bool = False  # holds no inline markup
+    is_introduced: bool = False  # by the short paragraph above it
 
 
-# Looking up an enum's member is slow, and these are compared for every block.
-PARAGRAPH, DATA, HEADING, FENCE, INDENTED, TABLE, HTML, MATH, RULE, DEFINITION = Kind
+KINDS = (
+    PARAGRAPH := Kind(is_prose=True),
+    DATA := Kind(r'[{\[] {0,8}[{\["]', is_introduced=True),  # a paragraph of JSON or XML
+    HEADING := Kind("#", is_prose=True),
+    FENCE := Kind("```|~~~", "code", is_verbatim=True, is_introduced=True),
+    INDENTED := Kind(r"[ \t]", "code", is_verbatim=True, is_introduced=True),
+    TABLE := Kind("[|:-]", "table", is_introduced=True),
+    HTML := Kind("<"),
+    MATH := Kind(r"\$\$|\\\[", is_verbatim=True, is_introduced=True),
+    RULE := Kind(r"\*\*[* \t]|_[_ \t]", is_prose=True),
+    DEFINITION := Kind(r"\[[^\]\n]*(?:\]:|\\)", is_prose=True),  # of a link reference
+)
 
 
 class Block:
@@ -72,6 +81,18 @@ class Outline:
 
     def end_of(self, index: int) -> int:
         return self.starts[index + 1] if index + 1 < len(self.starts) else NEVER
+
+    def chunk_kind(self, start: int, end: int) -> str:
+        first = self.index_at(start)
+        kinds = set()
+        for block in self.blocks[first : self.index_at(end - 1) + 1]:
+            kind = block.kind.chunk_kind
+            if kind == "text" and not block.listed:
+                return "text"
+            kinds.add((kind, block.listed))
+        if len(kinds) == 1 and kind != "text" and not (block.listed and block.start >= start):
+            return kind
+        return "list" if all(listed for _, listed in kinds) else "text"
 
     def release(self, position: int) -> None:
         stale = self.index_at(position)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from .._metadata import EMPTY, MAX_DEPTH, FrozenDict, freeze
+from .._text.rewriter import Rewriter
 
 MAX_FRONT_MATTER = 65536  # characters; nothing can be chunked while it is undecided
 _MAX_EXPANDED = 4 * MAX_FRONT_MATTER  # what YAML aliases may expand it to
@@ -21,6 +22,33 @@ _CLOSERS = {
 _DEEP_TOML_KEY = (
     rf"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){{{2 * MAX_DEPTH}}}"""
 )
+
+
+class FrontMatter(Rewriter):
+    """Takes the front matter off. `metadata` is known once any text has been passed on."""
+
+    metadata = EMPTY
+    _held: str | None = ""
+
+    def feed(self, text: str, final: bool) -> str:
+        if self._held is None:
+            return text
+        seen = len(self._held)
+        text = self._held = self._held + text
+        if (found := read_front_matter(text, final, seen)) is None:
+            return ""
+        (self.metadata, end), self._held = found, None
+        self.map.omit(0, end, text.count("\n", 0, end))
+        return text[end:]
+
+    @property
+    def title(self) -> str:
+        title = self.metadata.get("title")
+        if not isinstance(title, str | int | float) or isinstance(title, bool):
+            return ""
+        # Escapes such as "\\ud83c\\udf89" reach us as two halves of one character.
+        whole = str(title).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return " ".join(whole.split())
 
 
 def read_front_matter(text: str, final: bool, seen: int = 0) -> tuple[FrozenDict, int] | None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from typing import NamedTuple
 
+from .._text.breaks import Heading
 from .inline import plain_text
 
 _EXPLICIT_ID = re.compile(r"\{:? *#([^\s{}]+)(?: [^{}]*)?\}")
@@ -21,28 +23,19 @@ _ASCII_NOT_IN_SLUG = bytes(code for code in range(128) if _NOT_IN_SLUG.match(chr
 _ASCII_TO_SLUG = bytes(range(256)).lower().replace(b" ", b"-")
 
 
-class Section:
+class Section(NamedTuple):
     """The text under one heading, up to the next. `Section()` is the text above all headings."""
 
-    __slots__ = ("anchor", "end", "is_titled", "level", "opening", "parent", "start", "titles")
+    parent: Section | None = None
+    level: int = 0
+    titles: tuple[str, ...] = ()  # its own, unless that is empty, behind those above it
+    anchor: str | None = None
+    start: int = -1  # of the heading's source
+    end: int = -1
 
-    def __init__(
-        self,
-        parent: Section | None = None,
-        level: int = 0,
-        titles: tuple[str, ...] = (),
-        anchor: str | None = None,
-        start: int = -1,
-        end: int = -1,
-    ) -> None:
-        self.parent = parent
-        self.level = level
-        self.titles = titles  # its own, unless that is empty, behind those above it
-        self.is_titled = parent is not None and titles is not parent.titles
-        self.anchor = anchor
-        self.start, self.end = start, end  # of the heading's source
-        # Where the heading lines begin that lead up to the text with nothing between them.
-        self.opening = start
+    @property
+    def is_titled(self) -> bool:
+        return self.parent is not None and self.titles is not self.parent.titles
 
     def path(self) -> list[Section]:
         """The sections that it lies in, outermost first, and itself."""
@@ -57,8 +50,9 @@ class HeadingReader:
         self._deepest = deepest
         self._repeats: dict[str, int] = {}
 
-    def read(self, start: int, end: int, level: int, source: str) -> Section | None:
+    def read(self, heading: Heading) -> Section | None:
         """The section that a heading starts; None if it is too deep to start one."""
+        start, end, level, source = heading
         source = source.strip()
         anchor = None
         if source[-1:] == "}" and (found := _EXPLICIT_ID.fullmatch(source, source.rfind("{"))):

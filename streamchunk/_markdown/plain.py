@@ -4,23 +4,14 @@ from __future__ import annotations
 
 import re
 
-from .._text.tape import View
-from .blocks import (
-    FENCE,
-    HTML,
-    INDENTED,
-    MATH,
-    TABLE,
-    Block,
-    Outline,
-)
+from .._text.buffer import View
+from .blocks import HTML, TABLE, Block, Outline
 from .inline import WITHIN_MAX_MARKS, Run, parse
 
 # A segment is parsed whole, but of a longer block only its first half is used. So a link or code
 # span of up to half a segment is always seen entire.
 SEGMENT = 1024
 
-_VERBATIM = (FENCE, INDENTED, MATH)
 _TABLE_MARKUP = re.compile(r"(?<!\\)\|(?: *:?-{3,}:? *(?=\|))?")
 _WORD_END = re.compile(r"\S(?=\s)")
 
@@ -41,7 +32,7 @@ def next_segment(view: View, outline: Outline, start: int) -> tuple[list[Run], i
     )
 
     spans: list[tuple[int, int]] = []
-    if block.kind in _VERBATIM:
+    if block.kind.is_verbatim:
         runs = [Run(source, 0, len(source))]
     else:
         source = WITHIN_MAX_MARKS.match(source)[0]  # type: ignore[index]

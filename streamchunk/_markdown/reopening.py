@@ -11,7 +11,7 @@ from .blocks import Block
 from .containers import Containers
 
 
-def frame_fence(block: Block, containers: Containers, fence: str, info: str) -> None:
+def reopen_fence(block: Block, containers: Containers, fence: str, info: str) -> None:
     markers = containers.markers()
     if len(containers.open) == 1 and block.listed and not _is_deep(block.margin):
         markers = block.margin
@@ -21,7 +21,7 @@ def frame_fence(block: Block, containers: Containers, fence: str, info: str) -> 
         block.lead = _lead(block, markers)
 
 
-def frame_table(
+def reopen_table(
     block: Block, containers: Containers, head: tuple[str, str], indent: str, with_lead: bool
 ) -> None:
     """`head` is the header and the delimiter row, and `indent` what stands before the latter."""

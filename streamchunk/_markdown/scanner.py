@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from .._text.breaks import GAP, PAGE, Break
+from .._text.breaks import Break, Gap, Heading, PageBreak
 from . import syntax
 from .blocks import (
     DATA,
@@ -29,26 +29,24 @@ from .blocks import (
     Outline,
 )
 from .containers import Containers
-from .reopening import frame_fence, frame_table
+from .reopening import reopen_fence, reopen_table
 
 LINE_HEAD = 1024  # a line's block syntax is decided from this much, which bounds the lookahead
 MAX_UNDERLINED = 256  # a longer paragraph is not held back in case an underline follows
 MAX_TABLE_HEADER = 16384  # a longer header row is not kept for repeating
 _WIDE_ROW = 256  # a longer line that starts with a pipe counts as a table without waiting
 
-_MAY_START_BLOCK = frozenset("#>`~<*+-_=|:$\\[0123456789")
 _MAY_CONVERT = re.compile(r"[ \t>|:=-]*+")  # the start of an underline or a delimiter row
 
 
 class Scanner:
     def __init__(
         self,
-        start: int,
         outline: Outline | None = None,
         page_marker: re.Pattern[str] | None = None,
         break_at_blocks: bool = False,
     ) -> None:
-        self.settled = start  # nothing before this position will be reported or changed later
+        self.settled = 0  # nothing before this position will be reported or changed later
         self._outline = outline
         self._page_marker = page_marker
         self._break_at_blocks = break_at_blocks
@@ -56,19 +54,19 @@ class Scanner:
         self._new_blocks: list[Block] = []
 
         self._text = "\n"  # always holds the character before `_index`
-        self._base = start - 1
+        self._base = -1
         self._index = 1
         self._in_long_line = False
 
         self._containers = Containers()
         self._leaf: Kind | None = None
-        self._block = Block(start, 0, PARAGRAPH)
+        self._block = Block(0, 0, PARAGRAPH)
         self._closer = ""  # what closes the open fence or math block
         self._html_end: re.Pattern[str] | None = None
-        self._paragraph_start = start
+        self._paragraph_start = 0
         self._open_math_at = -1  # the paragraph whose `$$` line closes math instead of opening it
         self._header = ""  # the paragraph's last line, if a delimiter row would make it a header
-        self._header_start = start
+        self._header_start = 0
 
     def feed(self, text: str, final: bool) -> list[Break]:
         text = self._text = f"{self._text}{text}\n" if final else self._text + text
@@ -97,16 +95,6 @@ class Scanner:
             self._publish_blocks(self._outline)
         breaks, self._breaks = self._breaks, []
         return breaks
-
-    def hides(self, text: str) -> bool:
-        """Whether all of the text, if it came next, would be in a top-level fence or raw HTML."""
-        if self._leaf is FENCE:
-            closer = self._closer[0]
-        elif self._leaf is HTML and self._html_end:
-            closer = ">"
-        else:
-            return False
-        return not (self._containers.open or closer in text or closer in self._text)
 
     def _settle(self, index: int, final: bool) -> None:
         settled = self._base + index
@@ -165,7 +153,7 @@ class Scanner:
             leaf = self._leaf = TABLE if leaf is TABLE and containers.all_matched else None
 
         block = None
-        while rest and indent < 4 and rest[0] in _MAY_START_BLOCK:
+        while rest and indent < 4 and not rest[0].isalpha():
             interrupts = leaf is PARAGRAPH and containers.all_matched
             if (
                 interrupts
@@ -202,8 +190,9 @@ class Scanner:
         assert self._page_marker
         found = self._page_marker.fullmatch(line) or self._page_marker.fullmatch(line.strip(" \t"))
         if found:
-            number = found[1] if self._page_marker.groups else None
-            self._breaks.append((start, start + len(line), PAGE, number or ""))
+            number = (found[1] if self._page_marker.groups else None) or ""
+            page = int(number) if number.isdecimal() else None
+            self._breaks.append(PageBreak(start, start + len(line), page))
         return found is not None
 
     def _continue_leaf(self, index: int, source: str, rest: str, indent: int) -> bool:
@@ -253,7 +242,7 @@ class Scanner:
             if self._outline and len(header) <= MAX_TABLE_HEADER:
                 head = syntax.squeeze_table_head(header, None if truncated else rest)
                 indent = source.expandtabs(4)[: -len(rest)]
-                frame_table(self._block, self._containers, head, indent, with_lead=not was_wide)
+                reopen_table(self._block, self._containers, head, indent, with_lead=not was_wide)
             return True
         if not syntax.UNDERLINE.match(rest):
             return False
@@ -276,7 +265,7 @@ class Scanner:
     def _report_heading(self, index: int, end: int, level: int, title: str) -> None:
         lines = self._text[index:end]
         first, last = end - len(lines.lstrip()), index + len(lines.rstrip())
-        self._breaks.append((self._base + first, self._base + last, level, title))
+        self._breaks.append(Heading(self._base + first, self._base + last, level, title))
 
     def _start_table(self, start: int) -> None:
         if self._block.start == start or self._block.kind is TABLE:
@@ -314,7 +303,7 @@ class Scanner:
                 block = self._open(start, source, rest, FENCE)
                 self._closer = found[0]
                 if self._outline:
-                    frame_fence(block, self._containers, found[0], rest[found.end() :])
+                    reopen_fence(block, self._containers, found[0], rest[found.end() :])
                     block.content = end
         elif first == "<":
             if ending := syntax.html_start(rest, lazy):
@@ -376,7 +365,7 @@ class Scanner:
         if self._break_at_blocks:
             # A heading that stays in the body belongs with what follows it.
             self._breaks += [
-                (block.start, block.start, GAP, "")
+                Gap(block.start, block.start)
                 for above, block in pairwise([outline.blocks[-1], *self._new_blocks])
                 if not block.depth and (above.kind is not HEADING or above.margin)
             ]

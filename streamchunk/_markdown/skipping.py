@@ -7,20 +7,19 @@ from __future__ import annotations
 
 import re
 
+from .._text.breaks import Heading
 from . import syntax
-from .blocks import DATA, FENCE, HEADING, HTML, PARAGRAPH, TABLE, Block
+from .blocks import DATA, FENCE, HEADING, HTML, KINDS, PARAGRAPH, TABLE, Block
 from .scanner import LINE_HEAD, Scanner
 
 # Outside containers: the start of a line that can change the state.
-_NOT_PROSE = (
-    r"[ \t#>+=|:<-]|```|~~~|\*[ \t\n]|\*\*[* \t]|_[_ \t]|\$\$|\\\[|[0-9]+[.)]"
-    r'|\[[^\]\n]*(?:\]:|\\)|[{\[] {0,8}[{\["]'
+_NOT_PROSE = "|".join(
+    [r"[>+=]|\*[ \t\n]|[0-9]+[.)]", *(kind.start for kind in KINDS if kind.start)]
 )
-_NEXT_IN_PROSE = re.compile(rf"\n(?:{_NOT_PROSE})")
+_NEXT_IN_PROSE = re.compile(rf"\n(?![A-Za-z\n])(?:{_NOT_PROSE})")
 _NEXT_IN_FENCE = re.compile(r"\n {0,3}(?:```|~~~)")
 _NEXT_IN_HTML = re.compile(r"\n(?:[ \t]*\n|[ \t]{256})")
 _NEXT_IN_TABLE = re.compile(r"\n[^|]")
-_WRAPPED_LINE = re.compile(r" *+[A-Za-z][^\n|]*+\n")
 _PARAGRAPH_START = re.compile(r"\n\n(?=[^\n])")
 
 # The usual shapes of whole top-level blocks. Each leaves nothing open.
@@ -53,8 +52,6 @@ class SkippingScanner(Scanner):
     def _skip(self, index: int, complete: int, final: bool) -> int:
         if self._outline is None and self._base + index > self._suspect:
             index = self._leap(index, complete, final)
-        if self._leaf is PARAGRAPH and self._containers.open:
-            return self._skip_wrapped_lines(index, complete)
         while index < complete and not self._containers.open:
             if self._outline and self._leaf is None:
                 index = self._read_usual_blocks(index, complete)
@@ -84,7 +81,9 @@ class SkippingScanner(Scanner):
                 suspect = line
                 break
             if shape == "title":
-                self._breaks.append((base + line, base + end, len(found["hashes"]), found["title"]))
+                self._breaks.append(
+                    Heading(base + line, base + end, len(found["hashes"]), found["title"])
+                )
             index, is_clear = end + 1, True
         stop = complete if suspect is None else suspect + 1
         if final and suspect is None:
@@ -111,7 +110,9 @@ class SkippingScanner(Scanner):
                 add(block := Block(base + index, 0, HEADING))
                 block.content = base + found.start("title")
                 block.closing = block.resume = end = base + found.end()
-                self._breaks.append((base + index, end, len(found["hashes"]), found["title"]))
+                self._breaks.append(
+                    Heading(base + index, end, len(found["hashes"]), found["title"])
+                )
             elif shape == "tag" and type(html := syntax.html_start(found["tag"], False)) is bool:
                 kind = HTML if html else DATA if syntax.DATA.match(text, index) else PARAGRAPH
                 add(Block(base + index, 0, kind))
@@ -156,15 +157,6 @@ class SkippingScanner(Scanner):
             self._leaf = None
             return self._skip_quiet_lines(stop, complete)
         return stop
-
-    def _skip_wrapped_lines(self, index: int, complete: int) -> int:
-        """Plain words go on with a paragraph in a quote or list, with its margin or without."""
-        text, margin = self._text, self._containers.open[-1].margin
-        while found := _WRAPPED_LINE.match(
-            text, index + len(margin) * text.startswith(margin, index), complete
-        ):
-            index, self._header = found.end(), ""
-        return index
 
     def _read_prose(self, start: int, stop: int) -> None:
         """Take in whole lines that are all empty or plain paragraph text."""

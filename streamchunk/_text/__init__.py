@@ -1,1 +1,1 @@
-"""Bytes to text: decoding, line ends, omitted spans, words and source positions."""
+"""Bytes to text: decoding, rewriting with a way back to the source, the buffer, and words."""

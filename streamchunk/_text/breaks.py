@@ -4,13 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from .tape import trim_end
+from .buffer import trim_end
 
-# (start, end, level, label). Levels 1 to 6 are headings, and the label is the title's source.
-Break = tuple[int, int, int, str]
-GAP = 0
-PAGE = -1  # the label is the number of the page that follows, or empty
+
+class Gap(NamedTuple):
+    start: int
+    end: int
+
+
+class PageBreak(NamedTuple):
+    start: int
+    end: int
+    page: int | None  # the one that follows, if the marker says
+
+
+class Heading(NamedTuple):
+    start: int
+    end: int
+    level: int
+    title: str  # as it is written
+
+
+Break = Gap | PageBreak | Heading
 
 MAX_BLANKS = 1024  # a longer run ends a chunk, so that no chunk has to hold an endless one
 _STRIDE = MAX_BLANKS // 8
@@ -21,9 +38,9 @@ _BLANKS = re.compile(r"\s*")
 class GapFinder:
     """Reports each overlong run of blanks, in parts if it goes on through several pieces."""
 
-    def __init__(self, start: int) -> None:
-        self._position = start
-        self._unreported = start  # where the blanks that end the text so far begin
+    def __init__(self) -> None:
+        self._position = 0
+        self._unreported = 0  # where the blanks that end the text so far begin
         self._in_gap = False
 
     def feed(self, text: str) -> list[Break]:
@@ -32,7 +49,7 @@ class GapFinder:
         gaps: list[Break] = []
         index = len(text) - len(text.lstrip())
         if self._in_gap or base + index - self._unreported > MAX_BLANKS:
-            gaps.append((self._unreported, base + index, GAP, ""))
+            gaps.append(Gap(self._unreported, base + index))
             self._unreported = base + index
             self._in_gap = True
         if index == len(text):
@@ -49,7 +66,7 @@ class GapFinder:
             start = trim_end(text, index, inside)
             index = _BLANKS.match(text, inside).end()  # type: ignore[union-attr]
             if index - start > MAX_BLANKS:
-                gaps.append((base + start, base + index, GAP, ""))
+                gaps.append(Gap(base + start, base + index))
                 if index == len(text):
                     self._in_gap = True
                     self._unreported = self._position
@@ -74,7 +91,7 @@ class DelimiterScanner:
         for found in self._pattern.finditer(text) if self._pattern else ():
             if found.start() >= undecided:
                 break
-            breaks.append((base + found.start(), base + found.end(), GAP, ""))
+            breaks.append(Gap(base + found.start(), base + found.end()))
             if found.end() > undecided:
                 undecided = self._first_unfinished(text, found.end())
         self._held = text[undecided:]

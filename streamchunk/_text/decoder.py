@@ -13,7 +13,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_OPENINGS = (*(mark for mark, _ in _MARKS), codecs.BOM_UTF8)
+_ALL_MARKS = (*(mark for mark, _ in _MARKS), codecs.BOM_UTF8)
 
 
 def check_encoding(encoding: object) -> str | None:
@@ -34,16 +34,16 @@ def check_encoding(encoding: object) -> str | None:
 class Decoder:
     def __init__(self, encoding: str | None) -> None:
         self._encoding = encoding
-        self._opening = b""  # held while it may still become a byte order mark
+        self._held = b""  # held while it may still become a byte order mark
         self._codec: codecs.IncrementalDecoder | None = None
         self._offset = 0
 
     def decode(self, data: bytes, final: bool) -> tuple[str, DecodeError | None]:
         """The text up to the first bad byte, and the error for that byte if there is one."""
         if self._codec is None:
-            data = self._opening + data
-            if not final and any(mark.startswith(data) and mark != data for mark in _OPENINGS):
-                self._opening = data
+            data = self._held + data
+            if not final and any(mark.startswith(data) and mark != data for mark in _ALL_MARKS):
+                self._held = data
                 return "", None
             self._codec = self._choose_codec(data)
         state = self._codec.getstate()
@@ -61,15 +61,15 @@ class Decoder:
         except UnicodeError:
             return "", self._error(before, False)
 
-    def _choose_codec(self, opening: bytes) -> codecs.IncrementalDecoder:
-        marked = [name for mark, name in _MARKS if opening.startswith(mark)]
+    def _choose_codec(self, head: bytes) -> codecs.IncrementalDecoder:
+        marked = [name for mark, name in _MARKS if head.startswith(mark)]
         if self._encoding is None:
             self._encoding = marked[0] if marked else "utf-8"
         elif self._encoding in ("utf-16", "utf-32") and self._encoding not in marked:
             self._encoding += (
                 "-le"  # the incremental codec insists on a mark; bytes.decode does not
             )
-        elif self._encoding == "utf-8-sig" and not opening.startswith(codecs.BOM_UTF8):
+        elif self._encoding == "utf-8-sig" and not head.startswith(codecs.BOM_UTF8):
             self._encoding = "utf-8"  # the incremental codec would swallow a truncated mark
         return codecs.getincrementaldecoder(self._encoding)()
 

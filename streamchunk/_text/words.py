@@ -24,7 +24,6 @@ _LAST_WORD_START = f"(?s).*(?:\\s(?=\\S)|[{UNSPACED}](?=[^\\s{_NEVER_FIRST}])|\\
 _MAX_CLUSTER = 32  # longer than any real emoji sequence or stack of accents
 _JOINER = "\u200d"
 _ASCII = bytes(range(128))
-_VISIBLE_ASCII = bytes(range(33, 127))
 _TO_MASK = bytes(ord(" " if chr(code).isspace() else "x") for code in _ASCII).ljust(256, b"x")
 CONTINUATION_BYTES = bytes(range(0x80, 0xC0))  # in UTF-8, all but the first of a character
 _OVERLONG = b"x" * (MAX_WORD + 1)
@@ -43,12 +42,6 @@ def word_mask(text: str) -> bytes | None:
     else:
         mask = b" " + data.translate(_TO_MASK, CONTINUATION_BYTES)
     return mask if mask.rfind(_OVERLONG) < 0 else None
-
-
-def most_words(text: str) -> int:
-    """A quick bound: a word ends only with a blank, beside other than ASCII, or at `MAX_WORD`."""
-    partings = text.encode("utf-8", "surrogatepass").translate(None, _VISIBLE_ASCII)
-    return len(partings) + len(text) // MAX_WORD + 1
 
 
 def count_words(text: str) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .. import OptionError
-from .._extras import needs
+from .._errors import needs
 
 with needs("eval", "bm25s PyStemmer"):
     import bm25s

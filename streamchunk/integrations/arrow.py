@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .. import Chunk, Chunker, DecodeError, OptionError
-from .._extras import needs
+from .._errors import needs
 
 with needs("arrow", "pyarrow"):
     import pyarrow as pa

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from .. import Chunk, Chunker, DecodeError
-from .._extras import needs
+from .._errors import needs
 
 with needs("dask", "'dask[distributed]'"):
     import dask.bag

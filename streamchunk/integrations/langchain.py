@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from .. import Chunker, OptionError, WindowChunker
-from .._extras import needs
+from .._errors import needs
 from ._metadata import merged_metadata
 
 with needs("langchain", "langchain-text-splitters"):

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from .. import Chunker, WindowChunker, create_chunker
-from .._extras import needs
+from .._errors import needs
 from ._metadata import merged_metadata
 
 with needs("llama-index", "llama-index-core"):

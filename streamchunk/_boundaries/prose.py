@@ -1,0 +1,155 @@
+"""Boundaries in running text: sentences, lines, clauses and words, outside links and code spans."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import takewhile
+
+from .._text.buffer import View
+from .._text.words import last_cluster_start, last_word_start
+from .ranks import CLAUSE, LINE, LONG_LINE, SENTENCE, WORD, WORD_IN_SPAN, WORST, Candidates
+
+# Each part is bounded, so that unmatched openers cost no more than a constant each. These
+# patterns start with a character class, because the search for one is much faster.
+_UNBREAKABLE = re.compile(
+    r"[`!\[<$](?:(?<=`)(?<!``)(`{0,7})(?!`)(?s:.{1,400}?)(?<!`)`\1(?!`)"
+    r"|(?:(?<=\[)|(?<=!)\[)(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300}\]"
+    r"(?:\([^()]{0,500}(?:\([^()]{0,99}\)[^()]{0,99})?\)|\[[^\[\]]{0,200}\])"
+    r"|(?<=<)/?[A-Za-z][^<>]{0,500}>"
+    r"|(?<=\$)\$[^$]{1,500}\$\$)"
+)
+_CLOSERS = "\"'”’»)\\]*_」』）】》"
+_FOOTNOTE = r"\[\^?\w{1,9}\]|<sup>[^<>]{1,20}</sup>"
+_STOPS, _UNSPACED_STOPS = ".!?…", "。！？｡।॥؟۔։።။"
+_SENTENCE_END = re.compile(
+    rf"[{_STOPS}{_UNSPACED_STOPS}](?:(?<=[{_STOPS}])(?<![{_STOPS}].)[{_STOPS}]*+"
+    rf"([{_CLOSERS}]{{0,8}})(?:{_FOOTNOTE}){{0,4}}\s+"
+    rf"|(?<=[{_UNSPACED_STOPS}])[{_UNSPACED_STOPS}]*+[{_CLOSERS}]*+\s*)(?=\S)"
+)
+_LINE_END = re.compile(r"\n\s*(?=\S)")
+_CLAUSE_END = re.compile(r"(?:[,;:—]\s+|[，；：、،؛]\s*)(?=\S)")
+_WORD_BEFORE = re.compile(r"(?:[^\W\d_]+\.)*\w+\Z")
+_DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
+_ITEM_NUMBER = re.compile(r"(?:\A|\n)[ >#*]*\d{1,3}\Z")
+_WRAPPED_LINE = 160  # characters; nobody wraps text at more
+_TAIL = 200  # characters, which hold the end of most sentences
+_CONTEXT = 24  # characters before a full stop that can show it to be an abbreviation's
+
+_NEVER_LAST = frozenset(
+    "mr mrs Ms dr prof sr st mt Rev hon Gen Col capt lt sgt sen gov messrs mme mlle vs cf viz "
+    "e.g i.e z.b d.h approx ca resp incl excl esp bzw vgl ggf".split()
+)
+# Around a single capital, these show that it is neither an initial nor an item's letter.
+_LETTER_IN_SENTENCE = re.compile(r"[a-z] \w\Z")
+_USUAL_FIRST_WORD = re.compile(r"(?:The|This|That|These|There|Then|It|We|You|They|If|In|But) ")
+# These end a sentence only before a capital letter.
+_SOMETIMES_LAST = frozenset(
+    "etc al inc ltd co corp jr bros dept univ assn est no nos nr fig figs eq eqs ref refs sec sect "
+    "ch chap vol vols pp ed eds art tab ver min max avg misc ave blvd rd tel ext ft oz lb lbs hr "
+    "hrs yr yrs wk mo spp sp usw ibid jan feb mar apr jun jul aug sep sept oct nov dec ms rev gen "
+    "col".split()
+)
+
+
+class Prose:
+    """The text of one block from `origin` on. Nothing before `origin` is looked at."""
+
+    def __init__(self, view: View, origin: int, block_end: int) -> None:
+        self._text = view.text
+        self._origin = origin
+        self._end = min(block_end, view.end)
+        self._unread = _UNBREAKABLE.finditer(view.text, origin, self._end)
+        self._span_starts = [-1]
+        self._span_ends = [-1]
+
+    def candidates(self, after: int, top: int) -> Candidates:
+        if (line := self._last_long_line_end(after, top)) is not None:
+            after = line
+            yield LONG_LINE, line
+        for rank, ends in ((SENTENCE, _SENTENCE_END), (LINE, _LINE_END), (CLAUSE, _CLAUSE_END)):
+            for found in _last_first(ends, self._text, after, top + 1):
+                if self._is_boundary(found):
+                    after = found.end()
+                    yield rank, after
+                    break
+        word = last = last_word_start(self._text, after, top)
+        while word is not None and (span_start := self._enclosing_span(word)) is not None:
+            word = last_word_start(self._text, after, span_start) if span_start > after else None
+        if word is not None:
+            after = word
+            yield WORD, word
+        if last is not None and last > after:
+            after = last
+            yield WORD_IN_SPAN, last
+        if after < top:
+            yield WORST, last_cluster_start(self._text, after, top)
+
+    def sentence_starts(self) -> Iterator[int]:
+        ends = _SENTENCE_END.finditer(self._text, self._origin, self._end)
+        return (found.end() for found in ends if self._is_boundary(found))
+
+    def _last_long_line_end(self, after: int, top: int) -> int | None:
+        """A line too long to have been wrapped is a paragraph, as in a transcript."""
+        text = self._text
+        end = text.rfind("\n", max(after, self._origin + _WRAPPED_LINE), top)
+        while end >= max(after, self._origin + _WRAPPED_LINE):
+            if (above := text.find("\n", end - _WRAPPED_LINE, end)) >= 0:
+                end = above
+                continue
+            found = _LINE_END.match(text, end, top + 1)
+            ending = text[end - _CONTEXT : end].rstrip()
+            if found and self._is_boundary(found) and not is_unfinished(ending):
+                return found.end()
+            end = text.rfind("\n", after, end)
+        return None
+
+    def _enclosing_span(self, index: int) -> int | None:
+        while self._span_ends[-1] < index and (found := next(self._unread, None)):
+            self._span_starts.append(found.start())
+            self._span_ends.append(found.end())
+        span = bisect_left(self._span_starts, index) - 1
+        return self._span_starts[span] if index < self._span_ends[span] else None
+
+    def _is_boundary(self, found: re.Match[str]) -> bool:
+        if self._enclosing_span(found.end()) is not None:
+            return False
+        if found.re is not _SENTENCE_END or found[0][0] not in _STOPS:
+            return True
+        following = self._text[found.end()]
+        if following.islower() and (found[1] or found[0].startswith(("..", "…"))):
+            return False  # "Why?" she asked; or a pause
+        if found[0][0] != ".":
+            return True
+        if following == "." or self._text.endswith(". ", self._origin, found.start()):
+            return False  # an ellipsis with spaces
+        before = self._text[max(self._origin, found.start() - _CONTEXT) : found.start()]
+        word = before[before.rfind(" ") + 1 :]
+        if not word.isalpha():
+            word = match[0] if (match := _WORD_BEFORE.search(word)) else ""
+        if word in _NEVER_LAST or word.lower() in _NEVER_LAST:
+            return False
+        if len(word) == 1 and word.isupper():
+            is_letter = _LETTER_IN_SENTENCE.search(before)
+            return bool(is_letter and _USUAL_FIRST_WORD.match(self._text, found.end(), self._end))
+        if word.isdigit():
+            return not _ITEM_NUMBER.search(before)
+        if _DOTTED.fullmatch(word):
+            return following.isupper() and word.islower()  # "p.m. Then", but not "U.S. Army"
+        if word.lower() in _SOMETIMES_LAST or (len(word) == 1 and word.islower()):
+            return following.isupper()
+        return True
+
+
+def is_unfinished(text: str) -> bool:
+    return text[-1:].isalpha() or text.endswith((",", "-", "，", "、"))
+
+
+def _last_first(ends: re.Pattern[str], text: str, start: int, end: int) -> Iterator[re.Match[str]]:
+    """The last match usually serves, so the beginning is searched only if it is asked for."""
+    middle = max(start, end - _TAIL)
+    yield from reversed(list(ends.finditer(text, middle, end)))
+    if middle > start:
+        found = takewhile(lambda match: match.start() < middle, ends.finditer(text, start, end))
+        yield from reversed(list(found))

@@ -1,0 +1,55 @@
+"""The last stage: numbers the cuts, finds their place in the source, and makes chunks of them."""
+
+from __future__ import annotations
+
+from .._chunk import Chunk, Origin
+from .._markdown.document import Document
+from .._settings.plan import Plan
+from .._size.words import Words
+from .cut import Cut
+
+
+class Builder:
+    def __init__(self, plan: Plan, document: Document, origin: Origin, chunks: list[Chunk]) -> None:
+        self._plan = plan
+        self._document = document
+        self._origin = origin
+        self._chunks = chunks
+        self._index = 0
+        self._parent_id: str | None = None
+        self._counts_now = not isinstance(plan.measure, Words)  # a chunk counts its own words
+
+    def add(self, cut: Cut) -> None:
+        size = self._count(cut) if self._counts_now and cut.size is None else cut.size
+        values = (
+            self._index,
+            cut.text or cut.head + cut.body + cut.tail,
+            cut.body,
+            cut.section.titles,
+            cut.section.anchor,
+            cut.place or self._document.locate(cut.start, cut.end),
+            cut.kind,
+            self._parent_id if cut.is_child else None,
+            cut.page,
+            self._extract_keywords(cut) if self._plan.keywords else (),
+        )
+        self._chunks.append(chunk := Chunk(self._origin, values, size))
+        self._index += 1
+        if cut.kind == "parent":
+            self._parent_id = chunk.id
+
+    def flush(self) -> None:
+        pass
+
+    def needed_from(self, position: int) -> int:
+        return position
+
+    def _count(self, cut: Cut) -> int:
+        # One word is more than one approximate token, but cannot be cut.
+        limit = self._plan.parent_size if cut.kind == "parent" else self._plan.size
+        return min(self._plan.measure.count(cut.body), limit)
+
+    def _extract_keywords(self, cut: Cut) -> tuple[str, ...]:
+        from .._text.keywords import extract_keywords
+
+        return extract_keywords(cut.body, cut.section.titles, self._plan.keywords)

@@ -1,0 +1,99 @@
+"""A body's context: the heading prefix, and a repeated table header or fence."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable
+
+from .._errors import OptionError, describe
+from .._settings.plan import Prefix
+from .._size import Measure
+from .._text.words import last_cluster_start
+
+Titles = tuple[str, ...]
+Context = tuple[str, str, str]  # the prefix with the opener; the opener alone; the closer
+NO_CONTEXT: Context = ("", "", "")
+_MAX_REMEMBERED = 16
+
+
+class ContextFitter:
+    """Keeps the context within half of a hard limit."""
+
+    def __init__(self, measure: Measure, size: int, prefix: Prefix) -> None:
+        self._measure = measure
+        self._size = size
+        self._prefix = prefix
+        self._fitted: dict[tuple[Titles, str, str], Context] = {}
+
+    def fit(self, titles: Titles, opener: str = "", closer: str = "") -> Context:
+        key = (titles, opener, closer)
+        if (context := self._fitted.get(key)) is None:
+            if len(self._fitted) >= _MAX_REMEMBERED:
+                self._fitted.clear()
+            context = self._fitted[key] = self._fit(titles, opener, closer)
+        return context
+
+    def heading_text(self, titles: Titles) -> str:
+        """The text of a chunk that is only a heading: its prefix line, or else its title."""
+
+        def line(kept: Titles) -> str:
+            return self._render(kept).strip() or "".join(kept[-1:])
+
+        if not self._measure.hard:
+            return line(titles)
+        shortened = self._shorten(titles, line, "", self._size)
+        return shortened or self._truncate(titles[-1], "".join, "", self._size) or titles[-1][0]
+
+    def _render(self, titles: Titles) -> str:
+        if self._prefix is True:
+            return f"# {' > '.join(titles)}\n\n" if titles else ""
+        if self._prefix is False:
+            return ""
+        prefix: object = self._prefix(titles)
+        if not isinstance(prefix, str):
+            raise OptionError(f"prefix must return a string, but returned {describe(prefix)}")
+        return prefix
+
+    def _fit(self, titles: Titles, opener: str, closer: str) -> Context:
+        if not self._measure.hard:
+            return self._render(titles) + opener, opener, closer
+        share, repeats = self._size // 2, opener + closer
+        if not repeats:
+            return self._shorten(titles, self._render, "", share) or "", "", ""
+        # The innermost title is cut short only for something small, such as a fence.
+        small = self._measure.count(repeats) <= share // 2
+        prefix = self._shorten(titles, self._render, repeats, share, truncate=small)
+        if prefix is not None:
+            return prefix + opener, opener, closer
+        header_and_fence = opener.count("\n") > 1 and closer
+        return self._fit(titles, "", closer if header_and_fence else "")
+
+    def _shorten(
+        self,
+        titles: Titles,
+        render: Callable[[Titles], str],
+        beside: str,
+        room: int,
+        truncate: bool = True,
+    ) -> str | None:
+        """Drop outer titles, then the end of the innermost, until the rest fits."""
+        for dropped in range(max(1, len(titles))):
+            prefix = render(titles[dropped:])
+            if not prefix + beside or self._measure.count(prefix + beside) <= room:
+                return prefix
+        return self._truncate(titles[-1], render, beside, room) if truncate and titles else None
+
+    def _truncate(
+        self, title: str, render: Callable[[Titles], str], beside: str, room: int
+    ) -> str | None:
+        def size(length: int) -> int:
+            return self._measure.count(render((title[:length].rstrip(),)) + beside)
+
+        length = bisect_right(range(1, len(title)), room, key=size)
+        if not length:
+            return None
+        word_end = title.rfind(" ", 0, length + 1)
+        for kept in (word_end, last_cluster_start(title, 0, length), length):
+            if kept > length // 2 and size(kept) <= room:
+                return render((title[:kept].rstrip(),))
+        return None

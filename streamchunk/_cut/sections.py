@@ -1,0 +1,132 @@
+"""Breaks in, cuts out: has the stretches between breaks cut, under the headings above them.
+
+All that changes within a section is kept here. Later stages learn it from the cuts.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .._markdown.blocks import NEVER
+from .._markdown.document import Document
+from .._markdown.headings import HeadingReader, Section
+from .._settings.plan import Plan
+from .._text.breaks import Break, Heading, PageBreak
+from .._text.buffer import View
+from .context import ContextFitter
+from .cut import Cut, Stage
+from .factory import make_cutter
+
+
+class Waiting(NamedTuple):
+    """What the cutter waits for, in characters from the end of the text so far."""
+
+    lacking: int  # before it can decide anything
+    held: int  # since its last cut began
+    stretch: int  # since the last break
+
+
+class Sections:
+    def __init__(self, plan: Plan, document: Document, title: str, next_stage: Stage) -> None:
+        self._plan = plan
+        self._document = document
+        self._next = next_stage
+        self._cutter = make_cutter(plan, document)
+        self._section = Section(Section(), 1, (title,)) if title else Section()
+        self._headings = HeadingReader(self._section, plan.heading_level)
+        self._headings_start = 0
+        self._is_first = True  # nothing has been cut from the section
+        self._is_uncarried = False  # its path has a title that no chunk carries yet
+        self._heading_cut: Cut | None = None  # made early, before its text left the buffer
+        self._page = self._heading_page = 1 if plan.page_marker else None
+        self._stretch_start = 0
+        self._is_cutting = False  # the cutter has begun on the stretch
+
+    def feed(self, breaks: list[Break], settled: int, final: bool) -> Waiting | None:
+        for each in breaks:
+            if not isinstance(each, Heading):
+                self._on_gap(each)
+            elif section := self._headings.read(each):
+                self._on_heading(section)
+        if final:
+            self._end_section(settled, 0)
+            self._next.flush()
+            return None
+        if settled > self._stretch_start + 1:  # more than a heading's line end
+            self._emit(self._cut(settled, closed=False))
+        self._release(settled)
+        if not self._is_cutting:
+            return None
+        cutter, end = self._cutter, self._document.buffer.end
+        return Waiting(cutter.due - end, end - cutter.needed_from, end - self._stretch_start)
+
+    def _on_heading(self, section: Section) -> None:
+        self._end_section(section.start, section.level)
+        if not self._is_uncarried:
+            self._headings_start, self._is_uncarried = section.start, section.is_titled
+        self._section, self._is_first = section, True
+        self._heading_cut, self._heading_page = None, self._page
+        self._begin_stretch(section.end)
+
+    def _on_gap(self, gap: Break) -> None:
+        self._emit(self._cut(gap.start, closed=True, ends_section=False))
+        self._next.flush()
+        self._headings_start = NEVER
+        if isinstance(gap, PageBreak) and self._page is not None:
+            self._page = self._page + 1 if gap.page is None else gap.page
+        self._begin_stretch(gap.end)
+
+    def _begin_stretch(self, start: int) -> None:
+        self._is_cutting = False
+        if start > self._stretch_start:  # a gap may overlap another break
+            self._stretch_start = start
+
+    def _cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:
+        if not self._is_cutting:
+            self._is_cutting = True
+            self._cutter.begin(self._section, self._stretch_start)
+        return self._cutter.cut(stop, closed, ends_section)
+
+    def _end_section(self, end: int, next_level: int) -> None:
+        if end <= self._stretch_start or not (cuts := self._cut(end, closed=True)):
+            if not self._is_uncarried or next_level > self._section.level:
+                return
+            cuts = [self._heading_cut or self._cut_heading()]
+        cuts[-1].last = True
+        self._emit(cuts)
+        if cuts[0].kind == "heading" and self._headings_start == NEVER:
+            self._next.flush()  # nothing is merged across the gap, which may follow its line
+
+    def _cut_heading(self) -> Cut:
+        """The chunk of a heading with neither text nor subheadings."""
+        plan, section = self._plan, self._section
+        body = self._document.buffer.slice(section.start, section.end)
+        if not plan.measure.hard:
+            whole = View(body, 0, len(body), True)
+            body = body[: plan.measure.ruler(0).reach(whole, 0, plan.size, "")]
+        cut = Cut(section, section.start, section.start + len(body), body)
+        cut.kind, cut.page = "heading", self._heading_page
+        cut.text = ContextFitter(plan.measure, plan.size, plan.prefix).heading_text(section.titles)
+        cut.size = plan.measure.count(cut.text) if plan.measure.hard else None
+        return cut
+
+    def _emit(self, cuts: list[Cut]) -> None:
+        for cut in cuts:
+            if self._is_first:
+                cut.first, cut.headings_start = True, self._headings_start
+                self._is_first = self._is_uncarried = False
+            if cut.page is None:
+                cut.page = self._page
+            self._next.add(cut)
+
+    def _release(self, settled: int) -> None:
+        needed = min(self._cutter.needed_from if self._is_cutting else self._stretch_start, settled)
+        if self._is_first and self._plan.min_size:  # a merged body takes in heading lines
+            needed = min(needed, self._headings_start)
+        needed = self._next.needed_from(needed) - 1  # cutters look at the character before a start
+        if not self._document.buffer.worth_releasing(needed):
+            return
+        if self._is_uncarried and not self._heading_cut:
+            cut = self._heading_cut = self._cut_heading()
+            cut.place = self._document.locate(cut.start, cut.end)
+        self._document.release(needed)

@@ -1,0 +1,32 @@
+"""The document as cutters know it: text by position, its blocks, and the way back to the source."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._text.buffer import Buffer
+from .._text.rewriter import Place, SourceMap
+from .blocks import Outline
+
+
+class Document:
+    """Positions count the rewritten text. `maps` are those of its rewriters, last first."""
+
+    def __init__(self, maps: Sequence[SourceMap]) -> None:
+        self.buffer = Buffer()
+        self.outline = Outline()  # one endless paragraph, unless a scanner fills it
+        self._maps = maps
+
+    def locate(self, start: int, end: int) -> Place:
+        place = (start, end, *self.buffer.lines_of(start, end))
+        for source_map in self._maps:
+            if source_map.characters[-1]:
+                place = source_map.restore(place)
+        return place
+
+    def release(self, position: int) -> None:
+        """Nothing before this position will be asked for again."""
+        self.buffer.release(position)
+        self.outline.release(position)
+        for source_map in self._maps:
+            position = source_map.release(position)

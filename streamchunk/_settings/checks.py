@@ -1,0 +1,90 @@
+"""Checks of option values. Every error names the option and the value."""
+
+from __future__ import annotations
+
+import operator
+import re
+import sys
+import warnings
+from collections.abc import Collection
+from typing import Any, NoReturn
+
+from .._errors import OptionError, describe
+
+UNITS = ("words", "chars", "approx-tokens", "tokens")
+MAX_SIZE = 2**31 - 1
+MAX_SEPARATOR = 256  # characters; the packer's lookahead has to hold one
+
+
+def refuse(name: str, expected: str, value: object) -> NoReturn:
+    raise OptionError(f"{name} must be {expected}, not {describe(value)}")
+
+
+def integer(name: str, value: Any, least: int, most: int = MAX_SIZE) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
+        bounds = f"from {least} to {most}"
+        is_large = isinstance(value, int) and value > most
+        refuse(
+            name,
+            f"an integer {bounds if most < MAX_SIZE or is_large else f'of at least {least}'}",
+            value,
+        )
+    return operator.index(value)
+
+
+def choice(name: str, value: object, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        refuse(name, "one of " + ", ".join(map(repr, choices)), value)
+    return value
+
+
+def overlap(value: Any, size: int | None) -> int | float:
+    """The overlap as given, or `size - 1` with a warning if it would reach `size`."""
+    if isinstance(value, float) and 0 <= value < 1:
+        checked: int | float = float(value)
+    elif hasattr(value, "__index__") and not isinstance(value, bool) and value >= 0:
+        checked = operator.index(value)
+    else:
+        refuse("overlap", "a number of units (an int) or a share of size (a float below 1)", value)
+    if size is None or overlap_units(checked, size) < size:
+        return checked
+    message = f"overlap={value!r} reaches size={size}, and was clamped to {size - 1}"
+    warnings.warn(message, stacklevel=_callers_level())
+    return size - 1
+
+
+def overlap_units(value: int | float, size: int) -> int:
+    # Rounded to nine places first, so that 0.15 of 10 is exactly the half that it is written as.
+    return value if isinstance(value, int) else int(round(value * size, 9) + 0.5)
+
+
+def _callers_level() -> int:
+    level, frame = 1, sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("streamchunk._"):
+        level, frame = level + 1, frame.f_back
+    return level
+
+
+def page_marker(value: object) -> re.Pattern[str] | None:
+    if value is None:
+        return None
+    if not isinstance(value.pattern if isinstance(value, re.Pattern) else value, str):
+        refuse("page_marker", "a regular expression", value)
+    try:
+        compiled: re.Pattern[str] = re.compile(value)  # type: ignore[call-overload]
+    except re.error as error:
+        refuse("page_marker", f"a valid regular expression ({error})", value)
+    if compiled.fullmatch(""):
+        refuse("page_marker", "a pattern that does not match an empty line", value)
+    return compiled
+
+
+def literals(name: str, value: object, allow_empty: bool) -> tuple[str, ...]:
+    """One string or several, with their line ends as the text will have them."""
+    several = [value] if isinstance(value, str) else value
+    if not isinstance(several, list | tuple) or not several:
+        refuse(name, "a string or a non-empty list of strings", value)
+    for text in several:
+        if not isinstance(text, str) or not (text or allow_empty) or len(text) > MAX_SEPARATOR:
+            refuse(name, f"text of {0 if allow_empty else 1} to {MAX_SEPARATOR} characters", text)
+    return tuple(text.replace("\r\n", "\n").replace("\r", "\n") for text in several)

@@ -1,0 +1,43 @@
+"""A strategy, as settings of the shared stages."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from .._size import Measure
+
+Prefix = bool | Callable[[tuple[str, ...]], str]
+
+
+class Cutting(Enum):
+    WORDS = auto()  # a sliding window that ends between words
+    STRIPPED = auto()  # the same, over plain words
+    ANYWHERE = auto()  # a sliding window that is not trimmed
+    BLOCKS = auto()  # the packer, over Markdown's structure
+    SENTENCES = auto()  # the packer, with a sentence end as good as a block's
+    SEPARATORS = auto()  # the packer, over literal separators
+
+
+class Plan(NamedTuple):
+    cutting: Cutting
+    measure: Measure
+    size: int
+    overlap: int = 0
+    keywords: int = 0
+
+    markdown: bool = False
+    heading_level: int = 6
+    prefix: Prefix = False
+    page_marker: re.Pattern[str] | None = None
+
+    separators: tuple[str, ...] = ()
+    delimiters: tuple[str, ...] = ()
+    one_block: bool = False  # a chunk never holds two top-level blocks
+    parent_size: int = 0
+
+    min_size: int = 0
+    # If set, any small chunk merges with a neighbour up to this size, not only a whole section.
+    merge_size: int = 0
