@@ -6,9 +6,10 @@ seldom come near. The numbers are spelt out here, so that a change in the source
 
 import hashlib
 import json
+import random
 import re
 
-from documents import small_encoding
+from documents import erratic_count, markdown, small_encoding
 
 from streamchunk import create_chunker
 
@@ -65,7 +66,76 @@ def sections(length):
 SENTENCES = "It held well. "
 ROWS = "| 1 | 2 |\n" * 300
 ADAPTIVE = [*around(600), *around(1000), *around(3000), *around(10_000), *around(50_000)]
+
+
+def generated(count, blocks):
+    return [markdown(random.Random(seed), blocks) for seed in range(count)]
+
+
+def uneven_sections(seed):
+    rng = random.Random(seed)
+    return "".join(f"# T\n{text(rng.randint(20, 500))}\n" for _ in range(rng.randint(4, 9)))
+
+
+def indented_code(seed):
+    rng = random.Random(seed)
+    lines = (" " * rng.randint(0, 12) + rng.choice(["a = 1", "}", "# b", "\n"]) for _ in range(60))
+    return "```\n" + "\n".join(lines) + "\n```"
+
+
 PROBES = {
+    "tight limits": (chars(48, overlap=20), generated(12, 12)),
+    "counts that jump": (
+        {"strategy": "hybrid", "size": 30, "tokenizer": erratic_count, "overlap": 0.4},
+        generated(12, 12),
+    ),
+    "adaptive's shrinking": (
+        {"strategy": "adaptive"},
+        [uneven_sections(seed) for seed in range(80)]
+        + [f"# A\n{text(n - 305)}\n# B\n{text(296)}" for n in around(600)]
+        + [f"# {'T' * 480}\n## A\n{text(n)}\n## B\n{text(190)}\n# C\n{text(51_000)}"
+           for n in (1005, 1010)]
+        + [f"# {'T' * 300}\n## A\n{text(1190)}\n## B\n{text(190)}\n# C\n{text(51_000)}"]
+        + [f"---\ntitle: {text(n)}\n---\nA" for n in around(4092)],
+    ),
+    "adaptive's small size": (chars(300, "adaptive"), [*map(uneven_sections, range(9))]),
+    "adaptive's large least": (
+        {"strategy": "adaptive", "min_size": 900},
+        [f"# A\n{text(1590)}\n# B\n{text(890)}\n" * 2, *map(uneven_sections, range(9))],
+    ),
+    "indents": (chars(90), [*map(indented_code, range(9))]),
+    "nested spans": (
+        chars(700),
+        [
+            f"{text(690)} {shape.format(text(n))} {text(900)}"
+            for shape, limit in [("[a b [{}]](u)", 200), ("[a b]((x){})", 99), ("[a b](({}))", 99)]
+            for n in around(limit)
+        ],
+    ),
+    "marks near a full stop": (
+        chars(100, "sentence"),
+        [f"Fire it.<sup>{'1' * n}</sup> Then {text(120)}" for n in around(20)]
+        + [f"Fire it {text(30)}{' ' * n}12. Then {text(120)}" for n in around(22)],
+    ),
+    "a caption in a tag": (
+        chars(150),
+        [f"{text(90)}.\n\n![](a)\n\n<b{'x' * n}>Figure 1\n\n{text(99)}" for n in around(60)],
+    ),
+    "a long first tag": (chars(260), [f"<a{'b' * n}><c>{SENTENCES * 9}" for n in around(200)]),
+    "a long stripped link": (
+        {"strategy": "window", "markup": "strip"},
+        [f"{text(m)} [a]({'u' * n}) {text(900)}" for m in (400, 500) for n in range(500, 630, 9)],
+    ),
+    "text without joints": (
+        {"strategy": "window", "size": 150, "tokenizer": "cl100k_base"},
+        ["".join(random.Random(n).choices("窑温度火釉abc,.", k=3000)) for n in range(3)],
+    ),
+    "keywords by weight": ({"strategy": "window", "keywords": 50}, generated(9, 30)),
+    "noise among keywords": (
+        {"strategy": "window", "keywords": 3},
+        [shape.format(text(n, "kiln-")) for shape in ("[]({}) ab", "<a{}> ab") for n in around(500)]
+        + [f"&{'k' * n}; ab" for n in around(30)],
+    ),
     "adaptive's lengths": (
         {"strategy": "adaptive"},
         [shape(n) for n in ADAPTIVE for shape in (sections, text, lambda n: text(n, "x"))],

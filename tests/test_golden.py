@@ -52,7 +52,9 @@ def test_boundaries_have_not_moved(case, request):
 
 
 @pytest.mark.parametrize("name", pinned.PROBES)
-def test_constants_have_not_moved(name):
+def test_constants_have_not_moved(name, request):
+    if pinned.PROBES[name][0].get("tokenizer") == "cl100k_base":
+        request.getfixturevalue("vocabularies")
     assert pinned.probe(name) == golden("probes")[name]
 
 
