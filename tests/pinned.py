@@ -93,17 +93,28 @@ PROBES = {
         {"strategy": "adaptive"},
         [uneven_sections(seed) for seed in range(80)]
         + [f"# A\n{text(n - 305)}\n# B\n{text(296)}" for n in around(600)]
-        + [f"# {'T' * 480}\n## A\n{text(n)}\n## B\n{text(190)}\n# C\n{text(51_000)}"
-           for n in (1005, 1010)]
-        + [f"# {'T' * 300}\n## A\n{text(1190)}\n## B\n{text(190)}\n# C\n{text(51_000)}"]
+        + [f"{text(51_000)}\n# A\n{text(1490)}\n# {'T' * n}\n{text(190)}" for n in around(311)]
         + [f"---\ntitle: {text(n)}\n---\nA" for n in around(4092)],
     ),
     "adaptive's small size": (chars(300, "adaptive"), [*map(uneven_sections, range(9))]),
     "adaptive's large least": (
         {"strategy": "adaptive", "min_size": 900},
-        [f"# A\n{text(1590)}\n# B\n{text(890)}\n" * 2, *map(uneven_sections, range(9))],
+        [f"# A\n{text(1590)}\n# {'T' * n}\n{text(890)}\n" * 2 for n in around(111)],
     ),
     "indents": (chars(90), [*map(indented_code, range(9))]),
+    "the deepest indent": (
+        chars(600),
+        ["```\n" + f"{' ' * n}a\n" * 2 + f"{' ' * n} b\n" * 3 for n in around(166)],
+    ),
+    "a shortened title": (
+        chars(200),
+        [f"# {text(120)}\n| {'h' * n} | b |\n|-|-|\n{ROWS}" for n in around(35)]
+        + [f"# {'a' * n} {'b' * 90}\nText" for n in around(48)],
+    ),
+    "expanding aliases": (
+        {"strategy": "window", "size": 10**6},
+        [f"---\na: &a {'v' * 9999}\nb: [{'*a,' * n}]\n---\nText" for n in (25, 26)],
+    ),
     "nested spans": (
         chars(700),
         [
