@@ -72,8 +72,10 @@ def page_marker(value: object) -> re.Pattern[str] | None:
         refuse("page_marker", "a regular expression", value)
     try:
         compiled: re.Pattern[str] = re.compile(value)  # type: ignore[call-overload]
-    except re.error as error:
+    except (re.error, OverflowError, ValueError) as error:
         refuse("page_marker", f"a valid regular expression ({error})", value)
+    except RecursionError:
+        refuse("page_marker", "a valid regular expression (it is nested too deeply)", value)
     if compiled.fullmatch(""):
         refuse("page_marker", "a pattern that does not match an empty line", value)
     return compiled

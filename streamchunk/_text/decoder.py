@@ -23,7 +23,9 @@ def check_encoding(encoding: object) -> str | None:
     try:
         if isinstance(encoding, str):
             "a".encode(encoding)
-            return codecs.lookup(encoding).name
+            name = codecs.lookup(encoding).name
+            if name not in ("idna", "punycode"):  # for host names; they cannot decode in pieces
+                return name
     except (LookupError, ValueError):
         pass
     raise OptionError(

@@ -54,12 +54,17 @@ def read_config(path: str) -> dict[str, Any]:
         text = data.decode(json.detect_encoding(data))
         is_json = path.lower().endswith(".json") or text.lstrip().startswith("{")
         config = json.loads(text) if is_json else tomllib.loads(text)
+        repr(config)  # hexadecimal and dotted keys pass the parser's limits, but not a message's
     except OSError as error:
         raise OptionError(f"cannot read the config {path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
+    except (json.JSONDecodeError, tomllib.TOMLDecodeError, UnicodeError) as error:
         raise OptionError(
             f"the config {path} is not valid JSON or TOML in UTF-8: {error}"
         ) from None
+    except ValueError:
+        raise OptionError(f"the config {path} holds a number with too many digits") from None
+    except RecursionError:
+        raise OptionError(f"the config {path} is nested too deeply") from None
     if not isinstance(config, dict):
         raise OptionError(f'the config {path} must hold options, such as {{"size": 200}}')
     return {name.replace("-", "_"): value for name, value in config.items()}

@@ -60,6 +60,8 @@ def _evidence(row: Row) -> list[Row]:
             given = json.loads(given)
         except ValueError:
             pass
+        except RecursionError:
+            raise QuestionError("the evidence is nested too deeply") from None
     parts = given if isinstance(given, list) else [given]
     return [row | (named(part) if isinstance(part, dict) else {"quote": part}) for part in parts]
 
@@ -70,6 +72,9 @@ class _Finder:
         self._folded = cache(lambda name: _fold(documents[name]))
 
     def locate(self, evidence: Row) -> Span:
+        for key in ("doc", "start", "end"):
+            if isinstance(evidence.get(key), list | dict):
+                raise QuestionError(f"the evidence's {key!r} must be a single value")
         name = self._document(str(evidence["doc"])) if "doc" in evidence else None
         if name is not None and "start" in evidence and "end" in evidence:
             start, end = _offset(evidence["start"]), _offset(evidence["end"])
