@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import BinaryIO
 
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/(?P<process>\d+)(?:/task/\d+)?)/fd/(?P<number>\d+)")
-_MOST_LINKS = 40  # that Linux follows in a row
+_MOST_LINKS = 40  # in a row, as in Linux
 _NAME_KEPT = 50  # characters, so that a draft's name stays within 255 bytes
 
 
@@ -44,9 +44,9 @@ def _open_stream(path: str) -> BinaryIO | None:
                 return open(os.dup(int(found["number"])), "wb")  # shares the shell's position
             return open(path, "ab")
         if not os.path.islink(path):
-            break
+            return None
         path = os.path.join(folder, os.readlink(path))
-    return None
+    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
 
 
 @contextmanager

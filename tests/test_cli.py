@@ -16,10 +16,18 @@ from streamchunk import Chunk, HybridChunker, WindowChunker
 DOCUMENT = "# Café\n\none “two”\n\n## 窑\n\nthree\n"
 COMMAND = [sys.executable, "-m", "streamchunk"]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+PATIENCE = 60  # seconds; only a test that is failing waits so long
 
 
 def rows(result):
     return [json.loads(line) for line in result.out.splitlines()]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def write(folder, files):
@@ -97,6 +105,11 @@ def test_bad_files_are_named_and_the_others_go_on(cli, tmp_path, jobs):
         (["--size", "x"], "--size"),
         (["--size", "0"], "size"),
         (["--encoding", "nope"], "'nope'"),
+        (["--encoding", "punycode"], "must name a text encoding"),
+        (["--encoding", "IDNA"], "must name a text encoding"),
+        (["--page-marker", "a{99999999999999999999}"], "too large"),
+        (["--page-marker", "(" * 2000 + "a" + ")" * 2000], "nested too deeply"),
+        (["--page-marker", "(?a)(?u)a"], "incompatible"),
         (["--meta", "x"], "KEY=VALUE"),
         (["--config", "missing.toml"], "missing.toml"),
         (["--config", "a.md"], "not valid JSON or TOML"),
@@ -106,6 +119,29 @@ def test_bad_files_are_named_and_the_others_go_on(cli, tmp_path, jobs):
 def test_wrong_usage(cli, tmp_path, flags, message):
     write(tmp_path, {"a.md": DOCUMENT})
     assert message in cli("chunk", "a.md", *flags, status=2).err
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ('{"size": ' + "9" * 5000 + "}", "too many digits"),
+        ("overlap = 0x" + "f" * 5000, "too many digits"),
+        ("size = " + "[" * 5000 + "]" * 5000, "nested too deeply"),
+    ],
+    ids=["decimal", "hexadecimal", "nested"],
+)
+def test_an_outsize_config(cli, tmp_path, config, message):
+    write(tmp_path, {"config": config})
+    (line,) = cli("chunk", "-", "--config", "config", status=2).err.splitlines()
+    assert message in line
+
+
+def test_nested_evidence(cli, tmp_path):
+    evidence = ['["a", ' + "[" * 200_000, {"doc": ["a.md"]}]
+    questions = [json.dumps({"question": "q", "evidence": each}) for each in evidence]
+    write(tmp_path, {"a.md": DOCUMENT, "q.jsonl": "\n".join(questions)})
+    deep, listed = cli("eval", "a.md", "q.jsonl", status=1).err.splitlines()
+    assert "line 1: the evidence is nested too deeply" in deep and "single value" in listed
 
 
 def test_every_option_is_a_flag(cli):
@@ -198,11 +234,9 @@ def test_an_interrupted_run_leaves_the_old_output(cli, tmp_path, interruption, c
     with subprocess.Popen([*COMMAND, "chunk", "-", "-o", output], **PIPES) as process:
         process.stdin.write(DOCUMENT.encode() * 100)
         process.stdin.flush()
-        while not any(path.stat().st_size for path in tmp_path.glob(".*.partial")):
-            assert process.poll() is None
-            time.sleep(0.01)
+        wait_until(lambda: any(path.stat().st_size for path in tmp_path.glob(".*.partial")))
         process.send_signal(interruption)
-        process.wait()
+        assert process.wait(PATIENCE) == 128 + interruption
     cli("chunk", "missing.md", "-o", output, status=1)
     assert (
         b"good" in before

@@ -1,14 +1,14 @@
-"""The `streamchunk` command. Only `main` is public; it uses only the library's public names."""
+"""The `streamchunk` command. Only `main` is public; it chunks by the library's public names."""
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from .. import StreamchunkError
 from ._arguments import build_parser
+from ._streams import flush_errors
 from ._terminal import report
 
 __all__ = ["main"]
@@ -24,8 +24,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt:
         status = _INTERRUPTED
     except BrokenPipeError:
-        # Or Python complains when it flushes standard output on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = _BROKEN_PIPE
     except StreamchunkError as error:
         report(str(error))
@@ -33,4 +31,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     except OSError as error:
         report(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         status = 1
+    finally:
+        flush_errors()
     sys.exit(status)

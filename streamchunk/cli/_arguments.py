@@ -6,6 +6,8 @@ import argparse
 from typing import Any, NoReturn
 
 from .. import __version__
+from ._output import show
+from ._streams import write_error
 from ._terminal import inert
 
 _EXAMPLES = {
@@ -26,7 +28,11 @@ _EXAMPLES = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {inert(message)}\nSee '{self.prog} --help'.\n")
+        write_error(f"{self.prog}: {inert(message)}\nSee '{self.prog} --help'.\n")
+        self.exit(2)
+
+    def _print_message(self, message: str, file: object = None) -> None:
+        show(message.removesuffix("\n"))  # help and version; argparse would hide a failed write
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -8,14 +8,16 @@ import re
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 from .. import Chunk, OptionError
 from ._config import chunkers
+from ._guard import Outputs
 from ._inputs import find_documents
 from ._jobs import Run
 from ._output import open_output
+from ._streams import is_terminal
 from ._terminal import counted, inert, inert_line, report
 
 # JSON allows these bare, but a terminal acts on some and `str.splitlines` splits at others.
@@ -36,19 +38,19 @@ def run(arguments: argparse.Namespace) -> int:
 
         if path is None:
             raise OptionError("--format parquet needs -o FILE")
-    documents = find_documents(arguments.paths, arguments.include, arguments.exclude, path)
+    outputs = Outputs(arguments, [chunker])
+    documents = find_documents(arguments.paths, arguments.include, arguments.exclude, outputs)
     # A bar between the chunks on one terminal would garble both.
-    shows_progress = not arguments.quiet and (path is not None or not sys.stdout.isatty())
+    shows_progress = not arguments.quiet and (path is not None or not is_terminal(sys.stdout))
     results = Run(arguments, chunker, documents, _RENDERERS[form], shows_progress)
 
-    with suppress(_NothingWorked), open_output(path) as output:
+    with suppress(_NothingWorked), open_output(path) as output, closing(iter(results)) as batches:
         if form == "parquet":
-            write_parquet((chunk for chunks in results for chunk in chunks), output)
+            write_parquet((chunk for chunks in batches for chunk in chunks), output)
         else:
-            for lines in results:
+            for lines in batches:
                 output.write(b"".join(lines))
-                if path is None:
-                    output.flush()
+                output.flush()
         if results.failures == len(documents):
             raise _NothingWorked
     if not arguments.quiet:

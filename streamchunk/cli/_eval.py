@@ -11,9 +11,10 @@ from .. import Chunker
 from ..evaluation import QuestionError, Result, evaluate, read_questions
 from ._arguments import chunker_flags
 from ._config import build, describe, overridden, read_config
-from ._inputs import READ_ERRORS, explain, find_documents, read_text, refuse_overwriting
-from ._output import open_output
-from ._terminal import counted, inert_line, progress_bar, report, show
+from ._guard import Outputs
+from ._inputs import READ_ERRORS, explain, find_documents, read_text
+from ._output import open_output, show
+from ._terminal import counted, inert_line, progress_bar, report
 
 _COMPARABLE = ("strategy", "size", "overlap")
 _DEFAULT_STRATEGIES = ["window", "hybrid", "sentence"]
@@ -24,10 +25,10 @@ _MEASURES = ("recall", "hit_rate", "mrr", "ndcg", "precision", "no_hit")
 
 def run(arguments: argparse.Namespace) -> int:
     settings = _settings(arguments)
-    refuse_overwriting(arguments.questions, arguments.save_best)
+    outputs = Outputs(arguments, settings.values())
+    outputs.protect(arguments.questions)
     documents, failed = {}, False
-    for document in find_documents([arguments.docs], arguments.include, arguments.exclude):
-        refuse_overwriting(document.path, arguments.save_best)
+    for document in find_documents([arguments.docs], arguments.include, arguments.exclude, outputs):
         try:
             documents[document.doc_id] = read_text(document, arguments.encoding)
         except READ_ERRORS as error:

@@ -8,14 +8,14 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import NamedTuple
 
 from .. import DecodeError, OptionError
+from ._guard import CHUNKS, Outputs
+from ._streams import read_to_end, unbuffered
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
 STDIN = "-"
-_PIECE = 65536
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _SNIFFED = 8192  # bytes in which a NUL marks a file as binary
 
@@ -35,25 +35,23 @@ class NotTextError(ValueError):
 
 
 def find_documents(
-    paths: Sequence[str], include: Sequence[str], exclude: Sequence[str], output: str | None = None
+    paths: Sequence[str], include: Sequence[str], exclude: Sequence[str], outputs: Outputs
 ) -> list[Document]:
     documents: dict[str, Document] = {}
     for path in paths:
         if path == STDIN:
+            outputs.protect_standard_input()
             found: Iterable[Document] = [Document(path, "stdin")]
         elif os.path.isdir(path):
-            found = list(_walk(path, "", include, exclude))
+            found = [each for each in _walk(path, include, exclude) if not outputs.skips(each.path)]
             wanted = ", ".join(include or SUFFIXES)
             found = found or [
                 Document(path, path, f"no files in this folder match {wanted}; see --include")
             ]
         else:
+            outputs.protect(path)
             found = [Document(path, _valid(os.path.basename(path) or path))]
         for document in found:
-            if document.path == path:
-                refuse_overwriting(path, output)
-            elif output and _is_same_file(document.path, output):
-                continue  # an earlier run's output, in the folder that is read
             other = documents.setdefault(document.doc_id, document)
             if other is not document and not _is_same_file(other.path, document.path):
                 raise OptionError(
@@ -63,32 +61,32 @@ def find_documents(
     return list(documents.values())
 
 
-def refuse_overwriting(path: str, output: str | None) -> None:
-    if output and path != STDIN and _is_same_file(path, output):
-        raise OptionError(f"{output} is both an input and the output")
-
-
-def _walk(
-    folder: str, prefix: str, include: Sequence[str], exclude: Sequence[str]
-) -> Iterator[Document]:
-    try:
-        with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
-    except OSError as error:
-        yield Document(folder, prefix or folder, explain(error))
-        return
-    for entry in entries:
-        relative = prefix + entry.name
-        if _matches(relative, exclude):
+def _walk(root: str, include: Sequence[str], exclude: Sequence[str]) -> Iterator[Document]:
+    # A stack, since folders may be deeper than Python's recursion limit. The next is on top.
+    waiting = [(root, "", True)]
+    while waiting:
+        path, relative, is_folder = waiting.pop()
+        if not is_folder:
+            yield Document(os.path.normpath(path), _valid(relative))
             continue
-        if entry.is_dir(follow_symlinks=False):
-            if not entry.name.startswith("."):
-                yield from _walk(entry.path, relative + "/", include, exclude)
-        elif _matches(relative, include) if include else entry.name.lower().endswith(SUFFIXES):
-            # A named pipe would block, and macOS leaves a binary ._ twin beside copied files.
-            is_special = os.path.exists(entry.path) and not entry.is_file()
-            if not is_special and not entry.name.startswith("._"):
-                yield Document(os.path.normpath(entry.path), _valid(relative))
+        try:
+            with os.scandir(path) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
+        except OSError as error:
+            yield Document(path, relative or path, explain(error))
+            continue
+        for entry in entries:
+            name = relative + entry.name
+            if _matches(name, exclude):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                if not entry.name.startswith("."):
+                    waiting.append((entry.path, name + "/", True))
+            elif _matches(name, include) if include else entry.name.lower().endswith(SUFFIXES):
+                # A named pipe would block, and macOS leaves a binary ._ twin beside copied files.
+                is_special = os.path.exists(entry.path) and not entry.is_file()
+                if not is_special and not entry.name.startswith("._"):
+                    waiting.append((entry.path, name, False))
 
 
 def _matches(relative: str, globs: Sequence[str]) -> bool:
@@ -117,12 +115,18 @@ def read_pieces(document: Document, encoding: str | None) -> Iterator[bytes]:
     if document.problem:
         raise NotTextError(document.problem)
     is_stdin = document.path == STDIN
-    with nullcontext(sys.stdin.buffer) if is_stdin else Path(document.path).open("rb") as file:
-        opening = b""
-        while piece := file.read1(_PIECE):  # type: ignore[union-attr]
-            if len(opening) < _SNIFFED and not encoding:
+    with nullcontext(unbuffered(sys.stdin)) if is_stdin else open(document.path, "rb", 0) as file:
+        size = os.path.getsize(document.path) if not is_stdin and file.seekable() else None
+        opening, length = b"", 0
+        for piece in read_to_end(file):
+            if len(opening) < _SNIFFED:
                 opening += piece[: _SNIFFED - len(opening)]
-                _refuse_binary(opening)
+                if not encoding:
+                    _refuse_binary(opening)
+            length += len(piece)
+            # Behind `| tee`, nothing else shows that this file is the output.
+            if size is not None and length > size and CHUNKS.match(opening):
+                raise NotTextError("this file is growing with our own output; use --exclude")
             yield piece
 
 
@@ -145,6 +149,8 @@ def read_text(document: Document, encoding: str | None) -> str:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
         raise DecodeError(f"cannot decode as {encoding}", error.start) from None
+    except UnicodeError:  # a codec that does not say where
+        raise DecodeError(f"cannot decode as {encoding}", 0) from None
 
 
 READ_ERRORS = (OSError, DecodeError, NotTextError)
@@ -159,5 +165,5 @@ def explain(error: Exception) -> str:
         )
     if isinstance(error, OSError):
         cure = "check its permissions" if isinstance(error, PermissionError) else "check the path"
-        return f"cannot read it ({error.strerror}); {cure}"
+        return f"cannot read it ({error.strerror})" + f"; {cure}" * bool(error.filename)
     return str(error)

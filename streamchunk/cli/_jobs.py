@@ -5,20 +5,25 @@ from __future__ import annotations
 import argparse
 import os
 import pickle
-import signal
+import shutil
+import sys
 import tempfile
+import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .. import Chunk, Chunker, DecodeError
 from ._inputs import READ_ERRORS, STDIN, Document, explain, read_pieces
+from ._signals import leave_to_parent, orderly_exit
 from ._terminal import progress_bar, report
 
 Item = TypeVar("Item")
 
 # A worker gets several small files at once, or the round trips would cost more than the work.
 _BATCH_FILES, _BATCH_BYTES = 64, 1 << 20
+_MOST_WORKERS_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more
 
 
 class Failure(NamedTuple):
@@ -48,7 +53,10 @@ class Work(NamedTuple, Generic[Item]):
 
 
 class Run(Generic[Item]):
-    """Iterates over lists of rendered chunks, and reports the documents that fail."""
+    """Iterates over lists of rendered chunks, and reports the documents that fail.
+
+    Close the iterator, to end the workers and remove their files.
+    """
 
     def __init__(
         self,
@@ -64,14 +72,14 @@ class Run(Generic[Item]):
         self._shows_progress = shows_progress
         self.failures = self.chunks = self.bytes = 0
 
-    def __iter__(self) -> Iterator[list[Item]]:
+    def __iter__(self) -> Generator[list[Item], None, None]:
         documents = self._documents
         is_live = any(not (d.problem or os.path.isfile(d.path)) and _exists(d) for d in documents)
         if self._jobs > 1 and len(documents) > 1 and not is_live:
             events = _in_processes(self._work, documents, self._jobs)
         else:
             events = (event for document in documents for event in self._work.on(document))
-        with progress_bar(self._shows_progress, unit="B", unit_scale=True) as bar:
+        with closing(events), progress_bar(self._shows_progress, unit="B", unit_scale=True) as bar:
             if bar is not None and not is_live:
                 bar.reset(sum(map(_size, documents)))
             for event in events:
@@ -113,20 +121,22 @@ def _batches(documents: Sequence[Document], jobs: int) -> Iterator[list[Document
         yield batch
 
 
-def _in_processes(work: Work[Any], documents: Sequence[Document], jobs: int) -> Iterator[Any]:
+def _in_processes(
+    work: Work[Any], documents: Sequence[Document], jobs: int
+) -> Generator[Any, None, None]:
     """Results come back through files, so that no process holds all of a large document's."""
     import multiprocessing
     from concurrent.futures import Future, ProcessPoolExecutor
     from concurrent.futures.process import BrokenProcessPool
 
-    with tempfile.TemporaryDirectory(prefix="streamchunk-") as folder:
-        pool = ProcessPoolExecutor(
-            min(jobs, len(documents)), initializer=_start_worker, initargs=(work,)
-        )
+    jobs = min(jobs, len(documents), _MOST_WORKERS_ON_WINDOWS if sys.platform == "win32" else jobs)
+    with orderly_exit() as check, tempfile.TemporaryDirectory(prefix="streamchunk-") as folder:
+        pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(work, folder))
         pending: deque[Future[str]] = deque()
         try:
             for number, batch in enumerate(_batches(documents, jobs)):
                 pending.append(pool.submit(_spool, batch, os.path.join(folder, str(number))))
+                check()  # the hooks that run around a fork swallow exceptions
                 if len(pending) > 4 * jobs:
                     yield from _unspool(pending.popleft().result())
             while pending:
@@ -135,9 +145,11 @@ def _in_processes(work: Work[Any], documents: Sequence[Document], jobs: int) -> 
             raise OSError(
                 "a worker process died, perhaps for lack of memory; try fewer --jobs"
             ) from None
-        except BaseException:
+        except BaseException as error:
             for worker in multiprocessing.active_children():
                 worker.kill()
+            if isinstance(error, OSError) and not error.filename:
+                raise OSError(f"--jobs failed, with its files in {folder}: {error}") from None
             raise
         finally:
             pool.shutdown(cancel_futures=True)
@@ -146,11 +158,23 @@ def _in_processes(work: Work[Any], documents: Sequence[Document], jobs: int) -> 
 _worker_work: Work[Any]
 
 
-def _start_worker(work: Work[Any]) -> None:
+def _start_worker(work: Work[Any], folder: str) -> None:
     global _worker_work
     _worker_work = work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    leave_to_parent()
+    threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
+
+
+def _end_with_parent(folder: str) -> None:
+    """A parent that is killed can neither end its workers nor remove their files."""
+    import multiprocessing
+
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    for _ in range(3):  # a worker may start one more file while the others are being removed
+        shutil.rmtree(folder, ignore_errors=True)
+    os._exit(1)
 
 
 def _spool(batch: list[Document], path: str) -> str:

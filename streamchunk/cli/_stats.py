@@ -4,24 +4,29 @@ from __future__ import annotations
 
 import argparse
 import json
+from contextlib import closing
 from typing import Any
 
 from ._config import chunkers, describe
+from ._guard import Outputs
 from ._inputs import find_documents
 from ._jobs import Run
+from ._output import show
 from ._summary import Summary, measure
-from ._terminal import counted, inert, show
+from ._terminal import counted, inert
 
 _BAR = 40
 
 
 def run(arguments: argparse.Namespace) -> int:
     (chunker,) = chunkers(arguments, most=1)
-    documents = find_documents(arguments.paths, arguments.include, arguments.exclude)
+    outputs = Outputs(arguments, [chunker])
+    documents = find_documents(arguments.paths, arguments.include, arguments.exclude, outputs)
     results, summary = Run(arguments, chunker, documents, measure), Summary()
-    for chunks in results:
-        for chunk in chunks:
-            summary.add(chunk)
+    with closing(iter(results)) as batches:
+        for chunks in batches:
+            for chunk in chunks:
+                summary.add(chunk)
     figures = {
         "files": len(documents) - results.failures,
         "failed": results.failures,

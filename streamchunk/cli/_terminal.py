@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ._streams import is_terminal, write_error
+
 # Control characters but tab and line feed, the bidirectional overrides, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -22,14 +24,8 @@ def inert_line(text: str) -> str:
 
 def report(message: str) -> None:
     # On a terminal, the start of the line may hold a progress bar.
-    clear = "\r\x1b[K" if sys.stderr.isatty() else ""
-    print(f"{clear}streamchunk: {inert_line(message)}", file=sys.stderr)
-
-
-def show(text: str) -> None:
-    """Print in UTF-8, whatever the locale."""
-    sys.stdout.buffer.write(f"{text}\n".encode("utf-8", "backslashreplace"))
-    sys.stdout.buffer.flush()
+    clear = "\r\x1b[K" if is_terminal(sys.stderr) else ""
+    write_error(f"{clear}streamchunk: {inert_line(message)}\n")
 
 
 def counted(number: int, noun: str) -> str:
@@ -39,7 +35,7 @@ def counted(number: int, noun: str) -> str:
 @contextmanager
 def progress_bar(wanted: bool, **options: Any) -> Iterator[Any]:
     """A tqdm bar on standard error if that is a terminal, and otherwise None."""
-    if not (wanted and sys.stderr.isatty()):
+    if not (wanted and is_terminal(sys.stderr)):
         yield None
         return
     from tqdm import tqdm

@@ -16,8 +16,10 @@ from typing import Any
 
 from .. import Chunk, Chunker, OptionError
 from ._config import chunkers, describe
+from ._guard import Outputs
 from ._inputs import READ_ERRORS, explain, find_documents, read_text
 from ._output import open_output
+from ._streams import is_terminal
 from ._summary import Summary, measure
 from ._terminal import report
 
@@ -28,9 +30,9 @@ def run(arguments: argparse.Namespace) -> int:
     settings = chunkers(arguments, most=2)
     if os.path.isdir(arguments.path):
         raise OptionError(f"view shows one document, and {arguments.path} is a folder")
-    if arguments.output is None and sys.stdout.isatty():
+    if arguments.output is None and is_terminal(sys.stdout):
         raise OptionError("view writes a web page: give -o report.html")
-    (document,) = find_documents([arguments.path], (), (), arguments.output)
+    (document,) = find_documents([arguments.path], (), (), Outputs(arguments, settings))
     try:
         source = read_text(document, arguments.encoding)
     except READ_ERRORS as error:
