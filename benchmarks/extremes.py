@@ -49,11 +49,19 @@ INPUTS = {
     "tags": ("", "<a <? <!-- text "),
     "full stops": ("", "a. "),
     "json": ("", '{"a":[1,"\\"'),
+    "open cells": ("<table>", "<tr><td><b>Cone 6</b><td><i>1222</i>"),
+    "open items": ("<ul>", "<li><b>Cone 6</b><BR>"),
+    "open brackets": ("```\n", "fire(a, "),
+    "rules": ("", "---\n\n"),
+    "long comments": ("", "a\n<!--" + "c" * 4000 + "-->\n"),
+    "wrapped base64": ("![a](data:image/png;base64,", "QUJD" * 19 + "\n"),
+    "accents": ("e", "\u0301"),
+    "no-break spaces": ("", "kiln\xa0"),
     "unspaced": ("", "窑温很高"),
 }
 # Even the shorter input must hold several chunks, or only the longer one would be cut at all.
 UNITS = {"words": 60, "approx-tokens": 80, "chars": 400, "tokens": 100}
-LONGER = {"word": 8, "json": 8, "almost gaps": 40}
+LONGER = {"word": 8, "json": 8, "almost gaps": 40, "long comments": 40}
 STRATEGIES = [
     *({"strategy": name} for name in "window hybrid hierarchical sentence parent_child".split()),
     *({"strategy": name} for name in "adaptive recursive fixed delimiter".split()),

@@ -16,6 +16,7 @@ from ._metadata import FrozenDict
 from ._settings.adaptive import SAMPLE, Adaptive
 from ._settings.plan import Cutting, Plan
 from ._text.breaks import Break, DelimiterScanner, GapFinder
+from ._text.form_feeds import FormFeeds
 from ._text.line_ends import LineEnds
 from ._text.payloads import Payloads
 from ._text.rewriter import Rewriter
@@ -30,8 +31,11 @@ class Pipeline:
         self._origin = origin
         self._front_matter = FrontMatter()
         self._rewriters: list[Rewriter] = [LineEnds(), Payloads()]
-        if isinstance(plan, Adaptive) or plan.markdown:
+        base = plan.base if isinstance(plan, Adaptive) else plan
+        if base.markdown:
             self._rewriters.append(self._front_matter)
+        if base.page_marker and base.page_marker.fullmatch("\f"):
+            self._rewriters.append(FormFeeds(base.page_marker))
         self._sample = ""  # held until the front matter and `adaptive`'s choice are known
         self._cutting: _Cutting | None = None
 
@@ -57,9 +61,8 @@ class Pipeline:
         stage: Stage = Builder(plan, document, origin, chunks)
         if plan.parent_size:
             stage = Children(plan, document, stage, _merging(plan, document, stage))
-            plan = parent_plan(plan)
-        sections = Sections(plan, document, front_matter.title, _merging(plan, document, stage))
-        return _Cutting(plan, document, sections)
+        stage = _merging(parent_plan(plan), document, stage)
+        return _Cutting(plan, document, Sections(plan, document, front_matter.title, stage))
 
     def _count(self, plan: Plan, whole: str) -> int:
         chunks: list[Chunk] = []

@@ -191,7 +191,8 @@ def check_limit(chunker, chunks, count):
         if hard and chunk.kind != "heading" and chunk.text != chunk.body:
             start = chunk.text.rindex(chunk.body) if chunk.text.endswith(chunk.body) else None
             if start is not None and chunker.unit == "chars":
-                assert start <= limit // 2
+                # A row's first cell and its empty ones do not count.
+                assert len(re.sub(r"(?<=\n)[ >]*\|.*\Z", "", chunk.text[:start])) <= limit // 2
 
 
 def check_early(chunker, source, chunks, times, count):

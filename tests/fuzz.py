@@ -76,7 +76,8 @@ def decoder(data):
 def scanner(data):
     text = "Lead.\n\n" + spell(data[:60], [*MARKERS * 2, *documents.STANDARD]) + "\n"
     found = oracle.scanned_headings(text)
-    if len(text) <= 256 and not (ORACLE_IS_WRONG.search(text) or TOO_DEEP.search(text)):
+    departs = TOO_DEEP.search(text) or oracle.has_fence_in_html(text)
+    if len(text) <= 256 and not (ORACLE_IS_WRONG.search(text) or departs):
         expected = oracle.expected_headings(text.expandtabs(4))  # it miscounts tabs in quotes
         assert [h[:2] for h in found] == [h[:2] for h in expected], text
 

@@ -14,6 +14,16 @@ PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "striket
 MARKDOWN_IT_DEPARTS = re.compile(r"^> > .*\n(?:.+\n)*?(?: {4}|\t)", re.M)
 
 
+def has_fence_in_html(document):
+    """We read it as a fence, on purpose."""
+    return any(
+        token.type == "html_block"
+        and not re.match(r" *<(?:[!?]|pre|script|style|textarea)", token.content, re.I)
+        and re.search(r"\n {0,3}(?:```|~~~)", token.content)
+        for token in PARSER.parse(document)
+    )
+
+
 def inline_text(token, fold=True):
     parts = []
     for child in token.children or ():

@@ -115,6 +115,7 @@ PROBES = {
         {"strategy": "window", "size": 10**6},
         [f"---\na: &a {'v' * 9999}\nb: [{'*a,' * n}]\n---\nText" for n in (25, 26)],
     ),
+    "a heading among parents": (chars(30, "parent_child"), [f"# {text(50)}"]),
     "nested spans": (
         chars(700),
         [

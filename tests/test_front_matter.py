@@ -43,7 +43,10 @@ def bomb(template):
 @pytest.mark.parametrize(
     ("fence", "content"),
     [
-        ("---", "\nkey: value"),
+        ("---", "\nkey: value\n"),
+        ("---", "\n# Slide\n\nNote: text"),
+        ("---", "# Slide\n"),
+        ("---", "Note: this: here\nand a line of prose"),
         ("---", "- a list"),
         ("---", "just text"),
         ("---", "key: [unclosed"),
@@ -77,3 +80,27 @@ def test_plain_text_strategies_have_no_front_matter():
 def test_a_title_that_looks_like_another_type_stays_as_written(title):
     (chunk,) = WindowChunker().chunk(f"---\ntitle: {title}\n---\ntext")
     assert chunk.headings == (title,) and str(chunk.metadata["title"]) == title
+
+
+@pytest.mark.parametrize(
+    "source, metadata",
+    [
+        ("---\ntitle: A: b\n  c\nn: 1\n---", {"title": "A: b c", "n": 1}),
+        ("---\ntitle: [WIP] A\nby: @me\n---", {"title": "[WIP] A", "by": "@me"}),
+        ('---\ntitle: "A" b\nnote: *a* b\n---', {"title": '"A" b', "note": "*a* b"}),
+        ("---\nday: {{ day }}\n{% if x %}\nn: 1\n---", {"day": "{{ day }}", "n": 1}),
+        ("---\ntags:\n\t- a\n\t- b\nn:\t1\t\n---", {"tags": ["a", "b"], "n": 1}),
+        ("---\ntitle:A\nn: 1\n---", {"title": "A", "n": 1}),
+        (" \n\n---\n\n# why\nn: 1\n---", {"n": 1}),
+        ("---\n# only a comment\n---", {}),
+        ("---\nno: 007\n1.10: {off: 0}\n---", {"no": "007", "1.10": {"off": 0}}),
+        ("\n+++\n\nday = {{ .Date }}\n\n+++", {"day": "{{ .Date }}"}),
+        ("+++\n+++", {}),
+    ],
+)
+def test_as_people_type_it(source, metadata):
+    document = source + "\nText"
+    (chunk,) = WindowChunker().chunk(document)
+    assert (chunk.body, chunk.metadata) == ("Text", metadata)
+    assert chunk.start_line == document.count("\n") + 1
+    assert list(WindowChunker().stream(iter(document))) == [chunk]

@@ -11,7 +11,13 @@ import pytest
 from documents import STANDARD
 from markdown_it import MarkdownIt
 from mistletoe.span_token import SpanToken
-from oracle import MARKDOWN_IT_DEPARTS, expected_headings, inline_text, scanned_headings
+from oracle import (
+    MARKDOWN_IT_DEPARTS,
+    expected_headings,
+    has_fence_in_html,
+    inline_text,
+    scanned_headings,
+)
 
 from streamchunk import HierarchicalChunker, HybridChunker, WindowChunker
 from streamchunk._markdown.headings import plain_title
@@ -37,7 +43,9 @@ def test_heading_cases(data, chunker):
 
 def test_spec_examples_agree_with_markdown_it(spec_examples):
     assert len(spec_examples) == 655
-    for example in spec_examples:
+    examples = [example for example in spec_examples if not has_fence_in_html(example["markdown"])]
+    assert len(examples) == 654
+    for example in examples:
         document = "Lead.\n\n" + example["markdown"]
         assert scanned_headings(document) == expected_headings(document), document
         # What follows an example shows whether the scanner was left in the right state.
@@ -52,7 +60,7 @@ def test_combinations_of_blocks_agree_with_markdown_it():
         document = "Lead.\n\n" + "".join(
             block + rng.choice(["\n", "\n", "\n\n"]) for block in rng.choices(STANDARD, k=5)
         )
-        if not MARKDOWN_IT_DEPARTS.search(document):
+        if not MARKDOWN_IT_DEPARTS.search(document) and not has_fence_in_html(document):
             assert scanned_headings(document) == expected_headings(document), document
 
 

@@ -11,10 +11,21 @@ from .prose import is_unfinished
 _SHORT_LEAD_IN = 160  # characters; a paragraph this short introduces the code or table below it
 
 _ENDS_IN_COLON = re.compile(r"[:：][*_]{0,3}\Z")
-_CAPTION = re.compile(
-    r"[*_>\s]{0,8}(?:Table|TABLE|Tab\.|Figure|FIG|Fig\.|Listing|表|图|図) ?[\dIVXS]"
+_FIGURES = (
+    "Figure|FIGURE|Fig\\.|图|図|圖|그림|Abbildung|Abb\\.|Bild|Figura|Figuur|Figur|Afbeelding|Imagen"
+    "|Imagem|Immagine|Ilustración|Gráfico|Graphique|Rysunek|Rys\\.|Obrázek|Obr\\.|Slika|Kuva|Şekil"
+    "|Рисунок|Рис\\.|Малюнок|Фигура|Εικόνα|Σχήμα|Hình|Gambar|รูปที่|ภาพที่|चित्र|الشكل|شكل|شکل|איור"
 )
-_FIGURE_CAPTION = re.compile(r"(?:<\w[^<>]{0,60}>|[*_]{0,3})(?:Figure|Fig\.|图|図) ?\d")
+_TABLES = (
+    "Table|TABLE|Tab\\.|表|표|Tabelle|Tableau|Tabla|Cuadro|Tabela|Tabella|Tabel|Tabell|Tabulka"
+    "|Taulukko|Tablo|Таблица|Таблиця|Табл\\.|Πίνακας|Bảng|ตารางที่|तालिका|الجدول|جدول|טבלה"
+)
+_CAPTION = re.compile(
+    rf"[*_>\s]{{0,8}}(?:(?:{_TABLES}|{_FIGURES}|FIG|Listing)[ \xa0]?[\dIVXS]|\d+\. (?:ábra|tábl))"
+)
+_FIGURE_CAPTION = re.compile(
+    rf"(?:<\w[^<>]{{0,60}}>|[*_]{{0,3}})(?:(?:{_FIGURES})[ \xa0]?\d|\d+\. ábra)"
+)
 # Wrappers of docs sites: an HTML or MDX tag on its own, or an admonition's first or last line.
 _FIRST_LINE = re.compile(r"(?:<[A-Za-z][^\n]*(?<![/-])>|(?:/{3,}|:{3,}|!!!|===) ?[\w\"][^\n]*)\Z")
 _LAST_LINE = re.compile(r"(?:</[A-Za-z][\w.-]*>|/{3,}|:{3,})[ \t]*(?:\n|\Z)")

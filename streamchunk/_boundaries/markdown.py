@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .._markdown.blocks import FENCE, MATH, TABLE, Block, Outline
+from .._markdown.blocks import FENCE, HEADING, MATH, TABLE, Block, Outline
 from .._text.buffer import View, trim_end
-from .._text.words import first_word_start
-from .code import element_boundaries, line_boundaries
+from .code import element_candidates, line_boundaries
 from .keep_with_next import keep_with_next
 from .prose import Prose
 from .ranks import (
@@ -45,6 +44,22 @@ class Blocks(Boundaries):
             origin = max(origin, view.skip_blanks(max(origin, block.start - base)))
             yield from self._inside(view, block, origin, after, top, end)
 
+    def amend(self, view: View, after: int, top: int, chosen: Candidate) -> Candidate | None:
+        """No chunk ends on a heading: it goes with the next, or takes the start of its text."""
+        outline, base, index = self._outline, view.base, chosen[1]
+        number = outline.index_at(base + trim_end(view.text, after, index) - 1)
+        if outline.blocks[number].kind is not HEADING or outline.end_of(number) > base + index:
+            return chosen
+        while outline.blocks[number].kind is HEADING:
+            block = outline.blocks[number]
+            if (start := view.skip_blanks(max(after, block.start - base))) == after:
+                later = next(self.candidates(view, after, index, top), None)
+                if not later or later[0] == WORST:
+                    return None
+                return self.amend(view, after, top, later)
+            number -= 1
+        return block.depth * STEP, start
+
     def _between_blocks(self, view: View, last: int, after: int) -> list[Candidate]:
         """As `best_first`, but asks `keep_with_next`, which is slow, only where it could matter."""
         blocks, base = self._outline.blocks, view.base
@@ -73,8 +88,8 @@ class Blocks(Boundaries):
                     after = cell.end()
                     yield ELEMENTS + 1, after
             elif after < top and block.kind is not MATH:
-                elements = element_boundaries(text, origin, after, top, end)
-                for rank, after in best_first(elements):
+                elements = element_candidates(text, origin, after, top, end)
+                for rank, after in elements:
                     yield rank, after
             origin = max(origin, text.rfind("\n", origin, after) + 1)
         if after < top:
@@ -116,10 +131,10 @@ class Blocks(Boundaries):
                     return self.with_indent(view, line, view.skip_blanks(line))
         if block_end < end:
             return self.with_indent(view, block_end, view.skip_blanks(block_end))
-        return self._partial_overlap(view, block, earliest, end)
+        return self._partial_overlap(Prose(view, first, block_end), block, earliest, end)
 
-    def _partial_overlap(self, view: View, block: Block, earliest: int, end: int) -> int | None:
-        return first_word_start(view.text, earliest, end) if block.kind.is_prose else None
+    def _partial_overlap(self, prose: Prose, block: Block, earliest: int, end: int) -> int | None:
+        return prose.word_start(earliest, end) if block.kind.is_prose else None
 
     def with_indent(self, view: View, floor: int, start: int) -> int:
         block = self._outline.at(view.base + start)
@@ -156,7 +171,7 @@ class Sentences(Blocks):
         if best is not None:
             yield BLOCKS, best
 
-    def _partial_overlap(self, view: View, block: Block, earliest: int, end: int) -> int | None:
+    def _partial_overlap(self, prose: Prose, block: Block, earliest: int, end: int) -> int | None:
         return None
 
 

@@ -7,9 +7,21 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import takewhile
 
-from .._text.buffer import View
-from .._text.words import last_cluster_start, last_word_start
-from .ranks import CLAUSE, LINE, LONG_LINE, SENTENCE, WORD, WORD_IN_SPAN, WORST, Candidates
+from .._text.buffer import View, trim_end
+from .._text.clusters import last_cluster_start, splits_cluster
+from .._text.unicode import SENTENCE_MARKS
+from .._text.words import first_word_start, last_word_start
+from .ranks import (
+    BOUND_WORD,
+    CLAUSE,
+    LINE,
+    LONG_LINE,
+    SENTENCE,
+    WORD,
+    WORD_IN_SPAN,
+    WORST,
+    Candidates,
+)
 
 # Each part is bounded, so that unmatched openers cost no more than a constant each. These
 # patterns start with a character class, because the search for one is much faster.
@@ -22,17 +34,33 @@ _UNBREAKABLE = re.compile(
 )
 _CLOSERS = "\"'”’»)\\]*_」』）】》"
 _FOOTNOTE = r"\[\^?\w{1,9}\]|<sup>[^<>]{1,20}</sup>"
-_STOPS, _UNSPACED_STOPS = ".!?…", "。！？｡।॥؟۔։።။"
+_STOPS = ".!?…"
+# Beside Unicode's: those of Thai and Tibetan, and the Greek question mark.
+_UNSPACED_STOPS = f"{SENTENCE_MARKS}๚๛།༎༏༐༑\u037e"
+_WIDE_STOPS = "．﹒․"  # which also stand in numbers and abbreviations
+_THAI = "\u0e01-\u0e4e\u0e81-\u0ecd"  # and Lao, whose sentences end with a space
+_PHRASED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"  # scripts with spaces only between phrases
+# Each range beyond U+FFFF is tried in turn, so the search uses one for all.
+_MAY_STOP = re.sub("[\U00010000-\U0001ffff]-?", "", _UNSPACED_STOPS) + "\U00010000-\U0001eeff"
 _SENTENCE_END = re.compile(
-    rf"[{_STOPS}{_UNSPACED_STOPS}](?:(?<=[{_STOPS}])(?<![{_STOPS}].)[{_STOPS}]*+"
-    rf"([{_CLOSERS}]{{0,8}})(?:{_FOOTNOTE}){{0,4}}\s+"
+    rf"[{_STOPS}{_MAY_STOP}{_THAI}](?:(?<=[{_STOPS}])(?<![{_STOPS}].)[{_STOPS}]*+"
+    rf"([{_CLOSERS}]{{0,8}}(?:[ \xa0\u202f][»›])?)(?:{_FOOTNOTE}){{0,4}}\s+"
+    rf"|(?<=[{_THAI}]) +(?![ๆໆฯ])(?=[{_THAI}])"
     rf"|(?<=[{_UNSPACED_STOPS}])[{_UNSPACED_STOPS}]*+[{_CLOSERS}]*+\s*)(?=\S)"
 )
 _LINE_END = re.compile(r"\n\s*(?=\S)")
-_CLAUSE_END = re.compile(r"(?:[,;:—]\s+|[，；：、،؛]\s*)(?=\S)")
+_CLAUSE_END = re.compile(
+    rf"[,;:—，；：、،؛{_PHRASED}](?:(?<=[,;:—])\s+|(?<=[，；：、،؛])\s*"
+    rf"|(?<=[{_PHRASED}]) +(?![ๆໆ]))(?=\S)"
+)
+# A no-break space, or the space inside French quotes.
+_BOUND = re.compile(r"(?<=[^ \n][\xa0\u2007\u202f])|(?<= )[»›](?!\w)|(?<=[«‹] )")
+_INSIDE_WIDE_NUMBER = re.compile(r"(?<=\d).\d|(?<=[A-Za-zａ-ｚＡ-Ｚ]).[a-zａ-ｚ]")
 _WORD_BEFORE = re.compile(r"(?:[^\W\d_]+\.)*\w+\Z")
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
-_ITEM_NUMBER = re.compile(r"(?:\A|\n)[ >#*]*\d{1,3}\Z")
+_NUMBER = r"(?:\d{1,3}|[A-Z](?=\.))(?:[.．]\d{1,3})*|(?=[IVX])X{0,3}(?:I[XV]|V?I{0,3})"
+_ITEM_NUMBER = re.compile(rf"(?:\A|\n)[ >#*]*(?:- )?(?:{_NUMBER}|[ivx]{{1,5}}|[a-z])\Z|: [1I]\Z")
+_INLINE_ITEM_NUMBER = re.compile(rf"(\w*)[.!?;。．][{_CLOSERS}]?(?: |(?<=[。．]))(?:{_NUMBER})\Z")
 _WRAPPED_LINE = 160  # characters; nobody wraps text at more
 _TAIL = 200  # characters, which hold the end of most sentences
 _CONTEXT = 24  # characters before a full stop that can show it to be an abbreviation's
@@ -74,21 +102,40 @@ class Prose:
                     after = found.end()
                     yield rank, after
                     break
-        word = last = last_word_start(self._text, after, top)
+        word = last = self._last_free_word(after, top)
         while word is not None and (span_start := self._enclosing_span(word)) is not None:
-            word = last_word_start(self._text, after, span_start) if span_start > after else None
+            word = self._last_free_word(after, span_start) if span_start > after else None
         if word is not None:
             after = word
             yield WORD, word
         if last is not None and last > after:
             after = last
             yield WORD_IN_SPAN, last
+        if after < top and (word := last_word_start(self._text, after, top)):
+            after = word
+            yield BOUND_WORD, word
         if after < top:
             yield WORST, last_cluster_start(self._text, after, top)
 
     def sentence_starts(self) -> Iterator[int]:
         ends = _SENTENCE_END.finditer(self._text, self._origin, self._end)
         return (found.end() for found in ends if self._is_boundary(found))
+
+    def word_start(self, index: int, end: int) -> int | None:
+        """The first in `[index, end)` that is in no link or code span."""
+        while (word := first_word_start(self._text, index, end)) is not None:
+            if self._enclosing_span(word) is None and not self._is_bound(word):
+                return word
+            index = word + 1
+        return None
+
+    def _last_free_word(self, after: int, top: int) -> int | None:
+        while (word := last_word_start(self._text, after, top)) and self._is_bound(word):
+            top = trim_end(self._text, after, word) - 1
+        return word
+
+    def _is_bound(self, index: int) -> bool:
+        return _BOUND.match(self._text, index, self._end) is not None
 
     def _last_long_line_end(self, after: int, top: int) -> int | None:
         """A line too long to have been wrapped is a paragraph, as in a transcript."""
@@ -115,17 +162,24 @@ class Prose:
     def _is_boundary(self, found: re.Match[str]) -> bool:
         if self._enclosing_span(found.end()) is not None:
             return False
-        if found.re is not _SENTENCE_END or found[0][0] not in _STOPS:
+        text, mark = self._text, found[0][0]
+        if self._is_bound(found.end()) or splits_cluster(text, found.start(), found.end()):
+            return False
+        before = text[max(self._origin, found.start() - _CONTEXT) : found.start()]
+        if mark in _WIDE_STOPS:
+            return not (_INSIDE_WIDE_NUMBER.match(text, found.start()) or _is_item_number(before))
+        if found.re is not _SENTENCE_END or mark not in _STOPS:
             return True
         following = self._text[found.end()]
         if following.islower() and (found[1] or found[0].startswith(("..", "…"))):
             return False  # "Why?" she asked; or a pause
-        if found[0][0] != ".":
+        if mark != ".":
             return True
         if following == "." or self._text.endswith(". ", self._origin, found.start()):
             return False  # an ellipsis with spaces
-        before = self._text[max(self._origin, found.start() - _CONTEXT) : found.start()]
         word = before[before.rfind(" ") + 1 :]
+        if not (len(word) > 5 and word.isalpha()) and _is_item_number(before):
+            return False
         if not word.isalpha():
             word = match[0] if (match := _WORD_BEFORE.search(word)) else ""
         if word in _NEVER_LAST or word.lower() in _NEVER_LAST:
@@ -134,12 +188,22 @@ class Prose:
             is_letter = _LETTER_IN_SENTENCE.search(before)
             return bool(is_letter and _USUAL_FIRST_WORD.match(self._text, found.end(), self._end))
         if word.isdigit():
-            return not _ITEM_NUMBER.search(before)
+            return True
         if _DOTTED.fullmatch(word):
             return following.isupper() and word.islower()  # "p.m. Then", but not "U.S. Army"
         if word.lower() in _SOMETIMES_LAST or (len(word) == 1 and word.islower()):
             return following.isupper()
         return True
+
+
+def _is_item_number(before: str) -> bool:
+    """Whether the text before a full stop ends in a number that opens a line or a sentence."""
+    if _ITEM_NUMBER.search(before):
+        return True
+    if not (found := _INLINE_ITEM_NUMBER.search(before)):
+        return False
+    word = found[1].lower()  # as in "Fig. 3." or "p. 12.", where the number ends the sentence
+    return len(word) != 1 and word not in _NEVER_LAST | _SOMETIMES_LAST | {"table", "figure"}
 
 
 def is_unfinished(text: str) -> bool:

@@ -21,6 +21,7 @@ BLOCKS = 0  # and a step for each level of nesting, or for each worse separator
 LINES = 1000 * STEP  # of code or a table, and steps for the indent
 ELEMENTS = 5000 * STEP  # of JSON or XML, or cells, and steps for the depth
 LONG_LINE, SENTENCE, LINE, CLAUSE, WORD, WORD_IN_SPAN = range(9000 * STEP, 9006 * STEP, STEP)
+BOUND_WORD = 9006 * STEP  # after a no-break space
 WORST = 10_000 * STEP
 
 
@@ -50,6 +51,10 @@ class Boundaries(ABC):
     @abstractmethod
     def overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         """Where in `[earliest, end)` the overlap with the cut from `start` to `end` begins."""
+
+    def amend(self, view: View, after: int, top: int, chosen: Candidate) -> Candidate | None:
+        """A boundary to take instead, if no chunk should end at the chosen one; None if none is."""
+        return chosen
 
     def with_indent(self, view: View, floor: int, start: int) -> int:
         """Where a span from `start` begins if its indent, back to `floor`, belongs to it."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .._text.buffer import View
-from .._text.words import first_word_start, last_cluster_start
+from .._text.clusters import last_cluster_start
+from .._text.words import first_word_start
 from .ranks import STEP, WORST, Boundaries, Candidates
 
 

@@ -9,7 +9,9 @@ from .factory import make_cutter
 
 
 def parent_plan(plan: Plan) -> Plan:
-    """A parent has the same room for merging as its children."""
+    """For the outermost cuts. A parent has the same room for merging as its children."""
+    if not plan.parent_size:
+        return plan
     merge_size = plan.merge_size and plan.parent_size + plan.merge_size - plan.size
     return plan._replace(size=plan.parent_size, overlap=0, merge_size=merge_size, parent_size=0)
 

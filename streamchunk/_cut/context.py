@@ -4,34 +4,59 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable
+from typing import NamedTuple
 
 from .._errors import OptionError, describe
 from .._settings.plan import Prefix
 from .._size import Measure
-from .._text.words import last_cluster_start
+from .._text.clusters import last_cluster_start
 
 Titles = tuple[str, ...]
-Context = tuple[str, str, str]  # the prefix with the opener; the opener alone; the closer
-NO_CONTEXT: Context = ("", "", "")
 _MAX_REMEMBERED = 16
 
 
+class Opener(NamedTuple):
+    """What a part of a block repeats before its body."""
+
+    lines: str = ""  # a fence, or a table's header
+    # If the body starts inside a row: what comes before its first cell, that cell, and borders.
+    row: tuple[str, str, str] | None = None
+
+
+NO_OPENER = Opener()
+Context = tuple[str, Opener, str]  # all before the body; what of the opener is in that; the closer
+NO_CONTEXT: Context = ("", NO_OPENER, "")
+
+
 class ContextFitter:
-    """Keeps the context within half of a hard limit."""
+    """Keeps the context within half of a hard limit, apart from the start of a row."""
 
     def __init__(self, measure: Measure, size: int, prefix: Prefix) -> None:
         self._measure = measure
         self._size = size
         self._prefix = prefix
-        self._fitted: dict[tuple[Titles, str, str], Context] = {}
+        self._fitted: dict[tuple[Titles, Opener, str], Context] = {}
 
-    def fit(self, titles: Titles, opener: str = "", closer: str = "") -> Context:
+    def fit(self, titles: Titles, opener: Opener = NO_OPENER, closer: str = "") -> Context:
         key = (titles, opener, closer)
         if (context := self._fitted.get(key)) is None:
             if len(self._fitted) >= _MAX_REMEMBERED:
                 self._fitted.clear()
-            context = self._fitted[key] = self._fit(titles, opener, closer)
+            head, lines, closer = self._fit(titles, opener.lines, closer)
+            if lines and opener.row:
+                head = self._with_row(head, *opener.row)
+            context = self._fitted[key] = head, opener if lines else NO_OPENER, closer
         return context
+
+    def _with_row(self, head: str, start: str, cell: str, borders: str) -> str:
+        """The first cell is shortened if it would leave the body less than a quarter."""
+
+        def render(kept: Titles) -> str:
+            return head + start + "".join(kept).rstrip("\\") + borders
+
+        if not self._measure.hard:
+            return render((cell,))
+        return self._shorten((cell,), render, "", self._size * 3 // 4) or render(())
 
     def heading_text(self, titles: Titles) -> str:
         """The text of a chunk that is only a heading: its prefix line, or else its title."""
@@ -54,7 +79,7 @@ class ContextFitter:
             raise OptionError(f"prefix must return a string, but returned {describe(prefix)}")
         return prefix
 
-    def _fit(self, titles: Titles, opener: str, closer: str) -> Context:
+    def _fit(self, titles: Titles, opener: str, closer: str) -> tuple[str, str, str]:
         if not self._measure.hard:
             return self._render(titles) + opener, opener, closer
         share, repeats = self._size // 2, opener + closer

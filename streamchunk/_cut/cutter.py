@@ -11,7 +11,8 @@ from abc import ABC, abstractmethod
 
 from .._markdown.headings import Section
 from .._settings.plan import Plan
-from .._text.buffer import Buffer, NeedMoreText, View
+from .._text.buffer import Buffer, NeedMoreText, View, trim_end
+from .._text.clusters import first_cluster_start, last_cluster_start, splits_cluster
 from .._text.words import first_word_start
 from .context import NO_CONTEXT, Context, ContextFitter
 from .cut import Cut
@@ -99,6 +100,8 @@ class Cutter(ABC):
             if overlap not in self._overlap_starts:
                 earliest = max(floor, self._ruler.back(view, last_start, last_end, overlap))
                 found = self._overlap_start(view, last_start, earliest, last_end)
+                if found is not None and self._trims:
+                    found = first_cluster_start(view.text, last_start, found, last_end)
                 self._overlap_starts[overlap] = view.base + (last_end if found is None else found)
             start = self._overlap_starts[overlap] - view.base
             if start >= last_end:
@@ -116,6 +119,19 @@ class Cutter(ABC):
         index = view.skip_blanks(index)
         return self._trims and first_word_start(view.text, index, index + 1) is not None
 
+    def _keep_cluster(self, view: View, fresh: int, end: int, amount: int) -> int | None:
+        """The end before the cluster. Overlap and context give way to one that fits alone."""
+        text = view.text
+        if not splits_cluster(text, fresh, before := last_cluster_start(text, fresh, end)):
+            return trim_end(text, fresh, before)
+        alone = self._ruler.reach(view, fresh, self._size, "")
+        after = first_cluster_start(text, fresh, end, min(alone + 1, view.end))
+        if after > alone:
+            return end
+        if amount > BARE:
+            return None
+        return after if self._measure.count(text[fresh:after]) <= self._size else end
+
     def _fit(self, view: View, start: int, fresh: int, amount: int) -> Cut | None:
         """The cut from `start`, or None if it could hold nothing from `fresh` on."""
         hard, ruler, base = self._measure.hard, self._ruler, view.base
@@ -127,6 +143,8 @@ class Cutter(ABC):
                 end = self._choose(view, start, fresh, limit)
             else:  # `reach` may be an estimate, so try one character before giving up any context
                 end = fresh + 1 if hard and start >= self._done - base else None
+            if end and self._trims and end < view.end and splits_cluster(view.text, fresh, end):
+                end = self._keep_cluster(view, fresh, end, amount)
             if end is None:
                 return None
             context = self._context(view, start, end, amount)

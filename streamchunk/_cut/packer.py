@@ -69,6 +69,10 @@ class Packer(Cutter):
             rank, best = self._fill(seen, start, fresh, limit, (rank, best), candidates)
         if self._boundaries.balances and far == view.end:
             rank, best = self._balance(seen, start, fresh, rank, best)
+        amended = self._boundaries.amend(seen, fresh, top, (rank, best))
+        if overlapping and not amended:
+            return None
+        rank, best = amended or (rank, best)
         end = trim_end(view.text, fresh, best)
         self._ranks[view.base + end] = rank
         return end

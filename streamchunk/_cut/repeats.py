@@ -2,31 +2,58 @@
 
 from __future__ import annotations
 
+import re
+
 from .._markdown.blocks import FENCE, TABLE, Block, Outline
+from .._markdown.document import MAX_ROW
 from .._text.buffer import View
+from .._text.clusters import last_cluster_start
+from .context import NO_OPENER, Opener
+
+_MAX_FIRST_CELL = 200  # characters that are repeated
+_ROW_START = re.compile(r"[ \t>]*(\|?)((?:[^|]+|(?<=\\)\|)*)")
 
 
-def _reopen_fence(block: Block, view: View, start: int, with_header: bool) -> str:
+def _reopen_fence(block: Block, view: View, start: int, with_header: bool) -> Opener:
     position = view.base + start
     if block.content <= position < block.resume:
-        return block.opener + ("" if view.starts_line(start) else block.margin)
-    return block.lead if position == block.start else ""
+        return Opener(block.opener + ("" if view.starts_line(start) else block.margin))
+    return Opener(block.lead) if position == block.start else NO_OPENER
 
 
-def _reopen_table(block: Block, view: View, start: int, with_header: bool) -> str:
+def _reopen_table(block: Block, view: View, start: int, with_header: bool) -> Opener:
+    text = view.text
     if view.base + start < block.closing:
-        return block.lead
-    return block.opener if with_header else ""
+        return Opener(block.lead)
+    if not with_header:
+        return NO_OPENER
+    if view.base + start <= block.resume:
+        return Opener(block.opener)
+    line = text.rfind("\n", max(0, block.resume - view.base, start - MAX_ROW), start) + 1
+    if not line:
+        return NO_OPENER  # no header is better than cells under the wrong ones
+    row = _ROW_START.match(text, line, start)
+    assert row
+    borders = text.count("|", row.end(), start) - text.count("\\|", row.end(), start)
+    is_at_border = text[start] == "|" and text[start - 1] != "\\" and (row[1] or row[2])
+    if not borders and not is_at_border:
+        return Opener(block.opener)
+    cell = " ".join(row[2].split())
+    if len(cell) > _MAX_FIRST_CELL:
+        cell = cell[: last_cluster_start(cell, 0, _MAX_FIRST_CELL)]
+    trimmed = block.opener.rpartition("\n")[2]
+    margin = block.margin[len(trimmed) :] if trimmed else "> " * block.margin.count(">")
+    return Opener(block.opener, (f"{margin}| ", cell, " " + "| " * borders))
 
 
 _OPENERS = {FENCE: _reopen_fence, TABLE: _reopen_table}
 
 
-def opener(outline: Outline, view: View, start: int, with_header: bool) -> str:
+def opener(outline: Outline, view: View, start: int, with_header: bool) -> Opener:
     """What a span from `start` needs before it."""
     block = outline.at(view.base + start)
     reopen = _OPENERS.get(block.kind)
-    return reopen(block, view, start, with_header) if reopen else ""
+    return reopen(block, view, start, with_header) if reopen else NO_OPENER
 
 
 def closer(outline: Outline, view: View, start: int, end: int) -> str:

@@ -13,6 +13,8 @@ from .._markdown.headings import HeadingReader, Section
 from .._settings.plan import Plan
 from .._text.breaks import Break, Heading, PageBreak
 from .._text.buffer import View
+from .._text.clusters import last_cluster_start
+from .children import parent_plan
 from .context import ContextFitter
 from .cut import Cut, Stage
 from .factory import make_cutter
@@ -31,7 +33,7 @@ class Sections:
         self._plan = plan
         self._document = document
         self._next = next_stage
-        self._cutter = make_cutter(plan, document)
+        self._cutter = make_cutter(parent_plan(plan), document)
         self._section = Section(Section(), 1, (title,)) if title else Section()
         self._headings = HeadingReader(self._section, plan.heading_level)
         self._headings_start = 0
@@ -103,7 +105,8 @@ class Sections:
         body = self._document.buffer.slice(section.start, section.end)
         if not plan.measure.hard:
             whole = View(body, 0, len(body), True)
-            body = body[: plan.measure.ruler(0).reach(whole, 0, plan.size, "")]
+            end = plan.measure.ruler(0).reach(whole, 0, plan.size, "")
+            body = body[: last_cluster_start(body + " ", 0, end)]
         cut = Cut(section, section.start, section.start + len(body), body)
         cut.kind, cut.page = "heading", self._heading_page
         cut.text = ContextFitter(plan.measure, plan.size, plan.prefix).heading_text(section.titles)
@@ -123,7 +126,7 @@ class Sections:
         needed = min(self._cutter.needed_from if self._is_cutting else self._stretch_start, settled)
         if self._is_first and self._plan.min_size:  # a merged body takes in heading lines
             needed = min(needed, self._headings_start)
-        needed = self._next.needed_from(needed) - 1  # cutters look at the character before a start
+        needed = self._document.needed_from(self._next.needed_from(needed))
         if not self._document.buffer.worth_releasing(needed):
             return
         if self._is_uncarried and not self._heading_cut:

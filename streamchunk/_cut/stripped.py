@@ -11,23 +11,25 @@ from .._markdown.inline import Run
 from .._markdown.plain import next_segment
 from .._settings.plan import Plan
 from .._text.buffer import Buffer
+from .._text.rewriter import Place
 from .cut import Cut
 from .window import Window
 
 MAX_MARKUP = 16384  # characters; more without a word ends a chunk, so that its source is bounded
+_SPARSE = 64  # characters of source for each plain one, from which a place for each takes less
 _NON_BLANK = re.compile(r"\S+")
 
 
 class StrippedWindow:
     def __init__(self, plan: Plan, document: Document) -> None:
-        self._source = document.buffer
-        self._outline = document.outline
+        self._document = document
         self._plain = Buffer()
         self._window = Window(plan, self._plain)
         # For each unbroken piece of plain text: where it starts, and in the source its own start
         # (None for an entity), its length, and its span with the markup around it.
         self._starts: list[int] = []
         self._pieces: list[tuple[int | None, int, int, int]] = []
+        self._places: dict[int, Place] = {}  # of plain characters whose source has been let go
 
     def begin(self, section: Section, start: int) -> None:
         self._section = section
@@ -36,6 +38,7 @@ class StrippedWindow:
         self._window.begin(section, self._plain.end)
         self._starts.clear()
         self._pieces.clear()
+        self._places.clear()
 
     @property
     def needed_from(self) -> int:
@@ -48,9 +51,9 @@ class StrippedWindow:
 
     def cut(self, stop: int, closed: bool, ends_section: bool = True) -> list[Cut]:
         cuts: list[Cut] = []
-        view = self._source.view(self._read, max(stop, self._read), closed)
+        view = self._document.buffer.view(self._read, max(stop, self._read), closed)
         while (start := self._read - view.base) < view.end:
-            segment = next_segment(view, self._outline, start)
+            segment = next_segment(view, self._document.outline, start)
             if segment is None:
                 break
             self._add(segment[0])
@@ -58,7 +61,22 @@ class StrippedWindow:
             if self._read - self._last_word > MAX_MARKUP:
                 cuts += self._cut_plain(True)
                 self.begin(self._section, self._read)
-        return cuts + self._cut_plain(closed)
+        cuts += self._cut_plain(closed)
+        if self._pieces:
+            plain_length = self._plain.end - self._starts[0]
+            if self._read - self.needed_from > MAX_MARKUP + _SPARSE * plain_length:
+                self._let_go_of_source()
+        return cuts
+
+    def _let_go_of_source(self) -> None:
+        for start, piece in zip(self._starts, self._pieces, strict=True):
+            for position in range(start, start + piece[1]):
+                self._places[position] = self._place(position)
+        self._starts.clear()
+        self._pieces.clear()
+
+    def _place(self, position: int) -> Place:
+        return self._places.get(position) or self._document.locate(*self._locate(position))
 
     def _add(self, runs: list[Run]) -> None:
         texts = []
@@ -68,7 +86,7 @@ class StrippedWindow:
             is_literal = len(text) == run.end - run.start
             for word in _NON_BLANK.finditer(text):
                 start, end = word.span()
-                if self._pieces and (start or self._after_blank):
+                if (self._pieces or self._places) and (start or self._after_blank):
                     texts.append(" ")
                     position += 1
                 own_start = base + run.start + start
@@ -89,10 +107,12 @@ class StrippedWindow:
     def _cut_plain(self, closed: bool) -> list[Cut]:
         cuts = self._window.cut(self._plain.end, closed)
         for cut in cuts:
-            cut.start, cut.end = self._locate(cut.start)[0], self._locate(cut.end - 1)[1]
+            first, last = self._place(cut.start), self._place(cut.end - 1)
+            cut.place = first[0], last[1], first[2], last[3]
         needed = self._window.needed_from
         if cuts:
-            stale = bisect_right(self._starts, needed) - 1
+            self._places = {at: place for at, place in self._places.items() if at >= needed}
+            stale = max(0, bisect_right(self._starts, needed) - 1)
             del self._starts[:stale], self._pieces[:stale]
         if self._plain.worth_releasing(needed):
             self._plain.release(needed)

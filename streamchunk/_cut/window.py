@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from .._text.buffer import View, trim_end
-from .._text.words import first_word_start, last_cluster_start, last_word_start
+from .._text.clusters import last_cluster_start
+from .._text.words import first_word_start, last_word_start
 from .cutter import Cutter
 
 

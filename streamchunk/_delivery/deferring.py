@@ -15,7 +15,7 @@ _SLACK = 256  # characters by which a cut may be late
 _PROMISED_DELAY = 2048  # characters after its end, by which no chunk is late yet
 # So far into one stretch, text is taken for bulk data, and several cuts are made in one go.
 _BULK = 32768
-_MAY_END_HEADING = re.compile(r"[\r\n] {0,3}(?:#[^\r\n]*|[-=]+[ \t]*)[\r\n]")
+_MAY_END_HEADING = re.compile(r"[\r\n] {0,3}(?:#[^\r\n]*|[-=]+[ \t]*)[\r\n]|\f")
 _LINE_CONTEXT = 8  # characters, which show whether a line may be a heading
 
 
@@ -40,7 +40,7 @@ class Deferring:
         return _MAY_END_HEADING.search(lines) is not None
 
     def restart(self, fed: str, waiting: Waiting | None) -> None:
-        if (line := _last_line_end(fed)) >= 0:
+        if (line := max(_last_line_end(fed), fed.rfind("\f"))) >= 0:
             self._line_start = fed[line : line + _LINE_CONTEXT]
         else:
             self._line_start = (self._line_start + fed[:_LINE_CONTEXT])[:_LINE_CONTEXT]

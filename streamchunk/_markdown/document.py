@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from .._text.buffer import Buffer
 from .._text.rewriter import Place, SourceMap
-from .blocks import Outline
+from .blocks import TABLE, Outline
+
+MAX_ROW = 65536  # characters; so far back, a part of a row can look for its first cell
 
 
 class Document:
@@ -23,6 +25,11 @@ class Document:
             if source_map.characters[-1]:
                 place = source_map.restore(place)
         return place
+
+    def needed_from(self, position: int) -> int:
+        """How far back a cutter at this position may look."""
+        block = self.outline.at(position)
+        return (max(block.start, position - MAX_ROW) if block.kind is TABLE else position) - 1
 
     def release(self, position: int) -> None:
         """Nothing before this position will be asked for again."""

@@ -60,7 +60,7 @@ class HeadingReader:
             source = source[: found.start()]
             self._repeats.setdefault(anchor, 0)
         if title := plain_title(source):
-            anchor = anchor or self._number(_slug(title))
+            anchor = anchor or self._number(_slug(_seen_by_github(source, title)))
         if level > self._deepest:
             return None
         parent = self._last
@@ -98,12 +98,19 @@ def plain_title(source: str) -> str:
     return source.strip() if is_folded else " ".join(source.split())
 
 
+def _seen_by_github(source: str, title: str) -> str:
+    """It leaves out an image's alt text, but not the space beside it."""
+    has_images = "![" in source or "<img" in source
+    return plain_text(source.strip(), alt_text=False) if has_images else title
+
+
 def _slug(title: str) -> str:
     """GitHub's rule: lower case, hyphens for spaces, and no other punctuation or symbols."""
     if title.isascii():
         return title.encode().translate(_ASCII_TO_SLUG, _ASCII_NOT_IN_SLUG).decode()
-    return _NOT_IN_SLUG.sub(_keep_accent, title.lower()).replace(" ", "-")
+    return "".join(filter(_is_in_slug, title.lower())).replace(" ", "-")
 
 
-def _keep_accent(found: re.Match[str]) -> str:
-    return found[0] if unicodedata.category(found[0]).startswith("M") else ""
+def _is_in_slug(character: str) -> bool:
+    category = unicodedata.category(character)
+    return category[0] in "LM" or category in ("Nd", "Nl") or character in " -_"

@@ -31,7 +31,7 @@ class Run:
     `outer_start` and `outer_end` take in the markup that opens and closes around it.
     """
 
-    __slots__ = ("end", "outer_end", "outer_start", "start", "text")
+    is_alt_text = False
 
     def __init__(self, text: str, start: int, end: int) -> None:
         self.text = text
@@ -66,11 +66,11 @@ def parse(source: str, html_only: bool = False) -> tuple[list[Run], list[tuple[i
     return runs, [(token.start, token.end) for token in tokens]
 
 
-def plain_text(source: str) -> str:
+def plain_text(source: str, alt_text: bool = True) -> str:
     """A title as plain text. One with too many marks to parse quickly stays as it is."""
     if len(source) > MAX_MARKS and not WITHIN_MAX_MARKS.fullmatch(source):
         return source
-    return "".join(run.text for run in parse(source)[0])
+    return "".join(run.text for run in parse(source)[0] if alt_text or not run.is_alt_text)
 
 
 def _find_tokens(source: str, html_only: bool) -> list[Any]:
@@ -107,6 +107,9 @@ def _walk(source: str, position: int, end: int, tokens: list[Any], runs: list[Ru
         _add_text(source, position, token.start, runs)
         first = len(runs)
         _add_token(source, token, runs)
+        if getattr(token.match, "type", None) == "Image":
+            for run in runs[first:]:
+                run.is_alt_text = True
         if len(runs) > first:
             runs[first].outer_start = token.start
             runs[-1].outer_end = token.end

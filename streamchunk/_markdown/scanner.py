@@ -65,6 +65,8 @@ class Scanner:
         self._html_end: re.Pattern[str] | None = None
         self._paragraph_start = 0
         self._open_math_at = -1  # the paragraph whose `$$` line closes math instead of opening it
+        self._lacks_math_closer = False  # so the next top-level `$$` may be that closer
+        self._math_ends_at_level = 1  # of a heading, in math that a stray closer may have opened
         self._header = ""  # the paragraph's last line, if a delimiter row would make it a header
         self._header_start = 0
 
@@ -190,7 +192,7 @@ class Scanner:
         assert self._page_marker
         found = self._page_marker.fullmatch(line) or self._page_marker.fullmatch(line.strip(" \t"))
         if found:
-            number = (found[1] if self._page_marker.groups else None) or ""
+            number = ((self._page_marker.groups and found[1]) or "").strip()
             page = int(number) if number.isdecimal() else None
             self._breaks.append(PageBreak(start, start + len(line), page))
         return found is not None
@@ -205,14 +207,19 @@ class Scanner:
             return True
         if leaf is HTML:
             if self._html_end is None:
-                return bool(rest)
+                return bool(rest) and not (indent < 4 and syntax.FENCE.match(rest))
             self._find_html_end(index + _offset_of(rest, source), index + len(source))
             return True
         if leaf is INDENTED:
             return indent >= 4 or not rest
         if leaf is MATH:
+            heading = syntax.ATX.match(rest)
+            is_heading = heading and len(heading[1]) >= self._math_ends_at_level
+            if indent < 4 and (is_heading or syntax.FENCE.match(rest)):
+                return False
             if self._closer in rest:
                 self._leaf = None
+                self._lacks_math_closer &= bool(self._containers.open)
             return bool(rest)
         if leaf is DEFINITION and syntax.DEFINITION_TITLE.match(rest):
             self._close_leaf(self._base + index, source)
@@ -320,14 +327,28 @@ class Scanner:
         elif first in "$\\":
             closes_math = self._leaf is PARAGRAPH and self._open_math_at == self._paragraph_start
             if syntax.MATH.match(rest) and not closes_math:
+                level = self._level_that_ends_math(index) if first == "$" else NEVER
                 block = self._open(start, source, rest, MATH)
                 self._closer = "$$" if first == "$" else "\\]"
+                self._math_ends_at_level = level
+                if first == "$" and not self._containers.open:
+                    self._lacks_math_closer = level > 1
         elif first == "[" and not lazy and not long:
             if found := syntax.DEFINITION.match(rest):
                 block = self._open(start, source, rest, None if found[1] else DEFINITION)
                 if not rest.startswith("[^"):  # a footnote's text is not a link target
                     block.content = end
         return block
+
+    def _level_that_ends_math(self, index: int) -> int:
+        """The likelier that this `$$` closes a formula, the more headings count after it."""
+        if self._lacks_math_closer:
+            return 1
+        if self._leaf is not PARAGRAPH:
+            return NEVER
+        is_held = self._may_be_underlined(self._base + index)
+        above = self._text[self._paragraph_start - self._base : index] if is_held else ""
+        return 1 if above.count("$$") % 2 else 2
 
     def _open_paragraph(self, start: int, source: str, rest: str, long: bool) -> None:
         kind = DATA if self._outline and syntax.DATA.match(rest) else PARAGRAPH
@@ -340,6 +361,8 @@ class Scanner:
             is_open = self._open_math_at == self._paragraph_start
             if rest.count("$$") % 2:
                 self._open_math_at = -1 if is_open else self._paragraph_start
+                if may_be_header and not self._containers.open:
+                    self._lacks_math_closer = not is_open
         wide = may_be_header and rest[0] == "|" and (long or len(rest) > _WIDE_ROW)
         self._header = rest if wide or (may_be_header and not long and "|" in rest) else ""
         self._header_start = start

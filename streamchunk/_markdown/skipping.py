@@ -9,7 +9,7 @@ import re
 
 from .._text.breaks import Heading
 from . import syntax
-from .blocks import DATA, FENCE, HEADING, HTML, KINDS, PARAGRAPH, TABLE, Block
+from .blocks import DATA, FENCE, HEADING, HTML, KINDS, MATH, PARAGRAPH, TABLE, Block
 from .scanner import LINE_HEAD, Scanner
 
 # Outside containers: the start of a line that can change the state.
@@ -18,7 +18,7 @@ _NOT_PROSE = "|".join(
 )
 _NEXT_IN_PROSE = re.compile(rf"\n(?![A-Za-z\n])(?:{_NOT_PROSE})")
 _NEXT_IN_FENCE = re.compile(r"\n {0,3}(?:```|~~~)")
-_NEXT_IN_HTML = re.compile(r"\n(?:[ \t]*\n|[ \t]{256})")
+_NEXT_IN_HTML = re.compile(r"\n(?:[ \t]*\n|[ \t]{256}| {0,3}(?:```|~~~))")
 _NEXT_IN_TABLE = re.compile(r"\n[^|]")
 _PARAGRAPH_START = re.compile(r"\n\n(?=[^\n])")
 
@@ -39,8 +39,8 @@ _ITEM_START = re.compile(r"\n[*-] ")
 
 # Any line that may be a top-level heading, or open a block that a blank line does not end.
 _SUSPECT_LINE = re.compile(
-    rf"\n(?=[ #`~=<-])(?:{_HEADING}|{_FENCE}"
-    r"| {0,3}+(?:#|```|~~~|[=-]++(?:[ \t]*+\n|[ \t]{256})"
+    rf"\n(?=[ #`~=<$-])(?:{_HEADING}|{_FENCE}"
+    r"| {0,3}+(?:#|```|~~~|\$\$|[=-]++(?:[ \t]*+\n|[ \t]{256})"
     r"|<(?:!(?!--[^\n]{0,1000}?-->)|\?|(?i:pre|script|style|textarea))))"
 )
 _LAST_FRESH_START = re.compile(r"(?s).*\n\n(?=[^ \t\n])")
@@ -69,7 +69,7 @@ class SkippingScanner(Scanner):
         up to the last such line before a suspect one can go unread.
         """
         text, base, entry = self._text, self._base, index
-        is_raw = self._leaf is FENCE or (self._leaf is HTML and self._html_end)
+        is_raw = self._leaf in (FENCE, MATH) or (self._leaf is HTML and self._html_end)
         if is_raw and not self._containers.open:
             return index
         is_clear = self._leaf is None and not self._containers.open

@@ -72,8 +72,9 @@ class Buffer:
         self._cursor_line = 1
 
     def append(self, text: str) -> None:
-        self._unjoined.append(text)
-        self.end += len(text)
+        if text:
+            self._unjoined.append(text)
+            self.end += len(text)
 
     def text(self) -> str:
         """Everything from `base` on."""

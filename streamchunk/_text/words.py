@@ -1,10 +1,11 @@
-"""What a word and a character are, for counting and for cutting."""
+"""What a word is, for counting and for cutting."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
 from functools import cache
+
+from .clusters import splits_cluster
 
 MAX_WORD = 128  # a longer run is several words, so that a limit in words also bounds characters
 
@@ -21,8 +22,6 @@ _PARTS_WORDS = f"[\\s{UNSPACED}]"
 _NEVER_FIRST = "。，、；：！？）」』】》〉”’.,;:!?)"
 _WORD_START = f"(?<=\\s)\\S|(?<=[{UNSPACED}])[^\\s{_NEVER_FIRST}]|[{UNSPACED}]"
 _LAST_WORD_START = f"(?s).*(?:\\s(?=\\S)|[{UNSPACED}](?=[^\\s{_NEVER_FIRST}])|\\S(?=[{UNSPACED}]))"
-_MAX_CLUSTER = 32  # longer than any real emoji sequence or stack of accents
-_JOINER = "\u200d"
 _ASCII = bytes(range(128))
 _TO_MASK = bytes(ord(" " if chr(code).isspace() else "x") for code in _ASCII).ljust(256, b"x")
 CONTINUATION_BYTES = bytes(range(0x80, 0xC0))  # in UTF-8, all but the first of a character
@@ -59,7 +58,7 @@ def last_word_start(text: str, after: int, top: int) -> int | None:
         return top
     last = pattern(_LAST_WORD_START).match
     while found := last(text, after, top + 1):
-        if not _continues_cluster(text, found.end()) or text[found.end() - 1].isspace():
+        if not splits_cluster(text, after, found.end()):
             return found.end()
         top = found.end() - 1
     return None
@@ -69,34 +68,6 @@ def first_word_start(text: str, index: int, end: int) -> int | None:
     """The first index in `[index, end)` at which a word begins."""
     starts = pattern(_WORD_START)
     for found in starts.finditer(text, index, end):
-        if not _continues_cluster(text, found.start()):
+        if not splits_cluster(text, max(0, index - 1), found.start()):
             return found.start()
     return None
-
-
-def last_cluster_start(text: str, after: int, top: int) -> int:
-    """The last index in `(after, top]` that splits no accent or emoji sequence, or else `top`."""
-    for index in range(top, max(after, top - _MAX_CLUSTER), -1):
-        if not _continues_cluster(text, index) and not _splits_flag(text, after, index):
-            return index
-    return top
-
-
-def _continues_cluster(text: str, index: int) -> bool:
-    character = text[index]
-    if character < "\u0300":
-        return False
-    return (
-        _JOINER in (character, text[index - 1])
-        or unicodedata.category(character).startswith("M")
-        or "\U0001f3fb" <= character <= "\U0001f3ff"  # skin tones
-        or "\U000e0020" <= character <= "\U000e007f"  # the tags of regional flags
-        or ("\udc00" <= character <= "\udfff" and "\ud800" <= text[index - 1] <= "\udbff")
-    )
-
-
-def _splits_flag(text: str, after: int, index: int) -> bool:
-    first = index
-    while first >= after and "\U0001f1e6" <= text[first] <= "\U0001f1ff":
-        first -= 1
-    return first < index and (index - first) % 2 == 0
