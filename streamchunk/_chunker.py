@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from ._chunk import Chunk, Origin
 from ._delivery.asynchronous import stream_chunks
 from ._delivery.incremental import IncrementalChunker
+from ._delivery.sinks import check_answer, check_sink
 from ._delivery.sources import Piece, read_pieces, slices
 from ._errors import OptionError, WrongTypeError
 from ._metadata import freeze
@@ -127,14 +128,14 @@ class Chunker:
         engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding)
         if sink is None:
             return engine._collect(engine._accept(document), True)
-        if not callable(sink):
-            raise WrongTypeError(f"sink must be callable, not {type(sink).__name__}")
+        check_sink(sink)
         delivered = []
         for chunk in _iterate(engine, [document]):
             answer = sink(chunk)
             if hasattr(answer, "__await__"):
                 getattr(answer, "close", int)()  # or Python warns that it was never awaited
                 raise WrongTypeError("chunk() cannot await its sink; use StreamingChunker")
+            check_answer(answer)
             delivered.append(chunk)
             if answer is False:
                 break

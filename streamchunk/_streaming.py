@@ -8,6 +8,7 @@ from collections.abc import AsyncIterable, Callable, Iterable
 from ._chunk import Chunk
 from ._chunker import Chunker, Metadata
 from ._delivery.asynchronous import Pacer, Source
+from ._delivery.sinks import check_answer, check_sink
 from ._delivery.sources import SLICE, Piece
 from ._errors import StateError, WrongTypeError
 from ._strategies import WindowChunker
@@ -18,8 +19,8 @@ class StreamingChunker:
 
     The sink, plain or async, gets each chunk in order and cancels by returning exactly `False`.
     Delivery is at least once: if the sink raises or the task is cancelled, the next `push` (of
-    `None`, if need be) or `finish` goes on with the interrupted chunk. Never resend a piece.
-    A call made while another is under way raises `StateError`.
+    `None`, if need be) or `finish` goes on with the interrupted chunk. Resend a piece only if
+    `pieces_taken` has not grown. A call made while another is under way raises `StateError`.
     """
 
     def __init__(
@@ -35,8 +36,8 @@ class StreamingChunker:
             chunker = WindowChunker()
         elif not isinstance(chunker, Chunker):
             raise WrongTypeError(f"chunker must be a Chunker, not {type(chunker).__name__}")
-        if sink is not None and not callable(sink):
-            raise WrongTypeError(f"sink must be callable, not {type(sink).__name__}")
+        if sink is not None:
+            check_sink(sink)
         self._engine = chunker.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding)
         self._sink = sink
         self._pacer = Pacer()
@@ -46,12 +47,18 @@ class StreamingChunker:
         self._undelivered: deque[Chunk] = deque()
         self._unreturned: list[Chunk] = []
         self._error: Exception | None = None  # raised once the chunks before it are delivered
-        self._finishing = self._busy = self._cancelled = False
+        self._pieces_taken = 0
+        self._finishing = self._busy = self._cancelled = self._had_source = False
 
     @property
     def cancelled(self) -> bool:
         """True once the sink has returned False."""
         return self._cancelled
+
+    @property
+    def pieces_taken(self) -> int:
+        """How many pieces other than None were taken. A `push` cancelled early takes none."""
+        return self._pieces_taken
 
     async def push(self, piece: Piece) -> list[Chunk]:
         """Take the next piece. Returns the chunks that were delivered and not yet returned."""
@@ -75,9 +82,18 @@ class StreamingChunker:
         """Push every piece, then finish. Returns how many chunks were delivered.
 
         The source is closed if it is left early. If it raises, the document stays unfinished.
+        Only `push` can go on from there: another `consume` raises `StateError`.
         """
         source = Source(pieces)
         self._enter()
+        if self._had_source and not (self._finishing or self._cancelled or self._error):
+            # A closed source would pass for ended, and a fresh one would repeat the text.
+            self._busy = False
+            raise StateError(
+                "an earlier consume() was interrupted, and its source is closed; start a new "
+                "StreamingChunker, or push() the pieces after the first pieces_taken"
+            )
+        self._had_source = True
         try:
             delivered = len(await self._drain())
             while not self._cancelled:
@@ -101,10 +117,12 @@ class StreamingChunker:
         self._busy = True
 
     def _take(self, piece: Piece) -> None:
-        if self._cancelled or self._error:
+        if self._error and not self._cancelled:
             return
-        if accepted := self._engine._accept(piece, self._finishing):
+        if not self._cancelled and (accepted := self._engine._accept(piece, self._finishing)):
             self._pieces.append(accepted)
+        if piece is not None:
+            self._pieces_taken += 1
 
     def _take_end(self) -> None:
         if not self._finishing:
@@ -146,6 +164,7 @@ class StreamingChunker:
         answer = self._sink(self._undelivered[0]) if self._sink is not None else None
         if hasattr(answer, "__await__"):
             answer = await answer
+        check_answer(answer)
         self._unreturned.append(self._undelivered.popleft())
         if answer is False:
             self._cancelled = True

@@ -1,6 +1,11 @@
 """`StreamingChunker` and `astream`, on asyncio and trio."""
 
 import asyncio
+import os
+import socket
+import threading
+from contextlib import suppress
+from functools import partial
 
 import anyio
 import pytest
@@ -203,3 +208,172 @@ async def test_batches_flush_what_is_left_and_close_their_source():
     source = Source()
     await batches(source).aclose()
     assert source.closed
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("document", [DOCUMENT, DOCUMENT.encode() + b"\xff"])
+@pytest.mark.parametrize("wrap", [lambda chunks: chunks, lambda chunks: batched(chunks, 2)])
+async def test_a_failed_astream_reports_no_normal_end(document, wrap):
+    chunks = wrap(WindowChunker().astream(Source(document, then=fail)))
+    with pytest.raises((ConnectionError, DecodeError)) as failure:
+        async for _ in chunks:
+            pass
+    for _ in range(2):
+        with pytest.raises(StateError, match=failure.type.__name__):
+            await anext(chunks)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("kind", [list, iter, lambda pieces: (piece for piece in pieces)])
+@pytest.mark.parametrize("cause", ["sink", "timeout"])
+async def test_an_interrupted_consume_is_continued_only_by_push(kind, cause):
+    stored, pieces = [], DOCUMENT.splitlines(keepends=True)
+    interruptions = [cause]
+
+    async def sink(chunk):
+        if len(stored) == 2 and interruptions:
+            if interruptions.pop() == "sink":
+                raise OSError("store is down")
+            scope.cancel()
+            await checkpoint()
+        stored.append(chunk)
+
+    stream, source = StreamingChunker(sink=sink), kind(pieces)
+    with suppress(OSError), anyio.CancelScope() as scope:
+        await stream.consume(source)
+    with pytest.raises(StateError, match="pieces_taken"):
+        await stream.consume(source)
+    for piece in pieces[stream.pieces_taken :]:
+        await stream.push(piece)
+    await stream.finish()
+    assert stored == EXPECTED
+
+
+@pytest.mark.anyio
+async def test_consume_is_refused_after_its_source_failed():
+    stream = StreamingChunker()
+    with pytest.raises(ConnectionError):
+        await stream.consume(Source(then=fail))
+    with pytest.raises(StateError):
+        await stream.consume(Source())
+
+
+@pytest.mark.anyio
+async def test_consume_resumes_if_its_source_had_ended():
+    calls = []
+
+    def sink(chunk):
+        calls.append(chunk.index)
+        if len(calls) == 6:
+            raise OSError("store is down")
+
+    stream, source = StreamingChunker(sink=sink), Source()
+    with pytest.raises(OSError):
+        await stream.consume(source)
+    await stream.consume(source)
+    assert calls == [0, 1, 2, 3, 4, 5, 5]
+
+
+@pytest.mark.asyncio
+async def test_pieces_taken_tells_whether_to_send_again():
+    stream = StreamingChunker()
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(stream.push(DOCUMENT), 0)
+    with pytest.raises(TypeError):
+        await stream.push(7)
+    await stream.push(None)
+    assert stream.pieces_taken == 0
+    assert await stream.push("") + await stream.push(DOCUMENT) + await stream.finish() == EXPECTED
+    assert stream.pieces_taken == 2
+
+
+def generator(chunk):
+    yield chunk
+
+
+async def async_generator(chunk):
+    yield chunk
+
+
+class GeneratorCall:
+    def __call__(self, chunk):
+        yield chunk
+
+
+@pytest.mark.parametrize("sink", [generator, async_generator, partial(generator), GeneratorCall()])
+def test_a_generator_function_is_no_sink(sink):
+    with pytest.raises(TypeError, match="generator"):
+        StreamingChunker(sink=sink)
+    with pytest.raises(TypeError, match="generator"):
+        WindowChunker().chunk("", sink=sink)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("function", [generator, async_generator])
+async def test_nor_is_a_wrapped_one(function):
+    with pytest.raises(TypeError, match="generator"):
+        await StreamingChunker(sink=lambda chunk: function(chunk)).push(DOCUMENT)
+    with pytest.raises(TypeError, match="generator"):
+        WindowChunker().chunk(DOCUMENT, sink=lambda chunk: function(chunk))
+
+
+@pytest.fixture(params=["pipe", "socket"])
+def non_blocking(request):
+    """A way to open a non-blocking reader, and its writer."""
+    if request.param == "pipe":
+        reading, writing = os.pipe()
+        os.set_blocking(reading, False)
+        with open(writing, "wb", buffering=0) as writer:
+            yield partial(open, reading), writer
+    else:
+        ours, theirs = socket.socketpair()
+        ours.setblocking(False)
+        with ours, theirs.makefile("wb", buffering=0) as writer:
+            theirs.close()  # takes effect when its file closes
+            yield ours.makefile, writer
+
+
+@pytest.mark.parametrize("buffering", [0, -1])
+def test_stream_waits_for_a_non_blocking_file(non_blocking, buffering):
+    opener, writer = non_blocking
+    writer.write(DOCUMENT[:50].encode())
+    rest = threading.Timer(0.05, lambda: (writer.write(DOCUMENT[50:].encode()), writer.close()))
+    with opener("rb", buffering=buffering) as reader:
+        rest.start()
+        chunks = list(WindowChunker().stream(reader))
+        rest.join()
+    assert chunks == EXPECTED
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("buffering", [0, -1])
+async def test_astream_lets_the_writer_of_a_non_blocking_file_run(non_blocking, buffering):
+    opener, writer = non_blocking
+
+    async def write():
+        with writer:
+            async for piece in Source(DOCUMENT.encode()):
+                await anyio.sleep(0.001)
+                writer.write(piece)
+
+    with opener("rb", buffering=buffering) as reader:
+        async with anyio.create_task_group() as group:
+            group.start_soon(write)
+            chunks = [chunk async for chunk in WindowChunker().astream(reader)]
+    assert chunks == EXPECTED
+
+
+@pytest.mark.parametrize("sent", [b"", b"half", b"half\n", b"half\r", "é".encode()[:1]])
+def test_a_pause_in_a_non_blocking_text_file_is_an_error(non_blocking, sent):
+    opener, writer = non_blocking
+    writer.write(sent)
+    with opener("r", encoding="utf-8") as reader, pytest.raises(StateError, match="'rb'"):
+        list(WindowChunker().stream(reader))
+
+
+def test_a_non_blocking_text_file_that_never_pauses(non_blocking):
+    opener, writer = non_blocking
+    with writer:
+        writer.write(DOCUMENT.encode())
+    with opener("r", encoding="utf-8") as reader:
+        assert list(WindowChunker().stream(reader)) == EXPECTED

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Iterator
 from typing import Any
 
 from .._chunk import Chunk
 from .._errors import StateError
 from .incremental import IncrementalChunker
-from .sources import SLICE, Piece, read_pieces, slices
+from .sources import SLICE, Pause, poll_pieces, slices
 
 _CALL_COST = 64  # characters' worth of work in any call, so that empty pieces add up too
 
@@ -48,11 +48,11 @@ class Source:
 
     def __init__(self, source: Any) -> None:
         self._source = source
-        self._iterator: AsyncIterator[Any] | Iterator[Piece]
+        self._iterator: AsyncIterator[Any] | Iterator[Any]
         if hasattr(source, "at_eof") and hasattr(source, "read"):
             self._iterator = _read_socket(source)
         else:
-            self._iterator = aiter(source) if hasattr(source, "__aiter__") else read_pieces(source)
+            self._iterator = aiter(source) if hasattr(source, "__aiter__") else poll_pieces(source)
         self._is_async = hasattr(self._iterator, "__anext__")
         self._ended = False
 
@@ -63,7 +63,11 @@ class Source:
         try:
             if self._is_async:
                 return await anext(self._iterator)  # type: ignore[arg-type]
-            return next(self._iterator)  # type: ignore[arg-type]
+            while isinstance(piece := next(self._iterator), Pause):  # type: ignore[arg-type]
+                from anyio import sleep
+
+                await sleep(piece.seconds)
+            return piece
         except (StopIteration, StopAsyncIteration):
             self._ended = True
             raise StopAsyncIteration from None
@@ -98,27 +102,36 @@ async def _close(source: Any) -> None:
 class ClosingGenerator(AsyncGenerator[Any, None]):
     """An async generator over a `Source`, without two traps of the built-in kind.
 
-    Closing it closes the source even if it never started. And after a cancellation it does not
-    report a normal end, which would pass off the part that was read as the whole.
+    Closing it closes the source even if it never started. And after an error or a cancellation it
+    does not report a normal end, which would pass off the part that was read as the whole.
     """
 
     def __init__(self, generator: AsyncGenerator[Any, None], source: Source) -> None:
         self._generator = generator
         self._source = source
-        self._interrupted = False
+        self._ended_by: str | None = None  # the name of the exception
 
     async def asend(self, value: None, /) -> Any:
-        if self._interrupted:
-            raise StateError("the stream was cancelled before its end, and its source is closed")
+        if self._ended_by:
+            raise StateError(
+                f"the stream was cut short by {self._ended_by}, and its source is closed"
+            )
+        return await self._watch(self._generator.asend(value))
+
+    async def _watch(self, step: Awaitable[Any]) -> Any:
         try:
-            return await self._generator.asend(value)
+            return await step
+        except StopAsyncIteration:
+            raise
         except BaseException as error:
-            self._interrupted = not isinstance(error, Exception)
+            # A refused call, such as a second task's, leaves the generator alive.
+            if getattr(self._generator, "ag_frame", None) is None:
+                self._ended_by = type(error).__name__
             raise
 
     async def athrow(self, *error: Any) -> Any:
         try:
-            return await self._generator.athrow(*error)
+            return await self._watch(self._generator.athrow(*error))
         finally:
             await self._source.aclose()
 
