@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
 
-from ._errors import OptionError
+from ._errors import describe, option_error
 from ._metadata import freeze, thaw
 from ._text.rewriter import Place
 from ._text.words import count_words
@@ -17,6 +18,7 @@ _FIELDS = (
     "content_hash", "uuid", "metadata",
 )  # fmt: skip
 _UUID_NAMESPACE = "6f1c3a52-8d0e-5b7a-9c41-2e7d5a90b3f8"  # stored ids depend on it
+_Value = TypeVar("_Value")
 
 
 class Origin(NamedTuple):
@@ -166,26 +168,25 @@ class Chunk:
 
     @classmethod
     def from_dict(cls, row: Mapping[str, Any]) -> Chunk:
-        """Reverse `to_dict`. Derived and unknown keys are ignored; a missing one raises."""
-        try:
-            return cls(
-                Origin(row["doc_id"], row["strategy"], freeze(row["metadata"])),
-                (
-                    row["index"],
-                    row["text"],
-                    row["body"],
-                    tuple(row["headings"]),
-                    row["anchor"],
-                    (row["start"], row["end"], row["start_line"], row["end_line"]),
-                    row["kind"],
-                    row["parent_id"],
-                    row["page"],
-                    tuple(row["keywords"]),
-                ),
-                row["size"],
-            )
-        except KeyError as missing:
-            raise OptionError(f"not a stored chunk: the key {missing} is missing") from None
+        """Reverse `to_dict`. Derived and unknown keys are ignored; junk raises `OptionError`."""
+        stored = _StoredRow(row)
+        text, number = stored.text, stored.number
+        return cls(
+            Origin(text("doc_id"), text("strategy"), freeze(stored.value("metadata"))),
+            (
+                number("index"),
+                text("text"),
+                text("body"),
+                stored.texts("headings"),
+                stored.optional(text, "anchor"),
+                (number("start"), number("end"), number("start_line"), number("end_line")),
+                text("kind"),
+                stored.optional(text, "parent_id"),
+                stored.optional(number, "page"),
+                stored.texts("keywords"),
+            ),
+            stored.optional(number, "size"),
+        )
 
     def _state(self) -> tuple[Origin, Values, int]:
         return self._origin, self._values, self.size
@@ -202,3 +203,50 @@ class Chunk:
     def __repr__(self) -> str:
         shown = self.text if len(self.text) <= 60 else self.text[:57] + "..."
         return f"Chunk(id={self.id!r}, kind={self.kind!r}, size={self.size}, text={shown!r})"
+
+
+class _StoredRow:
+    """Typed values from the forms that JSON, databases and data frames give."""
+
+    def __init__(self, row: Mapping[str, Any]) -> None:
+        self._row = row
+
+    def value(self, key: str) -> Any:
+        try:
+            return self._row[key]
+        except LookupError as error:
+            also = ValueError if isinstance(error, KeyError) else type(error)
+            raise option_error(also, f"not a stored chunk: the key {key!r} is missing") from None
+        except TypeError:
+            raise _wrong_type("it", "a mapping", self._row) from None
+
+    def text(self, key: str) -> str:
+        if not isinstance(value := self.value(key), str):
+            raise _wrong_type(key, "a string", value)
+        return value
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        value = self.value(key)
+        if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
+            items = tuple(value)
+            if all(isinstance(item, str) for item in items):
+                return items
+        raise _wrong_type(key, "a list of strings", value)
+
+    def number(self, key: str) -> int:
+        if type(value := self.value(key)) is int:
+            return value
+        with suppress(TypeError, ValueError, ArithmeticError):
+            if not isinstance(value, bool) and int(value) == value:
+                return int(value)
+        raise _wrong_type(key, "an integer", value)
+
+    def optional(self, read: Callable[[str], _Value], key: str) -> _Value | None:
+        value = self.value(key)
+        is_nan = isinstance(value, float) and value != value  # a data frame's null
+        return None if value is None or is_nan else read(key)
+
+
+def _wrong_type(name: str, expected: str, value: object) -> Exception:
+    message = f"not a stored chunk: {name} must be {expected}, not {describe(value)}"
+    return option_error(TypeError, message)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import cache
+from typing import Any, cast
 
 
 class StreamchunkError(Exception):
@@ -44,11 +45,31 @@ class UnknownOptionError(OptionError, TypeError):
 
 
 class StateError(StreamchunkError, RuntimeError):
-    """A call came after the document ended, or while another call was under way."""
+    """A call came after the document ended or was cut short, or while another was under way."""
 
 
 class MissingExtraError(StreamchunkError, ImportError):
     """An optional package is not installed."""
+
+
+def option_error(also: type[Exception], message: str) -> OptionError:
+    """An `OptionError` that handlers of `also`, such as another library's error, catch too."""
+    joined = _join(cast(type, also))
+    error = joined.__new__(joined)  # without `__init__`, whose arguments differ from type to type
+    error.args = (message,)
+    return error
+
+
+@cache
+def _join(also: type) -> type[OptionError]:
+    if issubclass(OptionError, also):
+        return OptionError
+    members = {
+        "__module__": __name__,
+        "__str__": BaseException.__str__,
+        "__reduce__": lambda error: (option_error, (also, str(error))),
+    }
+    return type("OptionError", (also, OptionError), members)
 
 
 @contextmanager

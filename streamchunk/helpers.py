@@ -7,9 +7,11 @@ import re
 from collections.abc import AsyncGenerator, AsyncIterable, Iterable
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
+from uuid import UUID
 
 from ._chunk import Chunk
 from ._delivery.asynchronous import ClosingGenerator, Source
+from ._errors import describe, option_error
 from ._settings.checks import integer
 
 __all__ = ["Changes", "batched", "citation", "citation_link", "compare", "flat_metadata"]
@@ -95,6 +97,10 @@ class Changes(NamedTuple):
 
 def compare(stored: Iterable[str], chunks: Iterable[Chunk]) -> Changes:
     """What a new run changes, given the stored `uuid`s. Of twins, only the first is listed."""
+    if isinstance(stored, str | bytes | UUID):
+        raise option_error(
+            TypeError, f"stored must be a collection of uuids, not the single {describe(stored)}"
+        )
     known = dict.fromkeys(map(str, stored))
     current: dict[str, Chunk] = {}
     for chunk in chunks:

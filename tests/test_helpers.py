@@ -1,9 +1,10 @@
 import subprocess
 import sys
+import uuid
 
 import pytest
 
-from streamchunk import WindowChunker
+from streamchunk import OptionError, WindowChunker
 from streamchunk.helpers import citation, citation_link, compare, flat_metadata
 
 
@@ -53,3 +54,10 @@ def test_a_missing_extra_says_what_to_install(adapter, package):
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "MissingExtraError" in result.stderr and "pip install" in result.stderr
+
+
+@pytest.mark.parametrize("convert", [str, str.encode, uuid.UUID])
+def test_compare_refuses_one_uuid(convert):
+    chunks = WindowChunker().chunk("text")
+    with pytest.raises(OptionError, match="collection of uuids"):
+        compare(convert(chunks[0].uuid), chunks)

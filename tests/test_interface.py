@@ -339,3 +339,34 @@ def test_no_third_party_package_is_imported_until_needed():
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert set(loaded) - sys.stdlib_module_names == {streamchunk.__name__}
+
+
+STORED = WindowChunker().chunk("# Setup\ntext")[0].to_dict()
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        {"headings": "Setup"}, {"headings": None}, {"headings": [1]}, {"headings": {"a": 1}},
+        {"keywords": "kiln"}, {"keywords": b""}, {"text": None}, {"doc_id": 7}, {"anchor": []},
+        {"index": "0"}, {"start": 1.5}, {"end": True}, {"page": "iv"}, {"size": float("inf")},
+    ],
+    ids=str,
+)  # fmt: skip
+def test_from_dict_names_a_field_of_the_wrong_type(junk):
+    with pytest.raises(OptionError, match=next(iter(junk))) as raised:
+        Chunk.from_dict(STORED | junk)
+    copy = pickle.loads(pickle.dumps(raised.value))
+    assert isinstance(copy, TypeError) and str(copy) == str(raised.value)
+
+
+@pytest.mark.parametrize("junk", [None, 7, "text", [STORED]], ids=type)
+def test_from_dict_refuses_what_is_no_mapping(junk):
+    with pytest.raises(OptionError, match="mapping") as raised:
+        Chunk.from_dict(junk)
+    assert isinstance(raised.value, TypeError)
+
+
+def test_from_dict_reads_what_a_data_frame_makes_of_a_row():
+    row = STORED | {"headings": iter(["Setup"]), "start": 8.0, "page": float("nan"), "size": None}
+    assert json.dumps(Chunk.from_dict(row).to_dict()) == json.dumps(STORED)
