@@ -1,9 +1,14 @@
 """Each adapter against the real library."""
 
+import copy
+import io
+import json
 import os
 import pickle
 import signal
 import time
+import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -174,3 +179,141 @@ def test_dask_survives_a_killed_worker(data, tmp_path):
         bag = chunk_files(CHUNKER, f"{paths[0].parent}/*.md")
         assert bag.map(die_once).compute() == wanted
     assert fuse.exists()
+
+
+def test_dask_chains_only_the_ids_that_would_clash(tmp_path, monkeypatch):
+    pytest.importorskip("dask.bag")
+    from streamchunk.integrations.dask import chunk_files
+
+    monkeypatch.chdir(tmp_path)
+    for name in "ab":
+        with zipfile.ZipFile(f"{name}.zip", "w") as archive:
+            archive.writestr("README.md", f"about {name}")
+            archive.writestr(f"{name}.md", name)
+
+    def found(*paths):
+        chunks = chunk_files(CHUNKER, paths).compute(scheduler="sync")
+        return [(chunk.doc_id, chunk.body) for chunk in chunks]
+
+    assert found("zip://*.md::a.zip", "zip://*.md::b.zip") == [
+        ("zip://README.md::a.zip", "about a"),
+        ("zip://a.md", "a"),
+        ("zip://README.md::b.zip", "about b"),
+        ("zip://b.md", "b"),
+    ]
+    again = ["zip://R*::./a.zip", f"simplecache::zip://a.md::file://{tmp_path}/a.zip"]
+    assert found("zip://*.md::a.zip", *again) == [
+        ("zip://README.md", "about a"),
+        ("zip://a.md", "a"),
+    ]
+
+
+def test_dask_tells_hosts_apart_and_keeps_passwords_out_of_ids():
+    pytest.importorskip("dask.bag")
+    from streamchunk.integrations.dask import _locate
+
+    place = _locate("ftp://me:secret@one/docs/*.md", "/docs/*.md")
+    assert place.url("ftp:///docs/a.md") == "ftp://me@one/docs/a.md"
+    assert place.identity != _locate("ftp://me:secret@two/docs/*.md", "/docs/*.md").identity
+
+
+@pytest.mark.parametrize(
+    "options", [{"chunker": HybridChunker(prefix=lambda _: "x ")}, {"id_func": lambda n, _: str(n)}]
+)
+def test_llama_index_never_pickles_an_option_away(llama, options):
+    cloudpickle = pytest.importorskip("cloudpickle")
+    from streamchunk.integrations.llama_index import StreamchunkNodeParser
+
+    parser = StreamchunkNodeParser(**options)
+    with pytest.raises(pickle.PicklingError, match="lambda"):
+        pickle.dumps(parser)
+    for each in (parser, copy.deepcopy(parser), cloudpickle.loads(cloudpickle.dumps(parser))):
+        if "chunker" in options:
+            assert each.chunker.chunk(REPEATED)[0].text == "x same same"
+        else:
+            assert each.id_func(3, None) == "3"
+
+
+@pytest.mark.parametrize("given", [{}, {"body": "mine"}])
+def test_llama_index_links_carry_no_bodies(llama, given):
+    from streamchunk.integrations.llama_index import StreamchunkNodeParser
+
+    parser = StreamchunkNodeParser(chunker=ParentChildChunker(size=1, prefix=False))
+    for node in parser.get_nodes_from_documents([llama.Document(text=REPEATED, metadata=given)]):
+        assert "same" in node.metadata["chunk_body" if given else "body"]
+        assert len(node.relationships) > 2 and "same" not in str(node.relationships)
+
+
+def test_read_parquet_refuses_junk_with_the_type_of_its_cause(tmp_path):
+    pa = pytest.importorskip("pyarrow")
+    import pyarrow.parquet as pq
+
+    from streamchunk.integrations.arrow import read_parquet
+
+    def file(version=b"1", **changes):
+        row = CHUNKER.chunk("text")[0].to_dict() | {"metadata": "{}"} | changes
+        table = pa.Table.from_pylist([row], metadata={b"streamchunk.format": version})
+        pq.write_table(table, buffer := io.BytesIO())
+        return buffer.getvalue()
+
+    for content, cause in [
+        (b"", pa.ArrowInvalid),
+        (b"# Not Parquet", pa.ArrowInvalid),
+        (file()[:-9], pa.ArrowInvalid),
+        (b"PAR1" + b"\xff" * 200 + file()[204:], OSError),
+        (file(version=b"\xff"), UnicodeDecodeError),
+        (file(metadata="{"), json.JSONDecodeError),
+        (file(metadata="[" * 200_000), (RecursionError, json.JSONDecodeError)),
+        (file(metadata=7), TypeError),
+        (file(headings="Setup"), TypeError),
+    ]:
+        (tmp_path / "junk").write_bytes(content)
+        with pytest.raises(OptionError) as raised:
+            list(read_parquet(tmp_path / "junk"))
+        assert isinstance(raised.value, cause) and "\n" not in str(raised.value)
+    with pytest.raises(FileNotFoundError):
+        list(read_parquet(tmp_path / "missing"))
+
+
+def test_a_page_number_too_large_for_arrow():
+    pytest.importorskip("pyarrow")
+    from streamchunk.integrations.arrow import write_parquet
+
+    chunks = HybridChunker(page_marker=r"p(\d+)").chunk(f"p{'9' * 30}\n\ntext")
+    with pytest.raises(OptionError, match=r"page.*doc:0"):
+        write_parquet(chunks, io.BytesIO())
+
+
+@pytest.mark.parametrize("spell", [Path, str, Path.as_uri, lambda path: f"~/{path.name}"])
+def test_write_parquet_keeps_the_old_file_until_the_new_is_whole(tmp_path, monkeypatch, spell):
+    pytest.importorskip("pyarrow")
+    from streamchunk.integrations.arrow import read_parquet, write_parquet
+
+    monkeypatch.setenv("HOME", str(tmp_path))
+    path, chunks = tmp_path / "my chunks.parquet", CHUNKER.chunk(REPEATED)
+    write_parquet(chunks, spell(path))
+    with pytest.raises(ConnectionError):
+        write_parquet(failing(chunks[:1]), spell(path))
+    assert list(read_parquet(path)) == chunks
+    write_parquet((chunk for chunk in read_parquet(path) if chunk.index), spell(path))
+    assert list(read_parquet(path)) == chunks[1:]
+    assert os.listdir(tmp_path) == [path.name]
+
+
+def failing(chunks):
+    yield from chunks
+    raise ConnectionError("dropped")
+
+
+def test_write_parquet_leaves_an_open_file_unreadable_if_it_fails():
+    pa = pytest.importorskip("pyarrow")
+    from streamchunk.integrations.arrow import read_parquet, write_parquet
+
+    chunks = CHUNKER.chunk(REPEATED)
+    for file in (io.BytesIO(), pa.BufferOutputStream()):
+        write_parquet(chunks, file)
+        assert list(read_parquet(pa.BufferReader(file.getvalue()))) == chunks
+    with pytest.raises(ConnectionError):
+        write_parquet(failing(chunks), file := io.BytesIO())
+    with pytest.raises(OptionError):
+        list(read_parquet(file))

@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
+import io
 import json
+import os
+import re
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from .. import Chunk, Chunker, DecodeError, OptionError
-from .._errors import needs
+from .._errors import describe, needs, option_error
+from .._files import replacing
 
 with needs("arrow", "pyarrow"):
     import pyarrow as pa
+    import pyarrow.fs
     import pyarrow.parquet as pq
 
 __all__ = ["SCHEMA", "chunk_table", "read_parquet", "write_parquet"]
 
 _FORMAT_KEY, _FORMAT = b"streamchunk.format", b"1"
 _BATCH_CHUNKS, _BATCH_CHARACTERS = 8192, 4_000_000  # bounds memory, and Arrow's 32-bit offsets
+_URI = re.compile(r"[A-Za-z][\w+.-]+:/")  # one letter is a Windows drive
+_READ_ERRORS = (pa.ArrowException, ValueError, TypeError, OverflowError, RecursionError, OSError)
 
 _TEXT, _NUMBER, _TEXTS = pa.string(), pa.int64(), pa.list_(pa.field("element", pa.string()))
 # The keys of `Chunk.to_dict`. `metadata` is JSON text, since its keys differ between documents.
@@ -57,14 +67,73 @@ def _chunk_rows(chunker: Chunker, texts: Any, ids: Any) -> Iterator[Chunk]:
 
 
 def write_parquet(chunks: Iterable[Chunk], where: Any) -> None:
-    """Write to a path or an open binary file, a row group at a time."""
-    with pq.ParquetWriter(where, SCHEMA, compression="zstd") as writer:
-        for batch in _batches(chunks):
-            writer.write_batch(batch)
+    """Write to a path, a URI or an open binary file, a row group at a time.
+
+    After a failure, a path or URI keeps its old file, and an open file is not valid Parquet.
+    """
+    with _open_to_write(where) as file:
+        outlet = _Outlet(file)
+        with pq.ParquetWriter(outlet, SCHEMA, compression="zstd") as writer:
+            try:
+                for batch in _batches(chunks):
+                    writer.write_batch(batch)
+            except BaseException:
+                outlet.is_cut_off = True
+                raise
+
+
+class _Outlet:
+    """Arrow's writer always ends with a footer, which would pass a part off as the whole."""
+
+    closed = is_cut_off = False
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+
+    def write(self, data: bytes) -> None:
+        if not self.is_cut_off:
+            self._file.write(data)
+
+
+def _open_to_write(where: Any) -> AbstractContextManager[Any]:
+    if not isinstance(where, str | os.PathLike):
+        if isinstance(where, io.TextIOBase) or not hasattr(where, "write"):
+            message = f"where must be a path or an open binary file, not {describe(where)}"
+            raise option_error(TypeError, message)
+        return nullcontext(where)
+    path = os.path.expanduser(os.fsdecode(where))
+    if _URI.match(path) and not os.path.exists(path):
+        system, path = pyarrow.fs.FileSystem.from_uri(path)
+        if not isinstance(system, pyarrow.fs.LocalFileSystem):
+            return _uploading(system, path)
+    return replacing(path)
+
+
+@contextmanager
+def _uploading(system: Any, path: str) -> Iterator[Any]:
+    """Arrow cannot abandon an upload, so none starts before the file is whole."""
+    with tempfile.TemporaryFile() as draft:
+        yield draft
+        draft.seek(0)
+        with system.open_output_stream(path, compression=None) as remote:
+            shutil.copyfileobj(draft, remote)
 
 
 def read_parquet(where: Any) -> Iterator[Chunk]:
-    """The chunks of a Parquet file in `SCHEMA`."""
+    """The chunks of a Parquet file in `SCHEMA`. Any other content raises `OptionError`."""
+    try:
+        yield from _read_chunks(where)
+    except _READ_ERRORS as error:
+        # Arrow reports damage as a bare OSError. One from the system says nothing of the content.
+        is_system = isinstance(error, OSError) and (error.errno or type(error) is not OSError)
+        if is_system or isinstance(error, OptionError | MemoryError):
+            raise
+        cause = " ".join(str(error).split())
+        message = f"cannot read chunks from {describe(where)}: {cause}"
+        raise option_error(type(error), message) from error
+
+
+def _read_chunks(where: Any) -> Iterator[Chunk]:
     with pq.ParquetFile(where) as file:
         version = (file.schema_arrow.metadata or {}).get(_FORMAT_KEY, _FORMAT)
         if version != _FORMAT:
@@ -98,4 +167,10 @@ def _batch(rows: list[dict[str, Any]]) -> Any:
         near = error.object[max(0, error.start - 20) : error.end]
         raise OptionError(
             f"Arrow cannot hold the lone surrogate in {near!a}; use JSON Lines"
+        ) from None
+    except OverflowError:
+        numbers = [field.name for field in SCHEMA if field.type == _NUMBER]
+        _, name, where = max((abs(row[n] or 0), n, row["id"]) for row in rows for n in numbers)
+        raise option_error(
+            OverflowError, f"the {name} of {where!r} is too large for Arrow; use JSON Lines"
         ) from None

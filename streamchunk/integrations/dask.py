@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import Chunk, Chunker, DecodeError
 from .._errors import needs
@@ -17,6 +19,7 @@ with needs("dask", "'dask[distributed]'"):
 __all__ = ["chunk_files"]
 
 _Path = str | os.PathLike[str]
+_PASSWORD = re.compile(r"^(?!github:)(\w+://[^/:@]*):[^/]*@")  # github://org:repo@ref has none
 
 
 def chunk_files(
@@ -29,11 +32,11 @@ def chunk_files(
 ) -> Any:
     """A bag of the chunks of paths, globs or fsspec URLs, in order. Each file is streamed.
 
-    A file's full path or URL is its `doc_id` and its `source`. Raises `FileNotFoundError` for a
-    path that matches no file.
+    A file's full path or URL is its `doc_id` and its `source`; its archive or host is added only
+    where two files would share an id. Raises `FileNotFoundError` for a path that matches no file.
     """
     chunker.incremental(metadata=metadata, encoding=encoding)  # refuse here, not on a worker
-    files: dict[str, Any] = {}
+    files: dict[tuple[str, object], tuple[str, Any]] = {}  # short id and place: full URL and file
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         system, pattern = fsspec.core.url_to_fs(os.fspath(path), **(storage_options or {}))
         matches = (
@@ -44,13 +47,51 @@ def chunk_files(
                 f"no file matches {os.fspath(path)!r}; for a folder, give a glob: 'docs/**/*.md'"
             )
         is_local = "file" in system.protocol
+        place = _locate(os.fspath(path), pattern)
         for name in names:
-            files[name if is_local else system.unstrip_protocol(name)] = fsspec.core.OpenFile(
-                system, name
+            url = system.unstrip_protocol(name)
+            files.setdefault(
+                (name if is_local else url, (url, place.identity)),
+                (place.url(url), fsspec.core.OpenFile(system, name)),
             )
+    uses = Counter(short for short, _ in files)
+    named = [(url if uses[short] > 1 else short, file) for (short, _), (url, file) in files.items()]
     read = partial(_chunk_file, chunker, dict(metadata or {}), encoding)
-    bag = dask.bag.from_sequence(files.items())  # type: ignore[no-untyped-call]
+    bag = dask.bag.from_sequence(named)  # type: ignore[no-untyped-call]
     return bag.map(read).flatten()
+
+
+class _Place(NamedTuple):
+    """What fsspec leaves out of a file's URL."""
+
+    host: str
+    archives: tuple[str, ...]  # the rest of a chained URL
+
+    @property
+    def identity(self) -> object:
+        """The same however a local archive's path is spelt."""
+        return self.host, *(
+            fsspec.core.strip_protocol(url)
+            if fsspec.core.split_protocol(url)[0] in (None, "file", "local")
+            else url
+            for url in self.archives
+        )
+
+    def url(self, short: str) -> str:
+        if self.host:
+            protocol, _, path = short.partition("://")
+            short = f"{protocol}://{self.host}/{path.lstrip('/')}"
+        return "::".join(_PASSWORD.sub(r"\1@", url) for url in (short, *self.archives))
+
+
+def _locate(path: str, pattern: str) -> _Place:
+    # A link that is only a protocol, such as a cache, leads to the same file.
+    protocols = fsspec.available_protocols()
+    links = [link for link in path.split("::") if link.removesuffix("://") not in protocols]
+    first, *archives = links or [path]
+    address, inner = first.partition("://")[2], pattern.lstrip("/")
+    host = address.removesuffix(inner).strip("/") if address.endswith(inner) else ""
+    return _Place(host, tuple(archives))
 
 
 def _chunk_file(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import pickle
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +15,13 @@ from ._metadata import merged_metadata
 
 with needs("llama-index", "llama-index-core"):
     from llama_index.core.node_parser import NodeParser
-    from llama_index.core.schema import BaseNode, MetadataMode, NodeRelationship, TextNode
+    from llama_index.core.schema import (
+        BaseNode,
+        MetadataMode,
+        NodeRelationship,
+        RelatedNodeInfo,
+        TextNode,
+    )
     from pydantic import ConfigDict, Field, InstanceOf, field_serializer, field_validator
 
 __all__ = ["StreamchunkNodeParser"]
@@ -49,6 +55,13 @@ class StreamchunkNodeParser(NodeParser):
         """This is also the ingestion cache's key, so no two different chunkers may share it."""
         return {name: _fingerprint(value) for name, value in chunker.to_config().items()}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The inherited one deletes what `pickle` refuses, so that a default takes its place."""
+        kept = {"chunker": self.chunker, "id_func": self.id_func}
+        state = NodeParser.__getstate__(self.model_copy(update=dict.fromkeys(kept)))
+        state["__dict__"].update(kept)
+        return state
+
     def _parse_nodes(
         self, nodes: Sequence[BaseNode], show_progress: bool = False, **_: Any
     ) -> list[BaseNode]:
@@ -78,19 +91,27 @@ class StreamchunkNodeParser(NodeParser):
                 relationships={NodeRelationship.SOURCE: source},
             )
             if chunk.parent_id:
-                _adopt(nodes[chunk.parent_id], node)
+                _adopt(nodes[chunk.parent_id], node, given)
         for is_parent in (True, False) if self.include_prev_next_rel else ():
             level = [nodes[chunk.id] for chunk in chunks if (chunk.kind == "parent") is is_parent]
             for earlier, later in pairwise(level):
-                earlier.relationships[NodeRelationship.NEXT] = later.as_related_node_info()
-                later.relationships[NodeRelationship.PREVIOUS] = earlier.as_related_node_info()
+                earlier.relationships[NodeRelationship.NEXT] = _link(later, given)
+                later.relationships[NodeRelationship.PREVIOUS] = _link(earlier, given)
         return list(nodes.values())
 
 
-def _adopt(parent: TextNode, child: TextNode) -> None:
-    child.relationships[NodeRelationship.PARENT] = parent.as_related_node_info()
+def _adopt(parent: TextNode, child: TextNode, given: Mapping[str, Any]) -> None:
+    child.relationships[NodeRelationship.PARENT] = _link(parent, given)
     siblings = parent.child_nodes or []
-    parent.relationships[NodeRelationship.CHILD] = [*siblings, child.as_related_node_info()]
+    parent.relationships[NodeRelationship.CHILD] = [*siblings, _link(child, given)]
+
+
+def _link(node: TextNode, given: Mapping[str, Any]) -> RelatedNodeInfo:
+    """A link copies its node's metadata, of which the chunk's body would be the most."""
+    link = node.as_related_node_info()
+    body = "chunk_body" if "body" in given else "body"
+    link.metadata = {key: value for key, value in link.metadata.items() if key != body}
+    return link
 
 
 def _fingerprint(value: Any) -> Any:
