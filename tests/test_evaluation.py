@@ -232,3 +232,21 @@ def test_naming_the_document_is_advised_only_where_it_helps(tmp_path, documents,
     (tmp_path / "q.csv").write_text("question,quote\nHow?,Stir")
     with pytest.raises(QuestionError, match=f"{advice}$"):
         read_questions(tmp_path / "q.csv", documents)
+
+
+@pytest.mark.parametrize(
+    ("language", "other", "answer", "question"),
+    [
+        ("hindi", "पानी पीना", "किताबें मेरी हैं", "किताबें"),
+        ("tamil", "பூனை", "நாய் ஓடியது", "நாய்"),
+        ("none", "পানি", "আমি ভাত খাই", "ভাত"),
+        ("none", "كِتَاب", "قَلَم", "قَلَم"),
+        ("none", "ឆ្មា", "ខ្ញុំចូលចិត្តសៀវភៅណាស់", "សៀវភៅ"),
+        ("french", "un the", "un the\u0301", "thé"),
+    ],
+)
+def test_words_keep_their_marks(bm25, language, other, answer, question):
+    documents = {"other": other, "answer": answer}
+    questions = [Question(question, (("answer", 0, len(answer)),))]
+    (result,) = evaluate(documents, questions, {"w": WindowChunker()}, language=language)
+    assert (result.recall, result.mrr) == (1, 1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,14 +16,12 @@ with needs("eval", "bm25s PyStemmer"):
     import Stemmer
 
 from ._models import Embedder, load_model
+from ._terms import TERM
 
 DENSE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
 _FUSION_OFFSET = 60  # the usual constant of reciprocal rank fusion
 _RERANK_DEPTH = 30
-# Words of two characters or more; in Chinese, Japanese and Thai, single characters.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_TERM = f"[{_UNSPACED}]|[^\\W{_UNSPACED}]{{2,}}"
 
 
 class Retriever:
@@ -72,8 +71,8 @@ class Retriever:
     def _by_terms(self, texts: Sequence[str], questions: Sequence[str]) -> Iterator[Any]:
         def terms(strings: Sequence[str]) -> Any:
             return bm25s.tokenize(
-                list(strings),
-                token_pattern=_TERM,
+                [unicodedata.normalize("NFC", string) for string in strings],
+                token_pattern=TERM,
                 stopwords="en" if self._language in ("english", "porter") else None,
                 stemmer=None if self._language == "none" else Stemmer.Stemmer(self._language),
                 return_ids=False,
