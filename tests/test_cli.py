@@ -270,6 +270,14 @@ def test_parquet(cli, tmp_path):
     assert [chunk.to_dict() for chunk in read_parquet(tmp_path / "two")] == rows(cli("chunk", "d"))
 
 
+def test_a_page_number_too_large_for_parquet(cli, tmp_path):
+    pytest.importorskip("pyarrow")
+    flags = ["--page-marker", r"P (\d+)", "-o", "out.parquet"]
+    result = cli("chunk", "-", *flags, stdin=b"P " + b"9" * 30 + b"\ntext", status=2)
+    (line,) = result.err.splitlines()
+    assert "page" in line and "too large" in line and not os.listdir(tmp_path)
+
+
 def test_stats(cli):
     flags = ["stats", "-", "--size", 3, "--overlap", 1]
     figures = json.loads(cli(*flags, "--json", stdin=b"# T\naa bb cc dd").out)
