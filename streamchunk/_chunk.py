@@ -42,6 +42,7 @@ Values = tuple[
     str | None,  # parent_id
     int | None,  # page
     tuple[str, ...],  # keywords
+    *tuple[int, ...],  # end_page, only in format 2
 ]
 
 
@@ -65,7 +66,7 @@ class Chunk:
 
     @property
     def body(self) -> str:
-        """`source[start:end]`, with line ends as `\\n` and base64 payloads left out."""
+        """`source[start:end]`, with line ends as `\\n` and base64 payloads left out; or cleaned."""
         return self._values[2]
 
     @property
@@ -150,6 +151,11 @@ class Chunk:
         return self._values[8]
 
     @property
+    def end_page(self) -> int | None:
+        """The page on which the body ends. It is `page` unless the markup was cleaned."""
+        return self._values[-1] if len(self._values) > 10 else self.page  # type: ignore[return-value]
+
+    @property
     def keywords(self) -> tuple[str, ...]:
         return self._values[9]
 
@@ -164,6 +170,8 @@ class Chunk:
         row["headings"] = list(self.headings)
         row["keywords"] = list(self.keywords)
         row["metadata"] = thaw(self.metadata)
+        if len(self._values) > 10:
+            row["end_page"] = self.end_page
         return row
 
     @classmethod
@@ -171,20 +179,22 @@ class Chunk:
         """Reverse `to_dict`. Derived and unknown keys are ignored; junk raises `OptionError`."""
         stored = _StoredRow(row)
         text, number = stored.text, stored.number
+        end_page = stored.optional(number, "end_page") if stored.has("end_page") else None
+        values: Values = (
+            number("index"),
+            text("text"),
+            text("body"),
+            stored.texts("headings"),
+            stored.optional(text, "anchor"),
+            (number("start"), number("end"), number("start_line"), number("end_line")),
+            text("kind"),
+            stored.optional(text, "parent_id"),
+            stored.optional(number, "page"),
+            stored.texts("keywords"),
+        )
         return cls(
             Origin(text("doc_id"), text("strategy"), freeze(stored.value("metadata"))),
-            (
-                number("index"),
-                text("text"),
-                text("body"),
-                stored.texts("headings"),
-                stored.optional(text, "anchor"),
-                (number("start"), number("end"), number("start_line"), number("end_line")),
-                text("kind"),
-                stored.optional(text, "parent_id"),
-                stored.optional(number, "page"),
-                stored.texts("keywords"),
-            ),
+            values if end_page is None else (*values[:10], end_page),
             stored.optional(number, "size"),
         )
 
@@ -219,6 +229,9 @@ class _StoredRow:
             raise option_error(also, f"not a stored chunk: the key {key!r} is missing") from None
         except TypeError:
             raise _wrong_type("it", "a mapping", self._row) from None
+
+    def has(self, key: str) -> bool:
+        return hasattr(self._row, "keys") and key in self._row.keys()
 
     def text(self, key: str) -> str:
         if not isinstance(value := self.value(key), str):

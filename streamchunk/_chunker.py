@@ -41,6 +41,7 @@ class Chunker:
 
     strategy: ClassVar[str]
     _defaults: ClassVar[tuple[int | None, str, int | float | None]]  # size, unit, overlap
+    _added: ClassVar[tuple[str, ...]] = ()  # options since 0.1, left out of a config while off
     _plan: ClassVar[Plan | Adaptive]  # per instance; declared so that it is not an option
 
     def __post_init__(self) -> None:
@@ -101,7 +102,11 @@ class Chunker:
         return {"strategy": self.strategy, **lists}
 
     def _options(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {
+            field.name: getattr(self, field.name)
+            for field in fields(self)
+            if field.name not in self._added or getattr(self, field.name) != field.default
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(type(self), **self._options()), ()

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from ._chunker import Chunker
 from ._errors import OptionError, UnknownOptionError, describe
@@ -21,12 +21,24 @@ _SEPARATORS = ("\n\n", "\n", " ", "")
 class _MarkdownChunker(Chunker):
     heading_level: int = 6
     prefix: Prefix = True
-    page_marker: str | re.Pattern[str] | None = None
+    page_marker: str | re.Pattern[str] | bool | None = None
+    markup: str = "keep"
+    infer_headings: bool = False
+
+    _markups: ClassVar[tuple[str, ...]] = ("keep", "clean")
+    _added: ClassVar[tuple[str, ...]] = ("markup", "infer_headings")
 
     def _markdown(self, plan: Plan, cutting: Cutting) -> Plan:
         if not isinstance(self.prefix, bool) and not callable(self.prefix):
             checks.refuse("prefix", "True, False or a callable", self.prefix)
+        cleans = checks.choice("markup", self.markup, self._markups) == "clean"
+        if not isinstance(self.infer_headings, bool):
+            checks.refuse("infer_headings", "True or False", self.infer_headings)
+        if self.infer_headings and not cleans:
+            checks.refuse("markup", "'clean' when infer_headings is on", self.markup)
         return plan._replace(
+            cleans=cleans,
+            infers_headings=self.infer_headings,
             cutting=cutting,
             markdown=True,
             heading_level=checks.integer("heading_level", self.heading_level, 1, 6),
@@ -39,14 +51,13 @@ class _MarkdownChunker(Chunker):
 class WindowChunker(_MarkdownChunker):
     """Slides a window over each section. By default 300 words, with an overlap of 0.05."""
 
-    markup: str = "keep"
-
     strategy = "window"
+    _markups = ("keep", "clean", "strip")
+    _added = tuple(name for name in _MarkdownChunker._added if name != "markup")
     _defaults = (300, "words", 0.05)
 
     def _make_plan(self, plan: Plan) -> Plan:
-        strips = checks.choice("markup", self.markup, ("keep", "strip")) == "strip"
-        return self._markdown(plan, Cutting.STRIPPED if strips else Cutting.WORDS)
+        return self._markdown(plan, Cutting.STRIPPED if self.markup == "strip" else Cutting.WORDS)
 
 
 @dataclass(frozen=True, kw_only=True)

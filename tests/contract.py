@@ -34,6 +34,7 @@ class Source:
 
     def __init__(self, document, chunker):
         omitted = {i for found in OMITTED.finditer(document) for i in range(*found.span())}
+        self.length = len(document)
         self.positions = [i for i in range(len(document)) if i not in omitted]
         self.text = "".join(document[i] for i in self.positions).replace("\r", "\n")
         self.line_starts = [0, *(found.end() for found in re.finditer("\n", self.text))]
@@ -96,6 +97,7 @@ def check(chunker, document, rng, count=None, thorough=True):
     with (
         patch("streamchunk._delivery.deferring._SLACK", 0),
         patch("streamchunk._text.buffer._MIN_RELEASE", 1),
+        patch("streamchunk._clean.cleaner._PLAIN_BLOCKS", re.compile("(?!)")),
     ):
         pieces = document if len(document) < 3000 else split_at_random(document, rng)
         assert deliver(chunker, pieces)[0] == chunks
@@ -123,12 +125,19 @@ def strips(chunker):
     return getattr(chunker, "markup", "keep") == "strip"
 
 
+def cleans(chunker):
+    return getattr(chunker, "markup", "keep") == "clean"
+
+
 def check_fields(chunker, source, chunks):
     by_id = {chunk.id: chunk for chunk in chunks}
     assert [chunk.index for chunk in chunks] == list(range(len(chunks)))
     for chunk in chunks:
         start, end = source.span(chunk)
         assert chunk.body.strip() and chunk.text.strip()
+        if cleans(chunker):
+            check_cleaned_fields(source, chunk)
+            continue
         assert chunk.start_line == bisect_right(source.line_starts, start)
         assert chunk.end_line == bisect_right(source.line_starts, end - 1)
         if strips(chunker) and chunk.kind != "heading":
@@ -149,10 +158,20 @@ def check_fields(chunker, source, chunks):
             assert parent.start <= chunk.start and chunk.end <= parent.end
 
 
+def check_cleaned_fields(source, chunk):
+    start, end = source.span(chunk)
+    assert 0 <= chunk.start <= chunk.end <= source.length
+    assert chunk.start_line == bisect_right(source.line_starts, start)
+    assert 0 <= chunk.end_line - bisect_right(source.line_starts, end - 1) <= 1
+    assert chunk.kind == "heading" or chunk.body in chunk.text
+    assert not re.search("[\0\ud800-\udfff]", chunk.body)
+    assert (chunk.page is None) == (chunk.end_page is None)
+
+
 def check_nothing_lost(chunker, source, chunks):
     leaves = [chunk for chunk in chunks if chunk.kind != "parent"]
-    if strips(chunker):
-        return  # what counts as markup is held against markdown-it-py in test_strip.py
+    if strips(chunker) or cleans(chunker):
+        return  # held against markdown-it-py in test_strip.py and test_clean_oracle.py
     for earlier, later in pairwise(leaves):
         new = source.text[source.index(earlier.end) : source.index(later.end)]
         assert new.strip(), "a chunk of overlap alone"
@@ -190,12 +209,15 @@ def check_limit(chunker, chunks, count):
         assert size <= limit or len(chunk.text) == 1
         if hard and chunk.kind != "heading" and chunk.text != chunk.body:
             start = chunk.text.rindex(chunk.body) if chunk.text.endswith(chunk.body) else None
-            if start is not None and chunker.unit == "chars":
+            is_header = cleans(chunker) and "|---|" in chunk.text[:start]
+            if start is not None and chunker.unit == "chars" and not is_header:
                 # A row's first cell and its empty ones do not count.
                 assert len(re.sub(r"(?<=\n)[ >]*\|.*\Z", "", chunk.text[:start])) <= limit // 2
 
 
 def check_early(chunker, source, chunks, times, count):
+    if cleans(chunker):
+        return  # what is dropped or undecided does not count; test_clean.py times the rest
     if chunker.strategy == "adaptive" or (
         source.text.startswith(("---", "+++")) and not source.start
     ):

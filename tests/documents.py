@@ -32,6 +32,24 @@ DEPARTURES = [
     "<!-- " + "hidden " * 170 + "-->", "> " * 40 + "deep",
     "![f](f.png)\n\nFigure 1: A kiln in C. It glows.", "Long line. " * 16,
 ]  # fmt: skip
+# What docs sites, converters and models write, whole and in halves.
+WILD = [
+    "<Tabs>", "</Tabs>", '  <Tab title="Kiln [x](u)">', "  </Tab>", "<Note>Hot.</Note>", "<Note>",
+    '<Card\n  title="A"\n  icon={<I a={{b: "}"}} />}\n/>', "<A b={", '<a href="', "text</Note>",
+    "<details><summary>More</summary>", "</details>", ":::tip Cones", ":::", "/// note | N", "///",
+    '!!! warning "Hot"', '=== "Tab"', "    indented text", "    ```py\n    x = 1\n\n    ```",
+    "    ## Inner", "> [!NOTE]\n> Hot.", '{{% tab "A" %}}', "{{% /tab %}}", "{{< ref x >}} y",
+    "{{< highlight sh >}}\nls\n{{< /highlight >}}", "import A from 'a';", "export const a = {",
+    "};", "{/* c */}", "%%", "%% c %%", "<!--", "-->", "<script>", "</script>", "<svg><g/></svg>",
+    "<table>", "</table>", "<tr><th>K<th>V", "<tr><td rowspan=2>1</td><td colspan=2>2</td></tr>",
+    "<caption>Fees</caption>", "<td>", "<ul><li>one<li>two<ol><li>three</ul>", "<blockquote>",
+    "<pre><code>a &lt; b\n\n c</code></pre>", '<h2 id="i">Html</h2>', "<p>Text<br>more</p>",
+    "**Bold**", "## 2 Two", "## 2.1 Deep", "##Tight", "Why?", "Table 1. Fees", "|  |  |\n|-|-|",
+    "| 1 | 2 |", "[a\nb](u) [c][d] [[e|f]]{ .g }", "![a](data:x,", "`a\nb` $x_1 y$ \\(a\\) \\#",
+    "$$", "\\begin{a}\nx\n=\n\ny\n\\end{a}", "$$ " + "x + y " * 30 + "$$", "&#35; &amp;\xad",
+    "<think>", "</think>", "```markdown", "a\fb", "--- end of page=4 ---", "it goes on",
+    "- a\n  - b\n    - c\n  - d", '<img src="a" alt="An image">', "[](u)", "<b></b>",
+]  # fmt: skip
 FRONT_MATTER = [
     "---\ntitle: Front\ntags: [a, b]\n---\n",
     "+++\nday = 2024-01-02\n+++\n",
@@ -58,11 +76,12 @@ def _large_block(rng):
     return first + block.replace("\n", "\n" + rest)
 
 
-def markdown(rng, blocks):
+def markdown(rng, blocks, is_wild=False):
     parts = [rng.choice(FRONT_MATTER)] if rng.random() < 0.2 else []
     for _ in range(blocks):
         draw = rng.random()
         pool = STANDARD if draw < 0.5 else DEPARTURES if draw < 0.62 else [_large_block(rng)]
+        pool = WILD if is_wild and rng.random() < 0.5 else pool
         parts += [rng.choice(pool), rng.choice(["\n", "\n\n", "\n\n"])]
     return "".join(parts[: len(parts) - rng.randint(0, 1)])
 

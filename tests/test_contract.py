@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from streamchunk import create_chunker
 
 PAGES = r"<!-- PageBreak -->|\f|\{(\d+)\}-{3,}"
+CONVERTED = {"markup": "clean", "infer_headings": True, "page_marker": True}
 SETTINGS = {
     "window": {"strategy": "window"},
     "window-overlap": {"strategy": "window", "overlap": 0.4, "heading_level": 2, "keywords": 3},
@@ -24,6 +25,13 @@ SETTINGS = {
     "sentence": {"strategy": "sentence", "overlap": 0.4},
     "parent_child": {"strategy": "parent_child", "overlap": 0.2, "page_marker": PAGES},
     "adaptive": {"strategy": "adaptive"},
+    "window-clean": {"strategy": "window", "markup": "clean", "overlap": 0.2, "page_marker": True},
+    "hybrid-clean": {"strategy": "hybrid", "markup": "clean"},
+    "hybrid-converted": {"strategy": "hybrid", "min_size": 0.4, "overlap": 0.2, **CONVERTED},
+    "hierarchical-clean": {"strategy": "hierarchical", "markup": "clean", "heading_level": 2},
+    "sentence-clean": {"strategy": "sentence", "markup": "clean", "overlap": 0.3},
+    "parent_child-converted": {"strategy": "parent_child", **CONVERTED},
+    "adaptive-clean": {"strategy": "adaptive", "markup": "clean"},
     "recursive": {"strategy": "recursive"},
     "recursive-separators": {"strategy": "recursive", "separators": ["\n#", "。", ". ", ","]},
     "fixed": {"strategy": "fixed", "overlap": 0.25},
@@ -49,9 +57,10 @@ def build(setting, unit, size):
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_generated_markdown(setting, unit):
     rng = random.Random(f"{setting} {unit}")
+    is_wild = SETTINGS[setting].get("markup") == "clean"
     for size in UNITS[unit][1]:
         for blocks in (2, 3, 8, 40 if size > 10 else 6):
-            check(build(setting, unit, size), markdown(rng, blocks), rng)
+            check(build(setting, unit, size), markdown(rng, blocks, is_wild), rng)
 
 
 @pytest.mark.parametrize("setting", SETTINGS)

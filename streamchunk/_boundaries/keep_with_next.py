@@ -5,36 +5,27 @@ from __future__ import annotations
 import re
 
 from .._markdown.blocks import HEADING, HTML, PARAGRAPH, Block
+from .._markdown.captions import CAPTION, FIGURE_CAPTION
 from .._text.buffer import View, trim_end
 from .prose import is_unfinished
 
 _SHORT_LEAD_IN = 160  # characters; a paragraph this short introduces the code or table below it
 
 _ENDS_IN_COLON = re.compile(r"[:：][*_]{0,3}\Z")
-_FIGURES = (
-    "Figure|FIGURE|Fig\\.|图|図|圖|그림|Abbildung|Abb\\.|Bild|Figura|Figuur|Figur|Afbeelding|Imagen"
-    "|Imagem|Immagine|Ilustración|Gráfico|Graphique|Rysunek|Rys\\.|Obrázek|Obr\\.|Slika|Kuva|Şekil"
-    "|Рисунок|Рис\\.|Малюнок|Фигура|Εικόνα|Σχήμα|Hình|Gambar|รูปที่|ภาพที่|चित्र|الشكل|شكل|شکل|איור"
-)
-_TABLES = (
-    "Table|TABLE|Tab\\.|表|표|Tabelle|Tableau|Tabla|Cuadro|Tabela|Tabella|Tabel|Tabell|Tabulka"
-    "|Taulukko|Tablo|Таблица|Таблиця|Табл\\.|Πίνακας|Bảng|ตารางที่|तालिका|الجدول|جدول|טבלה"
-)
-_CAPTION = re.compile(
-    rf"[*_>\s]{{0,8}}(?:(?:{_TABLES}|{_FIGURES}|FIG|Listing)[ \xa0]?[\dIVXS]|\d+\. (?:ábra|tábl))"
-)
-_FIGURE_CAPTION = re.compile(
-    rf"(?:<\w[^<>]{{0,60}}>|[*_]{{0,3}})(?:(?:{_FIGURES})[ \xa0]?\d|\d+\. ábra)"
+_BOLD_OR_QUESTION = re.compile(
+    rf"[> ]*(?:(\*\*\*?|__)[^*\n]+\1:?|[^\n]{{1,{_SHORT_LEAD_IN}}}[?？؟][*_]{{0,3}})"
 )
 # Wrappers of docs sites: an HTML or MDX tag on its own, or an admonition's first or last line.
 _FIRST_LINE = re.compile(r"(?:<[A-Za-z][^\n]*(?<![/-])>|(?:/{3,}|:{3,}|!!!|===) ?[\w\"][^\n]*)\Z")
 _LAST_LINE = re.compile(r"(?:</[A-Za-z][\w.-]*>|/{3,}|:{3,})[ \t]*(?:\n|\Z)")
 
 
-def keep_with_next(view: View, above: Block, block: Block, after: int, index: int) -> int:
+def keep_with_next(
+    view: View, above: Block, block: Block, after: int, index: int, is_clean: bool
+) -> int:
     """How much it hurts to part two blocks, from 0 to 3. `block` starts at `index`."""
     text = view.text
-    if above.kind is HEADING:
+    if above.kind is HEADING or block.follows_label:
         return 2
     if text[index] in "</:" and _LAST_LINE.match(text, index, view.end):
         return 1
@@ -48,9 +39,11 @@ def keep_with_next(view: View, above: Block, block: Block, after: int, index: in
         return 0  # the usual case, which none of the rules below is about
     lead = text[start : trim_end(text, start, index)]
     introduces = block.kind.is_introduced or (block.listed and not above.listed)
-    if block.kind is HTML and _CAPTION.match(lead):
+    if is_clean and not above.is_label and _BOLD_OR_QUESTION.fullmatch(lead):
+        return 3
+    if block.kind is HTML and CAPTION.match(lead):
         return 2  # a converter's placeholder for the figure
-    if lead.startswith(("![", "<img")) and _FIGURE_CAPTION.match(text, index, view.end):
+    if lead.startswith(("![", "<img")) and FIGURE_CAPTION.match(text, index, view.end):
         return 1
     if above.kind is HTML:
         opens = _FIRST_LINE.match(lead) and "</" not in lead
@@ -59,4 +52,4 @@ def keep_with_next(view: View, above: Block, block: Block, after: int, index: in
         return 2 + introduces
     if block.kind is PARAGRAPH and text[index].islower() and is_unfinished(lead):
         return 1  # one sentence, which a converter broke at a column or page
-    return 3 if introduces and (len(lead) <= _SHORT_LEAD_IN or _CAPTION.match(lead)) else 0
+    return 3 if introduces and (len(lead) <= _SHORT_LEAD_IN or CAPTION.match(lead)) else 0

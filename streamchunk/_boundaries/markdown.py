@@ -30,8 +30,9 @@ _CELL_START = re.compile(r"(?s).*[^\\]\|\s*(?=[^\s|])")
 class Blocks(Boundaries):
     fills = balances = True
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, is_clean: bool = False) -> None:
         self._outline = outline
+        self._is_clean = is_clean
 
     def candidates(self, view: View, origin: int, after: int, top: int) -> Candidates:
         outline, base = self._outline, view.base
@@ -45,12 +46,12 @@ class Blocks(Boundaries):
             yield from self._inside(view, block, origin, after, top, end)
 
     def amend(self, view: View, after: int, top: int, chosen: Candidate) -> Candidate | None:
-        """No chunk ends on a heading: it goes with the next, or takes the start of its text."""
+        """A heading or label ends no chunk: it goes with the next, or takes some of its text."""
         outline, base, index = self._outline, view.base, chosen[1]
         number = outline.index_at(base + trim_end(view.text, after, index) - 1)
-        if outline.blocks[number].kind is not HEADING or outline.end_of(number) > base + index:
+        if outline.end_of(number) > base + index or not self._leads(number):
             return chosen
-        while outline.blocks[number].kind is HEADING:
+        while self._leads(number):
             block = outline.blocks[number]
             if (start := view.skip_blanks(max(after, block.start - base))) == after:
                 later = next(self.candidates(view, after, index, top), None)
@@ -59,6 +60,10 @@ class Blocks(Boundaries):
                 return self.amend(view, after, top, later)
             number -= 1
         return block.depth * STEP, start
+
+    def _leads(self, number: int) -> bool:
+        blocks = self._outline.blocks
+        return blocks[number].kind is HEADING or blocks[number + 1].follows_label
 
     def _between_blocks(self, view: View, last: int, after: int) -> list[Candidate]:
         """As `best_first`, but asks `keep_with_next`, which is slow, only where it could matter."""
@@ -70,7 +75,8 @@ class Blocks(Boundaries):
             if (rank := block.depth * STEP) < best:
                 if view.text[index].isspace():
                     index = view.skip_blanks(index)
-                if (rank := rank + keep_with_next(view, blocks[last], block, after, index)) < best:
+                rank += keep_with_next(view, blocks[last], block, after, index, self._is_clean)
+                if rank < best:
                     found.insert(0, (rank, index))
                     best = rank
         return found
@@ -93,7 +99,7 @@ class Blocks(Boundaries):
                     yield rank, after
             origin = max(origin, text.rfind("\n", origin, after) + 1)
         if after < top:
-            yield from Prose(view, origin, end).candidates(after, top)
+            yield from Prose(view, origin, end, self._is_clean).candidates(after, top)
 
     def _lines(self, view: View, block: Block, after: int, top: int, end: int) -> Candidates:
         """Line boundaries, last first. None leaves a part with only a fence or a header row."""
@@ -106,7 +112,7 @@ class Blocks(Boundaries):
                 is_bare = line_start == block.closing or block.closing < above_end <= block.resume
                 rank = LINES
             else:
-                is_bare = block.kind is FENCE and (
+                is_bare = bool(block.closer) and (
                     above_end <= block.content or line_start == block.closing
                 )
             if not is_bare:

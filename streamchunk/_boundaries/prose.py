@@ -32,6 +32,11 @@ _UNBREAKABLE = re.compile(
     r"|(?<=<)/?[A-Za-z][^<>]{0,500}>"
     r"|(?<=\$)\$[^$]{1,500}\$\$)"
 )
+_UNBREAKABLE_OR_MATH = re.compile(
+    _UNBREAKABLE.pattern.replace("$]", "$\\\\]", 1)[:-1]
+    + r"|(?<=\$)(?:[^\s$][^$]{0,400}(?<!\s)| (?=[^$]{0,400}[\\^_])[^$]{1,400})\$(?!\d)"
+    + r"|(?<=\\)[(\[](?s:.{1,400}?)\\[)\]])"
+)
 _CLOSERS = "\"'”’»)\\]*_」』）】》"
 _FOOTNOTE = r"\[\^?\w{1,9}\]|<sup>[^<>]{1,20}</sup>"
 _STOPS = ".!?…"
@@ -84,11 +89,12 @@ _SOMETIMES_LAST = frozenset(
 class Prose:
     """The text of one block from `origin` on. Nothing before `origin` is looked at."""
 
-    def __init__(self, view: View, origin: int, block_end: int) -> None:
+    def __init__(self, view: View, origin: int, block_end: int, knows_math: bool = False) -> None:
         self._text = view.text
         self._origin = origin
         self._end = min(block_end, view.end)
-        self._unread = _UNBREAKABLE.finditer(view.text, origin, self._end)
+        unbreakable = _UNBREAKABLE_OR_MATH if knows_math else _UNBREAKABLE
+        self._unread = unbreakable.finditer(view.text, origin, self._end)
         self._span_starts = [-1]
         self._span_ends = [-1]
 

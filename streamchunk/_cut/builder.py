@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._chunk import Chunk, Origin
+from .._chunk import Chunk, Origin, Values
 from .._markdown.document import Document
 from .._settings.plan import Plan
 from .._size.words import Words
@@ -21,7 +21,11 @@ class Builder:
 
     def add(self, cut: Cut) -> None:
         size = self._count(cut) if self._counts_now and cut.size is None else cut.size
-        values = (
+        page, end_page = cut.page, []
+        if pages := self._document.pages:
+            page = cut.page if cut.place else pages.at(cut.start)
+            end_page = [(page or 0) if cut.place else pages.at(cut.end - 1)]
+        values: Values = (
             self._index,
             cut.text or cut.head + cut.body + cut.tail,
             cut.body,
@@ -30,8 +34,9 @@ class Builder:
             cut.place or self._document.locate(cut.start, cut.end),
             cut.kind,
             self._parent_id if cut.is_child else None,
-            cut.page,
+            page,
             self._extract_keywords(cut) if self._plan.keywords else (),
+            *end_page,
         )
         self._chunks.append(chunk := Chunk(self._origin, values, size))
         self._index += 1

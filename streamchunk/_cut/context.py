@@ -21,6 +21,8 @@ class Opener(NamedTuple):
     lines: str = ""  # a fence, or a table's header
     # If the body starts inside a row: what comes before its first cell, that cell, and borders.
     row: tuple[str, str, str] | None = None
+    labels: tuple[str, ...] = ()  # outermost first
+    indent: str = ""  # that puts the body under the last label
 
 
 NO_OPENER = Opener()
@@ -43,10 +45,23 @@ class ContextFitter:
             if len(self._fitted) >= _MAX_REMEMBERED:
                 self._fitted.clear()
             head, lines, closer = self._fit(titles, opener.lines, closer)
-            if lines and opener.row:
+            if lines != opener.lines:
+                opener = NO_OPENER._replace(labels=opener.labels)
+            if opener.labels:
+                head = self._with_labels(head[: len(head) - len(lines)], opener, closer)
+            if opener.row:
                 head = self._with_row(head, *opener.row)
-            context = self._fitted[key] = head, opener if lines else NO_OPENER, closer
+            context = self._fitted[key] = head, opener, closer
         return context
+
+    def _with_labels(self, prefix: str, opener: Opener, closer: str) -> str:
+        """They give way before all else, the outermost first."""
+        for dropped in range(len(opener.labels)):
+            labels = "".join(opener.labels[dropped:]).lstrip(" ")
+            head = prefix + labels + opener.indent + opener.lines
+            if not self._measure.hard or self._measure.count(head + closer) <= self._size // 2:
+                return head
+        return prefix + opener.lines
 
     def _with_row(self, head: str, start: str, cell: str, borders: str) -> str:
         """The first cell is shortened if it would leave the body less than a quarter."""

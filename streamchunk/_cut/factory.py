@@ -25,4 +25,4 @@ def make_cutter(plan: Plan, document: Document) -> Cutter | StrippedWindow:
         case Cutting.SENTENCES:
             return Packer(plan, document, Sentences(document.outline))
         case Cutting.BLOCKS:
-            return Packer(plan, document, Blocks(document.outline))
+            return Packer(plan, document, Blocks(document.outline, plan.cleans))

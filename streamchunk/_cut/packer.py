@@ -7,10 +7,11 @@ goes on to a worse one only if the chunk would be small and what follows must be
 from __future__ import annotations
 
 from .._boundaries.ranks import WORST, Boundaries, Candidate, Candidates, parts_a_pair
+from .._markdown.blocks import TABLE
 from .._markdown.document import Document
 from .._settings.plan import Cutting, Plan
 from .._text.buffer import View, trim_end
-from .context import Context
+from .context import Context, Opener
 from .cut import Cut
 from .cutter import FENCED, FULL, Cutter
 from .repeats import closer, opener
@@ -24,6 +25,7 @@ class Packer(Cutter):
         super().__init__(plan, document.buffer)
         self._outline = document.outline
         self._repeats = plan.cutting is Cutting.BLOCKS
+        self._insists_on_header = plan.cleans
         self._boundaries = boundaries
         self._ranks: dict[int, int] = {}  # of the ends tried for this cut, by position
         self._last_rank = WORST
@@ -43,7 +45,15 @@ class Packer(Cutter):
             return Cutter._context(self, view, start, end, amount)
         before = opener(self._outline, view, start, amount == FULL)
         after = "" if end is None else closer(self._outline, view, start, end)
-        return self._contexts.fit(self._section.titles, before, after)
+        context = self._contexts.fit(self._section.titles, before, after)
+        if self._insists_on_header and before.lines and not (context[1].lines or before.row):
+            if self._outline.at(view.base + start).kind is TABLE:
+                # Even beyond half the limit, if one row fits behind it.
+                head = self._contexts.fit(self._section.titles)[0] + before.lines
+                limit = self._ruler.reach(view, start, self._size, head)
+                if limit == view.end or view.text.find("\n", start, limit + 1) >= 0:
+                    return head, Opener(before.lines), after
+        return context
 
     def _with_indent(self, view: View, start: int) -> int:
         if view.starts_line(start):

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import re
 
-from .._markdown.blocks import FENCE, TABLE, Block, Outline
+from .._markdown.blocks import FENCE, MATH, TABLE, Block, Outline
 from .._markdown.document import MAX_ROW
 from .._text.buffer import View
 from .._text.clusters import last_cluster_start
 from .context import NO_OPENER, Opener
 
 _MAX_FIRST_CELL = 200  # characters that are repeated
+_ITEM_MARKER = re.compile(r" *(?:(?:[-+*]|\d+[.)]) )+")
 _ROW_START = re.compile(r"[ \t>]*(\|?)((?:[^|]+|(?<=\\)\|)*)")
 
 
 def _reopen_fence(block: Block, view: View, start: int, with_header: bool) -> Opener:
     position = view.base + start
-    if block.content <= position < block.resume:
+    if block.opener and block.content <= position < block.resume:
         return Opener(block.opener + ("" if view.starts_line(start) else block.margin))
     return Opener(block.lead) if position == block.start else NO_OPENER
 
@@ -46,14 +47,32 @@ def _reopen_table(block: Block, view: View, start: int, with_header: bool) -> Op
     return Opener(block.opener, (f"{margin}| ", cell, " " + "| " * borders))
 
 
-_OPENERS = {FENCE: _reopen_fence, TABLE: _reopen_table}
+_OPENERS = {FENCE: _reopen_fence, MATH: _reopen_fence, TABLE: _reopen_table}
 
 
 def opener(outline: Outline, view: View, start: int, with_header: bool) -> Opener:
     """What a span from `start` needs before it."""
     block = outline.at(view.base + start)
     reopen = _OPENERS.get(block.kind)
-    return reopen(block, view, start, with_header) if reopen else NO_OPENER
+    found = reopen(block, view, start, with_header) if reopen else NO_OPENER
+    if not with_header or not (block.labels or block.caption):
+        return found
+    labels, indent = block.labels, ""
+    if labels and not labels[-1].endswith("\n\n"):  # an item's first line
+        indent = _indent_under_item(block, view, start, found)
+    if block.kind is TABLE and block.caption:
+        labels, indent = (*labels, "\n" * bool(indent) + block.caption), ""
+    return found._replace(labels=labels, indent=indent)
+
+
+def _indent_under_item(block: Block, view: View, start: int, reopened: Opener) -> str:
+    item = block.labels[-1]
+    marker = _ITEM_MARKER.match(item)
+    margin = " " * len(marker[0]) if marker else ""
+    if reopened.lines or view.starts_line(start):
+        return "\n"
+    starts_item = block.marked and view.base + start < block.content
+    return margin if starts_item else "\n" + margin
 
 
 def closer(outline: Outline, view: View, start: int, end: int) -> str:

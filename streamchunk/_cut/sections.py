@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from .._clean.marks import TOO_DEEP
 from .._markdown.blocks import NEVER
 from .._markdown.document import Document
 from .._markdown.headings import HeadingReader, Section
 from .._settings.plan import Plan
-from .._text.breaks import Break, Heading, PageBreak
+from .._text.breaks import Break, Heading, PageBreak, Resume
 from .._text.buffer import View
 from .._text.clusters import last_cluster_start
 from .children import parent_plan
@@ -35,7 +36,8 @@ class Sections:
         self._next = next_stage
         self._cutter = make_cutter(parent_plan(plan), document)
         self._section = Section(Section(), 1, (title,)) if title else Section()
-        self._headings = HeadingReader(self._section, plan.heading_level)
+        deepest = TOO_DEEP - 1 if plan.cleans else plan.heading_level  # the cleaner has decided
+        self._headings = HeadingReader(self._section, deepest)
         self._headings_start = 0
         self._is_first = True  # nothing has been cut from the section
         self._is_uncarried = False  # its path has a title that no chunk carries yet
@@ -46,11 +48,16 @@ class Sections:
 
     def feed(self, breaks: list[Break], settled: int, final: bool) -> Waiting | None:
         for each in breaks:
-            if not isinstance(each, Heading):
+            if isinstance(each, Heading):
+                if section := self._headings.read(each):
+                    self._on_heading(section)
+            elif isinstance(each, Resume):
+                self._on_resume(each)
+            else:
                 self._on_gap(each)
-            elif section := self._headings.read(each):
-                self._on_heading(section)
         if final:
+            if self._plan.cleans and self._section.titles and not self._document.buffer.end:
+                self._emit([self._cut_title()])
             self._end_section(settled, 0)
             self._next.flush()
             return None
@@ -69,6 +76,12 @@ class Sections:
         self._section, self._is_first = section, True
         self._heading_cut, self._heading_page = None, self._page
         self._begin_stretch(section.end)
+
+    def _on_resume(self, resume: Resume) -> None:
+        if (section := self._headings.resume(resume.level)) is not self._section:
+            self._end_section(resume.start, 0)
+            self._section, self._is_first, self._is_uncarried = section, False, False
+            self._begin_stretch(resume.end)
 
     def _on_gap(self, gap: Break) -> None:
         self._emit(self._cut(gap.start, closed=True, ends_section=False))
@@ -99,10 +112,17 @@ class Sections:
         if cuts[0].kind == "heading" and self._headings_start == NEVER:
             self._next.flush()  # nothing is merged across the gap, which may follow its line
 
-    def _cut_heading(self) -> Cut:
+    def _cut_title(self) -> Cut:
+        """The chunk of a document that has only a title. Its source is the front matter."""
+        cut = self._cut_heading(self._section.titles[-1])
+        end, _, line, _ = self._document.locate(0, 0)
+        cut.place = 0, end, 1, max(1, line - 1)
+        return cut
+
+    def _cut_heading(self, title: str = "") -> Cut:
         """The chunk of a heading with neither text nor subheadings."""
         plan, section = self._plan, self._section
-        body = self._document.buffer.slice(section.start, section.end)
+        body = title or self._document.buffer.slice(section.start, section.end)
         if not plan.measure.hard:
             whole = View(body, 0, len(body), True)
             end = plan.measure.ruler(0).reach(whole, 0, plan.size, "")
@@ -132,4 +152,6 @@ class Sections:
         if self._is_uncarried and not self._heading_cut:
             cut = self._heading_cut = self._cut_heading()
             cut.place = self._document.locate(cut.start, cut.end)
+            if self._document.pages:
+                cut.page = self._document.pages.at(cut.start)
         self._document.release(needed)

@@ -27,6 +27,7 @@ class Deferring:
         if plan.delimiters:
             self._slack = 0  # whoever sends them waits for each part, and no heading would hurry it
         self._any_line_may_cut = bool(plan.one_block or plan.page_marker)
+        self._any_line_may_be_heading = plan.cleans
         self._line_start = "\n"  # of the line that the collected text goes on with
         self.most = self._slack  # characters that may be collected
 
@@ -35,6 +36,8 @@ class Deferring:
             return True
         if "\n" not in added and "\r" not in added:
             return False
+        if self._any_line_may_be_heading:
+            return True
         line = _last_line_end(collected[: -len(added)])
         lines = self._line_start + collected if line < 0 else collected[line:]
         return _MAY_END_HEADING.search(lines) is not None

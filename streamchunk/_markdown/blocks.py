@@ -53,6 +53,12 @@ class Block:
     opener = ""
     closer = ""
     lead = ""  # list markers, without which a deeply indented fence or table would be indented code
+    nesting = 0  # how many quotes, lists and items it is in
+    # Only in cleaned text:
+    labels: tuple[str, ...] = ()  # of the containers and items around it, outermost first
+    is_label = False
+    follows_label = False
+    caption = ""  # the paragraph above it, if that could be a table's
 
     def __init__(self, start: int, depth: int, kind: Kind) -> None:
         self.start = start

@@ -108,6 +108,7 @@ class Containers:
         block = Block(start, depth + self._next_item, kind)
         block.listed = bool(self.open[0].width)
         block.margin, block.marked = self.open[-1].margin, self.opened_any
+        block.nesting = self.open[-1].depth
         return block
 
     def markers(self) -> str:

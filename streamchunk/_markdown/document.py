@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from .._text.buffer import Buffer
 from .._text.rewriter import Place, SourceMap
 from .blocks import TABLE, Outline
+from .pages import Pages
 
 MAX_ROW = 65536  # characters; so far back, a part of a row can look for its first cell
 
@@ -17,12 +18,13 @@ class Document:
     def __init__(self, maps: Sequence[SourceMap]) -> None:
         self.buffer = Buffer()
         self.outline = Outline()  # one endless paragraph, unless a scanner fills it
+        self.pages: Pages | None = None  # where markers end no chunk
         self._maps = maps
 
     def locate(self, start: int, end: int) -> Place:
         place = (start, end, *self.buffer.lines_of(start, end))
         for source_map in self._maps:
-            if source_map.characters[-1]:
+            if source_map.is_needed:
                 place = source_map.restore(place)
         return place
 
@@ -35,5 +37,7 @@ class Document:
         """Nothing before this position will be asked for again."""
         self.buffer.release(position)
         self.outline.release(position)
+        if self.pages:
+            self.pages.release(position)
         for source_map in self._maps:
             position = source_map.release(position)

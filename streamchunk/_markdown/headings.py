@@ -63,13 +63,17 @@ class HeadingReader:
             anchor = anchor or self._number(_slug(_seen_by_github(source, title)))
         if level > self._deepest:
             return None
-        parent = self._last
-        while parent.level >= level and parent.parent:
-            parent = parent.parent
+        parent = self.resume(level - 1)
         if title:
             self._last = Section(parent, level, (*parent.titles, title), anchor, start, end)
         else:
             self._last = Section(parent, level, parent.titles, anchor or parent.anchor, start, end)
+        return self._last
+
+    def resume(self, level: int) -> Section:
+        """End the sections that are deeper, and return the one that is left."""
+        while self._last.level > level and self._last.parent:
+            self._last = self._last.parent
         return self._last
 
     def _number(self, slug: str) -> str | None:

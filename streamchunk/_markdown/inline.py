@@ -20,7 +20,7 @@ MAX_MARKS = 128
 _MARKS = r"`*_\[\]<"
 WITHIN_MAX_MARKS = re.compile(rf"[^{_MARKS}]*(?:[{_MARKS}][^{_MARKS}]*){{0,{MAX_MARKS}}}")
 _MAY_HOLD_TOKENS = re.compile(r"[\\`*_\[<~]")
-_ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|([A-Za-z][A-Za-z0-9]{0,31}));")
+ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|([A-Za-z][A-Za-z0-9]{0,31}));")
 _TAG_NAME = re.compile(r"</?([A-Za-z0-9]+)")
 _NO_REFERENCES = SimpleNamespace(footnotes={})
 
@@ -139,8 +139,8 @@ def _add_token(source: str, token: Any, runs: list[Run]) -> None:
 
 
 def _add_text(source: str, position: int, end: int, runs: list[Run]) -> None:
-    for entity in _ENTITY.finditer(source, position, end):
-        if decoded := _decode_entity(entity):
+    for entity in ENTITY.finditer(source, position, end):
+        if decoded := decode_entity(entity):
             if entity.start() > position:
                 runs.append(Run(source[position : entity.start()], position, entity.start()))
             runs.append(Run(decoded, entity.start(), entity.end()))
@@ -149,7 +149,7 @@ def _add_text(source: str, position: int, end: int, runs: list[Run]) -> None:
         runs.append(Run(source[position:end], position, end))
 
 
-def _decode_entity(entity: re.Match[str]) -> str | None:
+def decode_entity(entity: re.Match[str]) -> str | None:
     # Not html.unescape: it also decodes "&copy=2", and mistletoe swaps its pattern while it runs.
     decimal, hexadecimal, name = entity.groups()
     if name:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from .._text.breaks import Break, Gap, Heading, PageBreak
+from .._text.breaks import Break, Gap, Heading
 from . import syntax
 from .blocks import (
     DATA,
@@ -29,6 +29,7 @@ from .blocks import (
     Outline,
 )
 from .containers import Containers
+from .pages import read_page_marker
 from .reopening import reopen_fence, reopen_table
 
 LINE_HEAD = 1024  # a line's block syntax is decided from this much, which bounds the lookahead
@@ -139,8 +140,10 @@ class Scanner:
 
     def _read_line(self, index: int, source: str, long: bool) -> None:
         start = self._base + index
-        if self._page_marker and not long and self._read_page_marker(start, source):
-            source = ""
+        if self._page_marker and not long:
+            if marker := read_page_marker(self._page_marker, source, start):
+                self._breaks.append(marker)
+                source = ""
         line = source.expandtabs(4) if "\t" in source else source
         containers = self._containers
         column = containers.continue_on(line) if containers.open else containers.start_line()
@@ -187,15 +190,6 @@ class Scanner:
             self._open(start, source, rest, INDENTED)
         elif leaf is None:
             self._open_paragraph(start, source, rest, long)
-
-    def _read_page_marker(self, start: int, line: str) -> bool:
-        assert self._page_marker
-        found = self._page_marker.fullmatch(line) or self._page_marker.fullmatch(line.strip(" \t"))
-        if found:
-            number = ((self._page_marker.groups and found[1]) or "").strip()
-            page = int(number) if number.isdecimal() else None
-            self._breaks.append(PageBreak(start, start + len(line), page))
-        return found is not None
 
     def _continue_leaf(self, index: int, source: str, rest: str, indent: int) -> bool:
         """Offer a line to the open block. True if the block takes it."""
@@ -385,15 +379,16 @@ class Scanner:
         self._new_blocks.append(block)
 
     def _publish_blocks(self, outline: Outline) -> None:
+        last = outline.blocks[-1]
+        outline.extend(self._new_blocks)
         if self._break_at_blocks:
             # A heading that stays in the body belongs with what follows it.
             self._breaks += [
                 Gap(block.start, block.start)
-                for above, block in pairwise([outline.blocks[-1], *self._new_blocks])
+                for above, block in pairwise([last, *self._new_blocks])
                 if not block.depth and (above.kind is not HEADING or above.margin)
             ]
             self._breaks.sort()
-        outline.extend(self._new_blocks)
         self._new_blocks.clear()
 
 

@@ -128,7 +128,7 @@ class SkippingScanner(Scanner):
                 for item in _ITEM_START.finditer(text, index - 1, found.end()):
                     start = item.start() + 1
                     add(block := Block(base + start, int(start > index), PARAGRAPH))
-                    block.content, block.margin = base + start + 2, "  "
+                    block.content, block.margin, block.nesting = base + start + 2, "  ", 2
                     block.listed = block.marked = True
             else:
                 break

@@ -10,6 +10,7 @@ from collections.abc import Collection
 from typing import Any, NoReturn
 
 from .._errors import OptionError, describe
+from .._markdown.pages import USUAL_MARKERS
 
 UNITS = ("words", "chars", "approx-tokens", "tokens")
 MAX_SIZE = 2**31 - 1
@@ -66,10 +67,12 @@ def _callers_level() -> int:
 
 
 def page_marker(value: object) -> re.Pattern[str] | None:
-    if value is None:
+    if value is None or value is False:
         return None
+    if value is True:
+        return USUAL_MARKERS
     if not isinstance(value.pattern if isinstance(value, re.Pattern) else value, str):
-        refuse("page_marker", "a regular expression", value)
+        refuse("page_marker", "True or a regular expression", value)
     try:
         compiled: re.Pattern[str] = re.compile(value)  # type: ignore[call-overload]
     except (re.error, OverflowError, ValueError) as error:

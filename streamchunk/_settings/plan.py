@@ -32,6 +32,8 @@ class Plan(NamedTuple):
     heading_level: int = 6
     prefix: Prefix = False
     page_marker: re.Pattern[str] | None = None
+    cleans: bool = False
+    infers_headings: bool = False
 
     separators: tuple[str, ...] = ()
     delimiters: tuple[str, ...] = ()

@@ -27,7 +27,15 @@ class Heading(NamedTuple):
     title: str  # as it is written
 
 
-Break = Gap | PageBreak | Heading
+class Resume(NamedTuple):
+    """The sections that are deeper than `level` end here, with no heading."""
+
+    start: int
+    end: int
+    level: int
+
+
+Break = Gap | PageBreak | Heading | Resume
 
 MAX_BLANKS = 1024  # a longer run ends a chunk, so that no chunk has to hold an endless one
 _STRIDE = MAX_BLANKS // 8

@@ -9,37 +9,51 @@ Place = tuple[int, int, int, int]  # start, end, start_line, end_line
 
 
 class SourceMap:
-    """What was left out up to each position. An omission goes with the character before it."""
+    """For each run of the output, how far it lies from its input, or what input it replaces.
+
+    What is left out goes with the character before it.
+    """
 
     def __init__(self) -> None:
-        self.positions = [0]
-        self.characters = [0]
-        self.lines = [0]
+        self.is_needed = False
+        self._positions = [0]
+        self._runs: list[tuple[int, int, Place | None]] = [(0, 0, None)]  # characters, lines
+
+    def shift(self, position: int, characters: int, lines: int) -> None:
+        self._add(position, (characters, lines, None))
 
     def omit(self, position: int, characters: int, lines: int = 0) -> None:
-        if position == self.positions[-1]:
-            self.characters[-1] += characters
-            self.lines[-1] += lines
+        if characters:
+            last = self._runs[-1]
+            self._add(position, (last[0] + characters, last[1] + lines, None))
+
+    def replace(self, position: int, place: Place) -> None:
+        last = self._runs[-1]
+        self._add(position, (last[0], last[1], place))
+
+    def _add(self, position: int, run: tuple[int, int, Place | None]) -> None:
+        self.is_needed = True
+        if position == self._positions[-1]:
+            self._runs[-1] = run
         else:
-            self.positions.append(position)
-            self.characters.append(self.characters[-1] + characters)
-            self.lines.append(self.lines[-1] + lines)
+            self._positions.append(position)
+            self._runs.append(run)
 
     def restore(self, place: Place) -> Place:
         start, end, start_line, end_line = place
-        first, last = bisect_right(self.positions, start) - 1, bisect_right(self.positions, end) - 1
-        return (
-            start + self.characters[first],
-            end + self.characters[last],
-            start_line + self.lines[first],
-            end_line + self.lines[last],
-        )
+        characters, lines, whole = self._runs[bisect_right(self._positions, start) - 1]
+        start, start_line = whole[::2] if whole else (start + characters, start_line + lines)
+        if whole := self._runs[bisect_right(self._positions, max(0, end - 1)) - 1][2]:
+            return start, max(start, whole[1]), start_line, max(start_line, whole[3])
+        characters, lines, _ = self._runs[bisect_right(self._positions, end) - 1]
+        return start, end + characters, start_line, end_line + lines
 
     def release(self, position: int) -> int:
         """Forget what lies before a position, and return that position in the input."""
-        stale = bisect_right(self.positions, position) - 1
-        del self.positions[:stale], self.characters[:stale], self.lines[:stale]
-        return position + self.characters[0]
+        stale = bisect_right(self._positions, position) - 1
+        del self._positions[:stale], self._runs[:stale]
+        earliest = [whole[0] for _, _, whole in self._runs if whole]  # a label is written late
+        return min(earliest if self._runs[0][2] else [position + self._runs[0][0], *earliest])
 
 
 class Rewriter(ABC):

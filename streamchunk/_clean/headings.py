@@ -1,0 +1,138 @@
+"""Headings in every spelling. The cleaner alone says what starts a section."""
+
+from __future__ import annotations
+
+import re
+
+from .._markdown import syntax
+from .._markdown.scanner import MAX_UNDERLINED
+from .._text.breaks import Heading
+from .inline import ATTRIBUTE_LIST, clean_text
+from .source import MAX_INLINE
+from .state import LINE, TAG, State
+from .tags import Tag
+
+_MAX_GUESSED = 80  # characters in a line that may be taken for a heading
+_ATX = re.compile(r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n")
+_UNSPACED = re.compile(r"(#{2,6}|#(?=[A-Z]\w* \w))([^\W_][^\n#]{0,80})\n")  # not `#hashtag`
+_BOLD = re.compile(r"(\*\*\*?|__)((?:[^*_\n]|(?<=\w)_(?=[^\W_])|\*\* \*\*)+)\1[ \t]*\n")
+_SENTENCE = re.compile(r"[.!,;。！，]\Z|\A(?:Table|Figure|Fig\.) ?\d|\A[\W\d]*\Z")
+_MAY_BE_UNDERLINE = re.compile(r"\n[ \t]*[=#\n-]")
+_UNDERLINE = re.compile(r"([ \t]*)(?:(=+)|-+)[ \t]*\n")
+_OTHER_BLOCK = re.compile(
+    r"\n {0,3}(?:[>|]|```|~~~|[*+] +\S|1[.)] +\S|(?:[*_] *){3,}(?:\n|\Z)|:::|\$\$|\\begin\{|<[!?]"
+    rf"|</?(?:[A-Z]\w+|{'|'.join(sorted(syntax.BLOCK_TAGS))}|pre|script|style)\b)"
+    r"|\A<[^<>]*>[ \t]*(?:\n|\Z)"
+)
+_HTML_END = re.compile(r"(</[hH][1-6]>)|\n[ \t]*\n")
+_PERMALINK = re.compile(
+    r"\[(?:[\s\u200b¶#§🔗]|&(?:para|#8203|ZeroWidthSpace);)*\]\([^()\s#]*#([^()\s]+)[^()]*\)"
+    r"""|<a [^<>]*href=["']#([^"']+)["'][^<>]*>(?:[\s\u200b¶#§🔗]|&para;)*</a>|[¶\u200b]\Z"""
+)
+_ID = re.compile(r"""(?:[{ ]#|\bid=["']?|/\* *#?)([^\s"'{}*]+)""")
+_ID_LIST = re.compile(
+    rf"\\?(?:{ATTRIBUTE_LIST.pattern}|\{{:? *#[^{{}}]+\}}|\{{/\* *[#\w-]+ *\*/\}})"
+)
+
+
+def atx_heading(state: State) -> bool:
+    found = state.source.match(_ATX, state.index)
+    if not found and state.levels.infers and state.is_top_level:
+        found = state.source.match(_UNSPACED, state.index)
+    if not found:
+        return False
+    _write(state, len(found[1]), syntax.atx_title(found[2].expandtabs(1)), found.end() - 1)
+    return state.go(found.end(), LINE)
+
+
+def underlined_heading(state: State) -> bool:
+    """Tried where a paragraph would start."""
+    source, start = state.source, state.index
+    found = source.find(_MAY_BE_UNDERLINE, start, MAX_UNDERLINED + 16)
+    if not found or found[0][-1] in "#\n" or found.start() - start > MAX_UNDERLINED:
+        return False
+    title = source.text[start : found.start()]
+    underline = source.match(_UNDERLINE, found.start() + 1)
+    if not underline or _OTHER_BLOCK.search(title) or not state.is_top_level:
+        return False
+    if len(underline[1].expandtabs(4)) >= 4 + state.column - state.indent * (not state.is_loose):
+        return False
+    _write(state, 1 if underline[2] else 2, title, underline.end() - 1)
+    return state.go(underline.end(), LINE)
+
+
+def bold_heading(state: State) -> bool:
+    if not state.levels.infers or state.in_paragraph or not state.is_top_level:
+        return False
+    if not (found := state.source.match(_BOLD, state.index)):
+        return False
+    title = found[2].replace("** **", " ").strip()
+    if len(title) > _MAX_GUESSED or _SENTENCE.search(title):
+        return False
+    if state.source.match(_UNDERLINE, found.end()):
+        return False
+    _write(state, None, title.removesuffix(":"), found.end() - 1)
+    return state.go(found.end(), LINE)
+
+
+def html_heading(state: State, tag: Tag) -> bool:
+    closer = state.source.find(_HTML_END, tag.end, MAX_INLINE)
+    if not closer or not closer[1]:
+        return False
+    title = state.source.text[tag.end : closer.start()]
+    if len(clean_text(title)) > MAX_UNDERLINED:
+        return False
+    _write(state, int(tag.name[1]), title, closer.end(), tag.attributes.get("id", "").strip())
+    return state.go(closer.end(), TAG)
+
+
+def _write(state: State, hashes: int | None, source: str, end: int, anchor: str = "") -> None:
+    place = state.source.place(state.index, end)
+    source, anchor = _without_anchor(source.strip(), anchor)
+    title = clean_text(source)
+    state.start_block(apart=True)
+    if hashes is not None:
+        _end_containers(state, hashes)
+    if not state.is_top_level:
+        if title:
+            state.write_line(f"{'#' * (hashes or 6)} {title}", place)
+        return
+    level, hashes = state.levels.add(hashes, title)
+    start = stop = state.writer.length
+    if title:
+        # Labels wait for the text, so that they are in the section that the heading starts.
+        start = state.write_line(f"{'#' * hashes} {title}", place, with_labels=False)
+        stop = state.writer.length - 1
+    written = source if source == title else clean_text(source, for_title=True)
+    written += f" {{#{anchor}}}" if anchor else ""
+    state.marks.append(Heading(start, stop, state.levels.level_of_break(level, hashes), written))
+    state.blanks = 1
+
+
+def _without_anchor(source: str, anchor: str) -> tuple[str, str]:
+    if source.endswith("}"):
+        start = source.rfind("{")
+        start -= source.endswith("\\", 0, start)
+        if _ID_LIST.fullmatch(source, start):
+            found = _ID.search(source, start)
+            source, anchor = source[:start].rstrip(), found[1].rstrip("\\") if found else anchor
+    if found := _PERMALINK.search(source):
+        anchor = anchor or found[1] or found[2] or ""
+        source = (source[: found.start()] + source[found.end() :]).strip()
+    return source, anchor
+
+
+def _end_containers(state: State, level: int) -> None:
+    """A heading ends each container that opened in a section as deep as its own, or deeper."""
+    containers = state.containers
+    if any(container.margin and not container.name for container in containers):
+        return
+    ended = next((n for n, each in enumerate(containers) if level <= each.level), None)
+    if ended is None:
+        return
+    for container in reversed(containers[ended:]):
+        state.end_label(container)
+        container.marker = container.margin = ""
+    # One that is yet to write its label, or whose lines are indented, still shapes what follows.
+    if not state.column and not any(c.label or c.is_quoted for c in containers[ended:]):
+        state.close_from(ended)

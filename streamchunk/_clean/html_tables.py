@@ -1,0 +1,127 @@
+"""HTML tables to pipe tables, one row at a time, with or without their optional end tags."""
+
+from __future__ import annotations
+
+import re
+
+from .._markdown.document import MAX_ROW
+from .inline import clean_text
+from .source import MAX_INLINE
+from .state import TAG, State, bold
+from .tables import Table, clean_cell
+from .tags import Tag
+
+PARTS = frozenset("table caption colgroup col thead tbody tfoot tr td th".split())
+_MAX_COLUMN_SPAN = 32
+_MAX_ROW_SPAN = 256
+_MAX_SPANNED_COLUMNS = 128
+_MAX_REPEATED = 4096  # characters, in all the copies of one cell
+
+_ROW_END = re.compile(
+    r"<(/?)(table|tr|thead|tbody|tfoot)[\s>]|(<pre[\s>]|\n[ \t]*(?:```|~~~))|\n[ \t]*#{1,6} ", re.I
+)
+_CELL_TAG = re.compile(
+    r"""<!--.{0,999}?-->|<(/?)(t[dh]|table)(\s(?:[^<>"]|"[^"]{0,999}")*)?>""", re.I | re.S
+)
+_SPAN = re.compile(r"""(col|row)span\s*=\s*["'{]*(\d{1,9})""", re.I)
+_BLANK_LINE = re.compile(r"\n[ \t]*\n(?![ \t\n]*<)")
+_CAPTION_END = re.compile(r"</caption>|<t[rhb]", re.I)
+
+
+class HtmlTable(Table):
+    def __init__(self) -> None:
+        super().__init__()
+        self.in_head = False
+        # For each column that a cell above still covers: its text, and for how many more rows.
+        self._spans: dict[int, tuple[str, int]] = {}
+
+    def add_row(self, state: State, source: str, end: int) -> None:
+        found = _split_cells(source)
+        covered = self._spans
+        cells = {column: text for column, (text, _) in covered.items()}
+        self._spans = {c: (text, left - 1) for c, (text, left) in covered.items() if left > 1}
+        column = 0
+        for _, attributes, text in found:
+            while column in cells:
+                column += 1
+            spans = {kind.lower(): int(count) for kind, count in _SPAN.findall(attributes)}
+            may_span = column < _MAX_SPANNED_COLUMNS
+            width = min(max(1, spans.get("col", 1)), _MAX_COLUMN_SPAN) if may_span else 1
+            height = min(spans.get("row", 1), _MAX_ROW_SPAN) if may_span else 1
+            copy = text if len(text) * width * height <= _MAX_REPEATED else ""
+            for covers in range(column, column + width):
+                cells[covers] = text if covers == column else copy
+                if height > 1:
+                    self._spans[covers] = copy, height - 1
+        if found:
+            is_header = self.in_head or all(name == "th" or not text for name, _, text in found)
+            row = [cells.get(column, "") for column in range(max(cells) + 1)]
+            self.add(state, row, state.source.place(state.index, end), is_header)
+
+
+def table_part(state: State, tag: Tag) -> bool:
+    """False if the tag is to be dropped like any other, as in a table that lays out code."""
+    if tag.name == "table":
+        state.start_block(apart=True)
+        state.in_layout_table = False
+        if not tag.is_closer:
+            state.leaf = HtmlTable()
+        return False
+    table = state.leaf
+    if not isinstance(table, HtmlTable):
+        if state.in_layout_table or tag.name != "tr" or tag.is_closer:
+            return False
+        table = HtmlTable()
+    if tag.name in ("tr", "td", "th") and not tag.is_closer:
+        return _row(state, table, tag.end if tag.name == "tr" else state.index)
+    if tag.name == "caption" and not tag.is_closer:
+        if not (closer := state.source.find(_CAPTION_END, tag.end, MAX_INLINE)):
+            return False
+        if caption := clean_text(state.source.text[tag.end : closer.start()]):
+            state.blanks = 1
+            state.write_line(bold(caption), state.source.place(tag.end, closer.start()))
+        return state.go(closer.start(), TAG)
+    if tag.name in ("thead", "tbody", "tfoot"):
+        table.in_head = tag.name == "thead" and not tag.is_closer
+    return state.go(tag.end, TAG)
+
+
+def _row(state: State, table: HtmlTable, start: int) -> bool:
+    source, index, depth = state.source, start, 0
+    while found := source.find(_ROW_END, index, start + MAX_ROW - index):
+        if not found[2]:
+            break
+        if found[2].lower() == "table" and (depth or not found[1]):
+            depth += -1 if found[1] else 1
+        elif not depth:
+            break
+        index = found.end()
+    end = found.start() if found else min(start + MAX_ROW, len(source.text) - 1)
+    is_layout = bool(found[3]) if found else end == start + MAX_ROW
+    if not (found and found[2]) and (blank := _BLANK_LINE.search(source.text, start, end)):
+        end = blank.start()  # nothing closes it, so the text below is not part of it
+    if is_layout:
+        state.in_layout_table = True
+        return False
+    if table is not state.leaf:
+        state.start_block(apart=True)
+        state.leaf = table
+    table.add_row(state, source.text[start:end], end)
+    return state.go(max(end, state.index + 1), TAG)
+
+
+def _split_cells(row: str) -> list[tuple[str, str, str]]:
+    """The name, attributes and text of each. A table within a cell is only its words."""
+    cells, depth, position = [], 0, 0
+    name = attributes = ""
+    for tag in [*_CELL_TAG.finditer(row), None]:
+        if tag and tag[2] and tag[2].lower() == "table":
+            depth += -1 if tag[1] else 1
+        elif not tag or (tag[2] and not depth):
+            text = clean_cell(row[position : tag.start() if tag else None])
+            if name or text:
+                cells.append((name, attributes, text))
+            if tag:
+                name = "" if tag[1] else tag[2].lower()
+                attributes, position = tag[3] or "", tag.end()
+    return cells

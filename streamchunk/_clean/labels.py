@@ -1,0 +1,41 @@
+"""What a container's label says."""
+
+from __future__ import annotations
+
+from .inline import clean_text
+from .tags import Tag
+
+# Types that tell a reader something. Others, such as `tab` or `details`, only say how it looks.
+TYPES = frozenset(
+    "abstract attention bug caution check danger deprecated error example failure faq hint "
+    "important info note notice question quote seealso success summary tip todo warn "
+    "warning".split()
+)
+_NAMING = (
+    "title", "label", "header", "heading", "summary", "question", "tabName", "name", "path",
+    "query", "body", "param", "file-name", "filename", "caption",
+)  # fmt: skip
+_TELLING = ("type", "default", "description", "subtitle", "caption")
+_FLAGS = ("required", "optional", "deprecated")
+
+
+def label(kind: str, title: str) -> str:
+    title = " ".join(clean_text(title).split())
+    if kind.lower() not in TYPES or title.lower().startswith(kind.lower()):
+        return title
+    return f"{kind.capitalize()}: {title}" if title else kind.capitalize()
+
+
+def label_of(tag: Tag) -> str:
+    values = {key: value.strip() for key, value in tag.attributes.items()}
+    kinds = (tag.name.lstrip("{"), *(values.get(key, "") for key in ("type", "color", "")))
+    kind = next((each for each in kinds if each.lower() in TYPES), "")
+    is_tab = tag.name.lower().lstrip("{").startswith(("tab", "details", "expand"))
+    keys = (*_NAMING, "value", "") if is_tab else _NAMING
+    title = next((values[key] for key in keys if values.get(key)), "")
+    if not title:
+        return label(kind, values.get("description", ""))
+    more = [values[key] for key in _TELLING if values.get(key) not in (None, "", title, kind)]
+    more = [f"default {each}" if each == values.get("default") else each for each in more]
+    more += [flag for flag in _FLAGS if tag.attributes.get(flag) == ""]
+    return label(kind, f"{title} ({', '.join(more)})" if more else title)

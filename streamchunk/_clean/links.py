@@ -1,0 +1,73 @@
+"""Links and images, known by their shape alone."""
+
+from __future__ import annotations
+
+import re
+
+from .source import MAX_DROPPED, Source
+
+_CHARACTER = r"[^\[\]`\\]++|\\.|``[^\n]{1,200}?``|`[^`]{1,400}+`|`"
+_NESTED = rf"\[(?>(?:{_CHARACTER}|\[(?>(?:{_CHARACTER})*)\])*)\]"
+_TEXT = re.compile(rf"\[((?>(?:{_CHARACTER}|{_NESTED})*))\]", re.S)
+_ADDRESS = r"(?:<[^<>\n]*>|(?>(?:\{\{[^{}]*\}\}|[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*\))*\))*))"
+_TITLE = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\([^()]*\)|=\d*x\d*)"""
+_TARGET = re.compile(rf"\(\s*+({_ADDRESS})(?:\s+{_TITLE})?\s*\)")
+_FILE_WITH_SPACES = re.compile(r"\([^()\n]+\.(?:md|png|jpe?g|gif|svg|webp|pdf|html?)\)")
+_DATA_URI_END = re.compile(r"[()]|\n[ \t]*\n")
+_MAX_PARENTHESES = 1024  # in a data URI
+_LABEL = re.compile(r"\[(?!\^)([^\[\]]{0,200})\](?![(\[])")
+_INDEX = re.compile(r"""[\d\s,–-]*|\w|["'].*""")  # as in `[1][2]` or `[i][j]`
+_WIKI = re.compile(r"\[\[((?:[^\W\d]|#|\d+[ -]\w)[^\[\]|\n]*)(?:\|([^\[\]\n]*))?\]\](?!\()")
+_MEDIA = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|mp[34])\\?\Z")
+
+
+def wiki_link(source: Source, index: int) -> tuple[int, str] | None:
+    """Its end, and what is shown."""
+    if _is_subscript(source, index) or not (found := source.match(_WIKI, index)):
+        return None
+    if source.before(index) == "!" and _MEDIA.search(found[1]):
+        return found.end(), ""
+    return found.end(), found[2] or found[1]
+
+
+def link_tail(source: Source, index: int) -> tuple[int, int] | None:
+    """The span from the bracket that closes a link's text to the end of its target."""
+    if not (text := source.match_paragraph(_TEXT, index)):
+        return None
+    after = text.end()
+    source.line_end(after)
+    end = None
+    if source.text.startswith("(", after):
+        if target := source.match_paragraph(_TARGET, after):
+            is_call = _is_subscript(source, index) and target[1].isidentifier()
+            end = None if is_call else target.end()
+        elif source.text.startswith(("(data:", "(http"), after):
+            end = _long_target_end(source, after)
+        elif target := source.match(_FILE_WITH_SPACES, after):
+            end = target.end()
+    elif source.text.startswith("[", after) and not _is_subscript(source, index):
+        label = source.match_paragraph(_LABEL, after)
+        if label and text[1][:1] != "^" and not (_is_index(text[1]) and _is_index(label[1])):
+            end = label.end()
+    return None if end is None else (after - 1, end)
+
+
+def _is_index(text: str) -> bool:
+    return _INDEX.fullmatch(text) is not None
+
+
+def _is_subscript(source: Source, index: int) -> bool:
+    before = source.before(index)
+    return before == "]" or (before.isascii() and before.isalnum())
+
+
+def _long_target_end(source: Source, index: int) -> int | None:
+    depth, start, is_data = 0, index, source.text.startswith("(data:", index)
+    for _ in range(_MAX_PARENTHESES):
+        mark = source.find(_DATA_URI_END, index, start + MAX_DROPPED - index)
+        if not mark or mark[0] not in "()" or (depth and source.before(mark.start()) == "]"):
+            break
+        depth, index = depth + (1 if mark[0] == "(" else -1), mark.end()
+        if not depth:
+            return index if is_data or " " not in source.text[start:index] else None
+    return None

@@ -1,0 +1,26 @@
+"""What the cleaner knows and tidy Markdown cannot say. Positions are in the cleaned text."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .._text.breaks import Heading, PageBreak, Resume
+
+TOO_DEEP = 99  # the level of a heading that starts no section
+
+
+class Scope(NamedTuple):
+    """From here on, so many labelled containers are open."""
+
+    start: int
+    depth: int
+    is_label: bool  # the line here is the label of one more
+
+
+class Formula(NamedTuple):
+    start: int
+    end: int
+    fence: str  # what closes and reopens its parts, if anything can
+
+
+Mark = Heading | PageBreak | Resume | Scope | Formula

@@ -1,0 +1,93 @@
+"""The text that is being cleaned, and the only ways to look ahead in it.
+
+Each either answers as it would for the whole document, or raises `NeedMoreText`. A rule looks
+first and acts afterwards, so that it can be tried again.
+"""
+
+from __future__ import annotations
+
+import re
+
+from .._markdown.scanner import LINE_HEAD
+from .._text.buffer import NeedMoreText
+from .._text.rewriter import Place
+
+MAX_DROPPED = 262_144  # characters; a construct that has not closed by then is text
+MAX_INLINE = 4096  # characters in a link's text, a code span or a pair of doubtful tags
+LOOKBEHIND = 64  # characters that stay readable before the position
+_LONGEST_MATCH = 64
+
+_PARAGRAPH_END = re.compile(
+    r"\n[ \t>]*(?:\n|#{1,6}[ \n]|```|~~~|[-*+] |1[.)] |(?:-+|=+)[ \t]*\n|:::|///|\|)"
+)
+
+
+class Source:
+    def __init__(self, text: str = "", final: bool = False) -> None:
+        self.text = text  # ends with a line end once it is final
+        self.base = 0  # the position of `text[0]`
+        self.final = final
+        self.unbalanced_until = 0
+        self._absent: dict[re.Pattern[str], tuple[int, int]] = {}  # so that no search is repeated
+        self._line_index, self._line = 0, 1
+
+    def release(self, index: int) -> int:
+        """Let go of the text before an index, and return what that index now is."""
+        stale = max(0, index - LOOKBEHIND)
+        self.line_at(stale)
+        self.text, self.base, self._line_index = self.text[stale:], self.base + stale, 0
+        return index - stale
+
+    def line_at(self, index: int) -> int:
+        if index >= self._line_index:
+            self._line += self.text.count("\n", self._line_index, index)
+        else:
+            self._line -= self.text.count("\n", index, self._line_index)
+        self._line_index = index
+        return self._line
+
+    def place(self, start: int, end: int) -> Place:
+        first = self.line_at(start)
+        return self.base + start, self.base + end, first, self.line_at(max(start, end - 1))
+
+    def before(self, index: int) -> str:
+        return self.text[index - 1] if index else "\n"
+
+    def line_end(self, index: int, limit: int = LINE_HEAD) -> int:
+        """Where the line ends, or `index + limit` if it is longer."""
+        end = self.text.find("\n", index, index + limit + 1)
+        if end >= 0:
+            return end
+        if len(self.text) > index + limit:
+            return index + limit
+        if self.final:
+            return len(self.text)
+        raise NeedMoreText(1)
+
+    def match(self, pattern: re.Pattern[str], index: int) -> re.Match[str] | None:
+        """Within the head of the line, and its line end."""
+        return pattern.match(self.text, index, self.line_end(index) + 1)
+
+    def find(self, pattern: re.Pattern[str], index: int, limit: int) -> re.Match[str] | None:
+        text, base, stop = self.text, self.base, index + limit
+        low, high = self._absent.get(pattern, (0, 0))
+        start = high - base if low <= base + index <= high else index
+        found = pattern.search(text, start, stop)
+        if not self.final and len(text) <= stop:
+            if not found or (found.end() == len(text) and text[-1] != "\n"):
+                raise NeedMoreText(1)
+        absent_until = found.start() if found else min(stop, len(text)) - _LONGEST_MATCH
+        self._absent[pattern] = base + index, base + absent_until
+        return found
+
+    def paragraph_end(self, index: int) -> int:
+        """As far as inline markup may reach."""
+        found = self.find(_PARAGRAPH_END, index, MAX_INLINE)
+        return found.start() if found else min(index + MAX_INLINE, len(self.text))
+
+    def match_paragraph(self, pattern: re.Pattern[str], index: int) -> re.Match[str] | None:
+        """Within the line if it can, so as not to wait for the paragraph's end."""
+        found = pattern.match(self.text, index, end := self.line_end(index))
+        if found and (found.end() < end or self.text.startswith("\n", end)):
+            return found
+        return pattern.match(self.text, index, self.paragraph_end(index))

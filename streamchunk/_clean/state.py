@@ -1,0 +1,225 @@
+"""Where the cleaner stands: its position, the open containers and the open block.
+
+Rules change it through these methods. It knows no rule, and writes a container's markers and
+label only once there is text for them to stand before.
+"""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+from typing import Protocol
+
+from .._markdown.containers import MAX_NESTING
+from .._text.breaks import Resume
+from .._text.rewriter import Place
+from .inference import Levels
+from .inline import Inline
+from .marks import Mark, Scope
+from .source import LOOKBEHIND, Source
+from .writer import Writer
+
+
+class Mode(Enum):
+    LINE = auto()  # at a line's start, before its containers' markers
+    BLOCK = auto()  # where a block may start
+    TAG = auto()  # after a tag, where only another tag or text may follow
+    TEXT = auto()
+    CODE = auto()  # the rest of the line is copied
+
+
+LINE, BLOCK, TAG, TEXT, CODE = Mode
+
+
+class Container:
+    is_quoted = False  # each of its lines starts with `>`
+    column = 0  # or is indented so far
+    content = 0  # the column from which indented code counts; 0 while unknown
+    is_loose = False  # it or one around it holds no indented code
+    level = 1  # of the section in which it opened
+    count = 0  # of an HTML list's next item, if it is numbered
+    is_written = False
+    label_place: Place = (0, 0, 1, 1)
+    has_label = False  # that has been written
+
+    def __init__(self, name: str, marker: str = "", label: str = "") -> None:
+        self.name = name  # by which its closer finds it; empty for Markdown's own
+        self.marker = marker  # before its first line
+        self.margin = marker if marker == "> " else " " * len(marker)
+        self.label = label  # until it is written
+
+
+class Leaf(Protocol):
+    """An open block that is more than a paragraph."""
+
+    def take_line(self, state: State) -> bool:
+        """Offered each line before the rules are. True if it has dealt with the position."""
+
+    def close(self, state: State) -> None: ...
+
+
+class State:
+    def __init__(self, source: Source, writer: Writer, levels: Levels) -> None:
+        self.source = source
+        self.writer = writer
+        self.levels = levels
+        self.inline = Inline(source)
+        self.marks: list[Mark] = []
+
+        self.index = 0
+        self.mode = LINE
+        self.containers: list[Container] = []
+        self.matched = 0  # how many of them the line continues
+        self.indent_start = 0  # the position after the line's last quote marker
+        self.column = 0  # of the index, from there
+        self.indent = 0  # beyond what the containers take
+
+        self.leaf: Leaf | None = None
+        self.in_paragraph = False
+        self.blanks = 0  # lines that are owed before the next one
+        self.is_line_begun = False
+        self.is_line_end_owed = False  # a page marker may yet interrupt its sentence
+        self.is_after_page = False  # nothing has been written since a page marker
+        self.in_layout_table = False
+        self._has_labels_to_write = False
+
+    @property
+    def is_loose(self) -> bool:
+        return bool(self.matched) and self.containers[self.matched - 1].is_loose
+
+    @property
+    def is_top_level(self) -> bool:
+        """In no quote or list item."""
+        return not any(container.margin for container in self.containers[: self.matched])
+
+    @property
+    def may_copy_blocks(self) -> bool:
+        if self.leaf or self.in_paragraph or self._has_labels_to_write:
+            return False
+        return not any(c.margin or c.column or c.is_quoted for c in self.containers)
+
+    def go(self, index: int, mode: Mode) -> bool:
+        """Returns True, as a rule does that has applied."""
+        self.index, self.mode, self.indent = index, mode, 0
+        return True
+
+    def start_block(self, apart: bool = False) -> None:
+        """End the open block, and the containers that this line does not continue."""
+        if leaf := self.leaf:
+            self.leaf = None
+            leaf.close(self)
+        self.in_paragraph = False
+        if self.matched < len(self.containers):
+            self.close_from(self.matched)
+        if apart:
+            self.blanks = 1
+
+    def open(self, container: Container) -> None:
+        self.start_block(apart=bool(container.name and not container.marker))
+        containers = self.containers
+        if len(containers) >= MAX_NESTING:  # the innermost gives way, as if it had been closed
+            self.close_from(MAX_NESTING - 1)
+        container.is_loose = container.is_loose or self.is_loose
+        container.level = self.levels.current
+        containers.append(container)
+        self.matched = len(containers)
+        self.set_label(container, container.label, container.label_place)
+
+    def set_label(self, container: Container, label: str, place: Place) -> None:
+        if label:
+            container.label, container.label_place = label, place
+            self._has_labels_to_write = True
+
+    def is_open(self, name: str) -> bool:
+        return any(container.name == name for container in self.containers)
+
+    def close(self, name: str) -> None:
+        """The innermost container of that name, if there is one, and all within it."""
+        self.start_block()
+        names = [container.name for container in self.containers]
+        if name in names:
+            self.close_from(len(names) - 1 - names[::-1].index(name))
+
+    def close_from(self, depth: int) -> None:
+        while len(self.containers) > depth:
+            container = self.containers[-1]
+            if container.label:
+                self._write_labels()
+            self.end_label(container)
+            self.containers.pop()
+        self.matched = min(self.matched, depth)
+
+    def end_label(self, container: Container) -> None:
+        """A heading in a labelled container starts a section that ends with it."""
+        if container.has_label:
+            container.has_label, self.blanks, position = False, 1, self.writer.length
+            self.marks.append(Scope(position, self._count_labels(), False))
+            if self.levels.resume(container.level):
+                self.marks.append(Resume(position, position, container.level))
+
+    def begin_line(self, index: int, with_labels: bool = True) -> None:
+        """Write all that stands before text which comes from this index."""
+        if self._has_labels_to_write and with_labels:
+            self._write_labels()
+        if prefix := self._start_line(self.containers):
+            text = self.source.text
+            if text.endswith(prefix, 0, index) and len(prefix) <= LOOKBEHIND:
+                self.writer.copy(index - len(prefix), index)
+            else:
+                low = max(0, index - LOOKBEHIND)
+                start = max(low, text.rfind("\n", low, index) + 1)
+                self.writer.put(prefix, self.source.place(start, index))
+        self.is_line_begun = True
+
+    def write_line(self, text: str, place: Place, with_labels: bool = True) -> int:
+        """Returns where the text begins."""
+        if self._has_labels_to_write and with_labels:
+            self._write_labels()
+        self.writer.put(self._start_line(self.containers, place) + text, place)
+        self.writer.add("\n")
+        return self.writer.length - len(text) - 1
+
+    def end_line(self, index: int | None = None) -> None:
+        """`index` is that of the source's own line end."""
+        if self.is_line_begun:
+            self.is_line_begun = False
+            if index is None:
+                self.writer.add("\n")
+            else:
+                self.writer.copy(index, index + 1)
+
+    def _start_line(self, containers: list[Container], place: Place | None = None) -> str:
+        """Write the line ends that are owed, and return the containers' markers."""
+        writer = self.writer
+        if self.is_line_end_owed:
+            writer.add("\n")
+        if self.blanks and writer.length:
+            margin = "".join([c.margin for c in containers if c.is_written]).rstrip()
+            if margin:
+                place = place or self.source.place(self.index, self.index)
+                writer.put(f"{margin}\n" * self.blanks, (place[0], place[0], place[2], place[2]))
+            else:
+                writer.add("\n" * self.blanks)
+        self.blanks, self.is_line_end_owed, self.is_after_page = 0, False, False
+        prefix = ""
+        for container in containers:
+            prefix += container.margin if container.is_written else container.marker
+            container.is_written = True
+        return prefix
+
+    def _write_labels(self) -> None:
+        self._has_labels_to_write = False
+        for depth, container in enumerate(self.containers, 1):
+            if label := container.label:
+                self.blanks = 1
+                prefix = self._start_line(self.containers[:depth], container.label_place)
+                self.marks.append(Scope(self.writer.length, self._count_labels(), True))
+                self.writer.put(prefix + bold(label), container.label_place)
+                self.writer.add("\n")
+                container.label, container.has_label, self.blanks = "", True, 1
+
+    def _count_labels(self) -> int:
+        return sum(container.has_label for container in self.containers)
+
+
+def bold(text: str) -> str:
+    return text if text.startswith(("**", "__")) else f"**{text.replace('**', '')}**"

@@ -1,0 +1,138 @@
+"""Pipe tables without their padding. HTML tables are written through the same class."""
+
+from __future__ import annotations
+
+import re
+
+from .._markdown import syntax
+from .._markdown.document import MAX_ROW
+from .._text.rewriter import Place
+from .inline import MARKS, clean_text
+from .state import LINE, State
+
+_MAX_HEADER_ROWS = 4
+_DELIMITER = re.compile(r"[ \t>]*+((?=[^\n]*\|)[ \t|:-]*-[ \t|:-]*)")
+_MAY_BE_DELIMITER = re.compile(r"[ \t>]*[|:-]")
+_MARKS = re.compile(f"[{MARKS}]")
+_PIPE = re.compile(r"(?<!\\)\|")
+
+
+class Table:
+    """Holds its header until the first row comes, because a header may have several rows."""
+
+    columns = 0
+
+    def __init__(self) -> None:
+        self.has_body = False
+        self._header: list[list[str]] = []
+        self._header_place: Place = (0, 0, 1, 1)
+
+    def add(self, state: State, cells: list[str], place: Place, is_header: bool = False) -> None:
+        if not any(cells):
+            return
+        if not self.has_body:
+            if not self._header or (is_header and len(self._header) < _MAX_HEADER_ROWS):
+                first = self._header_place if self._header else place
+                self._header_place = first[0], place[1], first[2], place[3]
+                self._header.append(cells)
+                return
+            self._write_header(state, len(cells))
+        if len(cells) > self.columns:  # or a renderer would lose them
+            last = self.columns - 1
+            cells[last:] = [" ".join(dict.fromkeys(filter(None, cells[last:])))]
+        state.blanks = 0
+        state.write_line(_row(cells), place)
+
+    def take_line(self, state: State) -> bool:
+        return False
+
+    def close(self, state: State) -> None:
+        if self._header and not self.has_body:
+            self._write_header(state, 0)
+        state.blanks = 1
+
+    def _write_header(self, state: State, columns: int) -> None:
+        self.has_body, self.columns = True, max(columns, *map(len, self._header))
+        merged = [
+            " ".join(dict.fromkeys(row[n] for row in self._header if n < len(row) and row[n]))
+            for n in range(self.columns)
+        ]
+        state.blanks = 1
+        state.write_line(_row(merged), self._header_place)
+        state.write_line("|" + "---|" * self.columns, self._header_place)
+
+
+class PipeTable(Table):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self._width = width
+        self._is_interrupted = False
+
+    def take_line(self, state: State) -> bool:
+        source, start = state.source, state.index
+        if source.text[start] == "\n":
+            self._is_interrupted = True
+            return not state.containers and state.go(start + 1, LINE)
+        if state.matched < len(state.containers) or source.text[start] in "#>":
+            return False
+        if "|" not in source.text[start : source.line_end(start)]:
+            return False
+        end = source.line_end(start, MAX_ROW)
+        if source.text[end] != "\n" or not (cells := _cells(source.text[start:end])):
+            return False
+        if self._is_interrupted or state.is_after_page:
+            if not state.is_after_page or len(cells) != self._width or _delimiter(state, end + 1):
+                return False
+        self._is_interrupted = False
+        self.add(state, cells, source.place(start, end))
+        return state.go(end + 1, LINE)
+
+
+def pipe_table(state: State) -> bool:
+    """Tried on a line that has a pipe. Lines above the header's own are merged into it."""
+    source, start = state.source, state.index
+    text, rows = source.text, []
+    while True:
+        end = source.line_end(start, MAX_ROW)
+        if text[end] != "\n":
+            return False
+        rows.append((start, end))
+        if delimiter := _delimiter(state, end + 1):
+            break
+        start = end + 1
+        if len(rows) == _MAX_HEADER_ROWS or text[rows[0][0]] != "|" or text[start : end + 2] != "|":
+            return False
+    width = len(syntax.cells(delimiter[1]))
+    if text[state.index] != "|" and width != len(syntax.cells(text[start:end])):
+        return False
+    state.start_block(apart=True)
+    state.leaf = table = PipeTable(width)
+    for start, end in rows:
+        table.add(state, _cells(text[start:end]), source.place(start, end), is_header=True)
+    return state.go(delimiter.end() + 1, LINE)
+
+
+def _delimiter(state: State, index: int) -> re.Match[str] | None:
+    source = state.source
+    if not source.match(_MAY_BE_DELIMITER, index):
+        return None
+    end = source.line_end(index, MAX_ROW)
+    return _DELIMITER.fullmatch(source.text, index, end) if source.text[end] == "\n" else None
+
+
+def _cells(row: str) -> list[str]:
+    if _MARKS.search(row):
+        return [clean_cell(cell) for cell in syntax.cells(row)]
+    cells = " ".join(row.split()).split("|")
+    return [cell.strip() for cell in cells[not cells[0] : len(cells) - (not cells[-1])]]
+
+
+def clean_cell(source: str) -> str:
+    cell = clean_text(source.strip())
+    if "  " in cell and "`" not in cell:
+        cell = " ".join(cell.split())
+    return _PIPE.sub(r"\\|", cell) if "|" in cell else cell
+
+
+def _row(cells: list[str]) -> str:
+    return "| " + " ".join([f"{cell} |" if cell else "|" for cell in cells])

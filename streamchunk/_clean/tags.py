@@ -1,0 +1,101 @@
+"""Reads one HTML or JSX tag or Hugo shortcode, and says whether it is one or only looks so."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from .._markdown.syntax import BLOCK_TAGS
+from .brackets import script_end
+from .source import MAX_DROPPED, MAX_INLINE, Source
+
+_MAX_VALUES = 64  # in quotes or braces, in one tag
+_MAX_BARE = 1024  # characters between two of them
+
+BLOCKS = BLOCK_TAGS | {"pre", "hgroup"}
+_VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
+# These are tags even if nothing closes them. `<path>`, `<title>` or `<input>` may be a placeholder.
+_NEVER_TEXT = frozenset(
+    "b br center dd details div dl dt em hr i li ol p picture small span strong sub summary sup "
+    "tbody td tfoot th thead tr u ul wbr".split()
+)
+_NAME = re.compile(r"<(/?)([A-Za-z][\w.:-]{0,63})(?=[\s/>])")
+_NEXT_IN_TAG = re.compile(r"""[<>"'{]|\n[ \t]*[\n#]""")
+_BARE = re.compile(r"(?:\s+(?>[\w:@#.-]+)(?:\s*=(?:\s*+[^\s`]++)?+)?+)*\s*/?")
+_BARE_ATTRIBUTE = re.compile(r"([\w:@#.-]+)(?:\s*=\s*(\S*))?")
+_QUOTE_ENDS = {mark: re.compile(rf"{mark}|\n[ \t]*\n") for mark in "\"'"}
+_LITERAL = re.compile(r"""\{\s*(["'`])([^"'`]*)\1\s*\}""")
+_SHORTCODE = re.compile(r"\{\{[<%]-?\s*(/?)\s*([\w./-]*\w)([^{}]*?)(/?)\s*[>%]\}\}")
+_ARGUMENT = re.compile(r"""(?:([\w-]+)=)?(?:"([^"]*)"|`([^`]*)`|([^\s"`]+))""")
+
+
+class Tag(NamedTuple):
+    name: str  # HTML's in lower case
+    is_closer: bool
+    is_empty: bool
+    attributes: dict[str, str]  # a shortcode's first positional argument has the key ""
+    end: int
+
+    @property
+    def is_component(self) -> bool:
+        return self.name[0].isupper()
+
+
+def read_tag(source: Source, index: int) -> Tag | None:
+    if not (found := source.match(_NAME, index)):
+        return None
+    text, name, position = source.text, found[2], found.end()
+    if name.isupper() and len(name) > 1 and name.lower() in BLOCKS | _NEVER_TEXT | _VOID:
+        name = name.lower()
+    attributes: dict[str, str] = {}
+    for _ in range(_MAX_VALUES):
+        if not (mark := source.find(_NEXT_IN_TAG, position, _MAX_BARE)):
+            return None
+        bare, key = text[position : mark.start()], ""
+        if bare:
+            if not _BARE.fullmatch(bare if position == found.end() else " " + bare):
+                return None
+            for key, value in _BARE_ATTRIBUTE.findall(bare.removesuffix("/")):
+                attributes[key] = value
+        if mark[0] == ">":
+            is_empty = bare.endswith("/") or name in _VOID
+            return Tag(name, bool(found[1]), is_empty, attributes, mark.end())
+        if mark[0] == "{":
+            if (end := script_end(source, mark.start(), is_statement=False)) is None:
+                return None
+            literal = _LITERAL.fullmatch(text, mark.start(), end)
+            attributes[key], position = literal[2] if literal else "\n", end
+        elif mark[0] in _QUOTE_ENDS and bare.rstrip().endswith("="):
+            closer = source.find(_QUOTE_ENDS[mark[0]], mark.end(), MAX_DROPPED)
+            if not closer or closer[0] != mark[0]:
+                return None
+            attributes[key], position = text[mark.end() : closer.start()] or "\n", closer.end()
+        else:
+            return None
+    return None
+
+
+def is_surely_markup(source: Source, tag: Tag) -> bool:
+    """`Vec<T>`, `<your-key>` and `a <b and c> d` are not."""
+    if tag.is_closer or any(tag.attributes.values()) or source.text[tag.end - 2] == "/":
+        return True
+    if tag.name in _NEVER_TEXT and not tag.attributes:
+        return True
+    return is_closed(source, tag, source.line_end(tag.end)) or is_closed(
+        source, tag, source.paragraph_end(tag.end)
+    )
+
+
+def is_closed(source: Source, tag: Tag, stop: int) -> bool:
+    return source.text.find(f"</{tag.name}>", tag.end, min(stop, tag.end + MAX_INLINE)) >= 0
+
+
+def read_shortcode(source: Source, index: int) -> Tag | None:
+    source.line_end(index)
+    if not source.text.startswith(("{{<", "{{%"), index):
+        return None
+    if not (found := source.match_paragraph(_SHORTCODE, index)):
+        return None
+    arguments = reversed(_ARGUMENT.findall(found[3]))
+    attributes = {key: "".join(value) for key, *value in arguments}
+    return Tag("{{" + found[2], bool(found[1]), bool(found[4]), attributes, found.end())

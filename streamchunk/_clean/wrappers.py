@@ -1,0 +1,91 @@
+"""Takes off what a model puts around a document: its thinking, and `markdown` fences."""
+
+from __future__ import annotations
+
+import re
+
+from .._text.buffer import NeedMoreText
+from .._text.rewriter import Rewriter
+from .source import MAX_DROPPED, MAX_INLINE, Source
+
+_BLANKS = re.compile(r"\S")
+_THINK = re.compile(r"<think(?:ing)?>")
+_THINK_END = re.compile(r"</think(?:ing)?>")
+_WRAPPER = re.compile(r"(```+|~~~+) ?(?i:markdown|md)[ \t]*\n")
+_FENCE = re.compile(r" {0,3}(`{3,}+(?=[^`]*\Z)|~{3,}+)[ \t]*([^\n]*)")
+_FENCE_START = re.compile(r"\n {0,3}(?:```|~~~)")
+_BLANK_OR_END = re.compile(r"[ \t]*(?:\n|\Z)")
+
+
+class Wrappers(Rewriter):
+    def __init__(self) -> None:
+        super().__init__()
+        self._source = Source()
+        self._index = self._length = 0
+        self._parts: list[str] = []
+        self._is_done = self._has_thought = self._in_long_line = False
+        self._wrapper = self._inner = ""  # the marks of the open fences
+
+    def feed(self, text: str, final: bool) -> str:
+        if self._is_done:
+            return text
+        source = self._source
+        source.text, source.final = source.text + text, final
+        try:
+            while self._index < len(source.text) and not self._is_done:
+                self._read_line() if self._wrapper else self._read_start()
+        except NeedMoreText:
+            pass
+        if self._is_done:
+            self._pass(len(source.text))
+        self._index = source.release(self._index)
+        text, self._parts = "".join(self._parts), []
+        return text
+
+    def _read_start(self) -> None:
+        source = self._source
+        first = source.find(_BLANKS, self._index, MAX_INLINE)
+        start = first.start() if first and first[0] in "<`~" else None
+        if start is not None and not self._has_thought and source.match(_THINK, start):
+            if closer := source.find(_THINK_END, start, MAX_DROPPED):
+                self._has_thought = True
+                return self._drop(closer.end())
+        elif start is not None and (found := source.match(_WRAPPER, start)):
+            self._wrapper, self._has_thought = found[1], True
+            return self._drop(found.end())
+        self._is_done = True
+        return None
+
+    def _read_line(self) -> None:
+        source, index = self._source, self._index
+        end = source.line_end(index)
+        is_whole = source.text.startswith("\n", end)
+        if not self._in_long_line and (found := source.match(_FENCE, index)):
+            marks, is_bare = found[1], not found[2].strip()
+            if self._inner:
+                self._inner = "" if is_bare and marks.startswith(self._inner) else self._inner
+            elif is_bare and marks.startswith(self._wrapper) and self._is_closer(end):
+                self._wrapper = ""
+                return self._drop(end)
+            else:
+                self._inner = marks
+        self._in_long_line = not is_whole
+        return self._pass(end + is_whole)
+
+    def _is_closer(self, end: int) -> bool:
+        """A bare fence may also open code, which then starts on the next line and is closed."""
+        source = self._source
+        if len(self._wrapper) > 3 or end >= len(source.text):
+            return True
+        if source.match(_BLANK_OR_END, end + 1) or source.match(_WRAPPER, end + 1):
+            return True
+        return not source.find(_FENCE_START, end, MAX_DROPPED)
+
+    def _pass(self, end: int) -> None:
+        self._parts.append(self._source.text[self._index : end])
+        self._length, self._index = self._length + end - self._index, end
+
+    def _drop(self, end: int) -> None:
+        lines = self._source.text.count("\n", self._index, end)
+        self.map.omit(self._length, end - self._index, lines)
+        self._index = end

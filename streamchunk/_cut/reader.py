@@ -1,0 +1,65 @@
+"""Rewritten text into the document, and its breaks out, in order and once they are settled."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from operator import itemgetter
+
+from .._clean.marks import Formula, Mark, Scope
+from .._clean.outline import LabelledOutline
+from .._markdown.document import Document
+from .._markdown.pages import Pages
+from .._markdown.scanner import Scanner
+from .._markdown.skipping import SkippingScanner
+from .._settings.plan import Cutting, Plan
+from .._text.breaks import Break, DelimiterScanner, GapFinder, Heading, PageBreak
+
+_SPAN = itemgetter(0, 1)
+
+
+class Reader:
+    def __init__(self, plan: Plan, document: Document) -> None:
+        self.settled = 0
+        self._document = document
+        self._cleans = plan.cleans
+        self._gap_finder = GapFinder()
+        self._early: list[Break] = []  # found, but the scanner has not come so far
+        if plan.cleans and plan.cutting is Cutting.BLOCKS:
+            document.outline = LabelledOutline(document.buffer)
+        if plan.cleans and plan.page_marker:
+            document.pages = Pages()
+        outline = None if plan.cutting is Cutting.WORDS else document.outline
+        self._scanner: Scanner | DelimiterScanner
+        if not plan.markdown or (plan.cleans and not outline):
+            self._scanner = DelimiterScanner(plan.delimiters)
+        elif plan.page_marker and not plan.cleans:  # any line may be a marker
+            self._scanner = Scanner(outline, plan.page_marker, plan.one_block)
+        else:
+            self._scanner = SkippingScanner(outline, None, plan.one_block)
+
+    def feed(self, text: str, marks: list[Mark], final: bool) -> list[Break]:
+        self._document.buffer.append(text)
+        for mark in marks:
+            self._note(mark)
+        early = self._early
+        early += self._gap_finder.feed(text)
+        breaks = self._scanner.feed(text, final)
+        self.settled = self._scanner.settled
+        if self._cleans:  # the cleaner has said what is a heading
+            breaks = [each for each in breaks if not isinstance(each, Heading)]
+        if early:
+            early.sort(key=_SPAN)
+            due = bisect_right(early, self.settled, key=itemgetter(0))
+            breaks = sorted(breaks + early[:due], key=_SPAN)
+            del early[:due]
+        return breaks
+
+    def _note(self, mark: Mark) -> None:
+        outline, pages = self._document.outline, self._document.pages
+        if isinstance(mark, Scope | Formula):
+            if isinstance(outline, LabelledOutline):
+                outline.note(mark)
+        elif not isinstance(mark, PageBreak):
+            self._early.append(mark)
+        elif pages:
+            pages.add(mark)

@@ -1,0 +1,13 @@
+"""`markup="clean"`: what a reader sees."""
+
+import pytest
+from case_checks import check_case, read_cases
+
+CASES = read_cases("clean.json")
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_case(name, request):
+    if "tokenizer" in CASES[name]["options"]:
+        request.getfixturevalue("vocabularies")
+    check_case(CASES[name])
