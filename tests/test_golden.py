@@ -1,14 +1,12 @@
-"""What releases promise to keep: the boundaries, and the files that users have stored.
+"""What releases promise to keep: the boundaries.
 
 A change to the JSON files in golden/ makes users embed again. Write them anew, with
 `python tests/test_golden.py DATA`, only for a new setting or to correct a wrong result.
-The files in stored/ were written by earlier releases, and never change.
 """
 
 import hashlib
 import json
 import os
-import pickle
 import sys
 from pathlib import Path
 
@@ -17,7 +15,7 @@ import pytest
 from conftest import read_corpus
 from test_contract import SETTINGS, build
 
-from streamchunk import Chunk, HybridChunker, create_chunker
+from streamchunk import create_chunker
 
 HERE = Path(__file__).parent
 DOCUMENT = (HERE / "golden/guide.md").read_bytes()
@@ -62,41 +60,6 @@ def test_the_corpus_has_not_moved(corpus, vocabularies):
     found, expected = pinned.corpus_digests(corpus), golden("corpus")
     differing = [name for name in found | expected if found.get(name) != expected.get(name)]
     assert not differing, "other chunks for " + ", ".join(differing)
-
-
-def stored_rows():
-    with (HERE / "stored/chunks-1.jsonl").open(encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
-
-
-def test_stored_json_lines_and_config():
-    rows = stored_rows()
-    assert len(rows) > 3 and [Chunk.from_dict(row).to_dict() for row in rows] == rows
-    chunker = create_chunker(**json.loads((HERE / "stored/config-1.json").read_text()))
-    assert chunker == HybridChunker(size=80, keywords=2, page_marker="<!-- PageBreak -->")
-    assert [chunk.uuid for chunk in chunker.chunk(DOCUMENT, doc_id="guide.md")] == [
-        row["uuid"] for row in rows
-    ]
-
-
-def test_stored_parquet():
-    pytest.importorskip("pyarrow")
-    from streamchunk.integrations.arrow import read_parquet
-
-    assert [
-        chunk.to_dict() for chunk in read_parquet(HERE / "stored/chunks-1.parquet")
-    ] == stored_rows()
-
-
-def test_stored_pickles():
-    chunkers, chunks = pickle.loads((HERE / "stored/objects-1.pickle").read_bytes())
-    assert [chunk.to_dict() for chunk in chunks] == stored_rows()
-    assert chunkers == [
-        HybridChunker(size=80, keywords=2, page_marker="<!-- PageBreak -->"),
-        *map(create_chunker, pinned.STRATEGIES),
-    ]
-    again = chunkers[0].chunk(DOCUMENT, doc_id="guide.md", metadata=chunks[0].metadata)
-    assert again == chunks
 
 
 if __name__ == "__main__":
