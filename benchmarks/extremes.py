@@ -57,6 +57,16 @@ INPUTS = {
     "wrapped base64": ("![a](data:image/png;base64,", "QUJD" * 19 + "\n"),
     "accents": ("e", "\u0301"),
     "no-break spaces": ("", "kiln\xa0"),
+    "open containers": ("", '<Tab title="A">\n:::note\n{{% tab %}}\nword\n\n'),
+    "open comments": ("", "<!-- a {/* b %% c <svg>\n"),
+    "open tags": ("", '<Card a={ b="c\n'),
+    "open exports": ("", "export const a = {\n\n"),
+    "open table": ("<table><tr><td>", "word "),
+    "nested tables": ("", "<table><tr><td>a"),
+    "deep components": ("", '<Step title="A">\n' * 200 + "a\n"),
+    "huge spans": ("<table>", "<tr><td colspan=999999999 rowspan=999999999>a"),
+    "open math": ("", "$$ a \\begin{b} \\( c $d\n"),
+    "open thought": ("<think>", "word "),
     "unspaced": ("", "窑温很高"),
 }
 # Even the shorter input must hold several chunks, or only the longer one would be cut at all.
@@ -67,6 +77,9 @@ STRATEGIES = [
     *({"strategy": name} for name in "adaptive recursive fixed delimiter".split()),
     {"strategy": "window", "markup": "strip"},
     {"strategy": "hybrid", "min_size": 20, "page_marker": "<!-- PageBreak -->"},
+    {"strategy": "window", "markup": "clean"},
+    {"strategy": "hybrid", "markup": "clean"},
+    {"strategy": "hybrid", "markup": "clean", "infer_headings": True, "page_marker": True},
 ]
 # Beyond the sizes of `UNITS`: an overlap near the size, and a size that nothing reaches.
 OTHER_SIZES = [{"size": 200, "overlap": 0.95}, {"size": 10**9}]

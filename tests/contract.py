@@ -39,7 +39,7 @@ class Source:
         self.text = "".join(document[i] for i in self.positions).replace("\r", "\n")
         self.line_starts = [0, *(found.end() for found in re.finditer("\n", self.text))]
         self.start, self.breaks = 0, []
-        if chunker.strategy not in PLAIN:
+        if chunker.strategy not in PLAIN and not cleans(chunker):
             # test_markdown.py holds these two against markdown-it-py and worked cases.
             self.start = read_front_matter(self.text, True)[1]
             marker = chunker.page_marker and re.compile(chunker.page_marker)

@@ -2,6 +2,9 @@
 
 import pytest
 from case_checks import check_case, read_cases
+from contract import deliver
+
+from streamchunk import HybridChunker, OptionError, create_chunker
 
 CASES = read_cases("clean.json")
 
@@ -11,3 +14,140 @@ def test_case(name, request):
     if "tokenizer" in CASES[name]["options"]:
         request.getfixturevalue("vocabularies")
     check_case(CASES[name])
+
+
+def clean(document, **options):
+    chunker = create_chunker(**{"strategy": "hybrid", "markup": "clean"} | options)
+    chunks = chunker.chunk(document)
+    assert list(chunker.stream(iter(document))) == chunks
+    return chunks
+
+
+@pytest.mark.parametrize(
+    "document, cleaned",
+    [
+        ("a [b\nc](u 't') d <!-- e --> f", "a b\nc d f"),
+        ("[![a](b)](c){ .d } [e][] ![f](my file.png)", "a e f"),
+        ("10<sup>2</sup> and H<sub>2</sub>O, soft\xadly", "10^2 and H2O, softly"),
+        ("a\\_b \\*c\\* \\[1\\] 1\\. &copy;", "a_b \\*c\\* [1] 1. ©"),
+        ("<b>```</b> a", "\\``` a"),
+        ("a\0b\n\n```\n\ud800\n```", "a\ufffdb\n\n```\n\ufffd\n```"),
+        ('See <Tooltip tip="x">the API</Tooltip> <Icon icon="a" /> now.', "See the API now."),
+        ('<Card title="Fares" href="/f" />', "Fares"),
+        ('<Card title="Fares"></Card>', "**Fares**"),
+        ("<Warning>Hot.</Warning>", "**Warning**\n\nHot."),
+        ("<details>\n<summary><b>More</b></summary>\nText\n</details>", "**More**\n\nText"),
+        (":::tip[Wind]\nText\n:::", "**Tip: Wind**\n\nText"),
+        ("/// note | Wind\nText\n///", "**Note: Wind**\n\nText"),
+        ('??? info "Wind"\n\n        Text', "**Info: Wind**\n\nText"),
+        ('{{< tabs >}} {{% tab "Go" %}}\nText\n{{% /tab %}} {{< /tabs >}}', "**Go**\n\nText"),
+        ("1.  a\n\n    !!! note\n\n        b\n2.  c", "1. a\n\n   **Note**\n\n   b\n\n2. c"),
+        ("Term\n\n:   a\n\n    ```\n    b\n    ```", "Term\n\na\n\n```\nb\n```"),
+        ('<ol start="3"><li>a<ul><li>b</ul><li>c</ol>', "3. a\n   - b\n4. c"),
+        ('<pre><code class="language-c">a &lt; b\n```</code></pre>', "````c\na < b\n```\n````"),
+        ("<Tab>\n    ```\n    a\n</Tab>", "```\na\n</Tab>\n```"),
+        ("export default function A() {\n  return <b>it's</b>\n\n}\n\nText", "Text"),
+        (
+            "<table><caption>Fees</caption><tr><td>a<tr><td>1\n\nText",
+            "**Fees**\n\n| a |\n|---|\n| 1 |\n\nText",
+        ),
+        ("<table><tr><td>\n\n```\na  b\n```\n\n</td></tr></table>", "```\na  b\n```"),
+        (
+            "<table><tr><td rowspan=2>a<td colspan=2>b<tr><td>c<td>d<tr><td>1<td>2<td>3</table>",
+            "| a | b c | b d |\n|---|---|---|\n| 1 | 2 | 3 |",
+        ),
+    ],
+)  # fmt: skip
+def test_what_is_left(document, cleaned):
+    assert [chunk.body for chunk in clean(document)] == [cleaned]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use <path> or <title>, List<String> and a <b and c> d.",
+        "Call f[i](x) on df[['a']] or [[1, 2]], see [1][2].",
+        "Set {x=1} and {name}; 100%% of $5 or \\( a \\).",
+        "An open <!-- comment, <script> or {/* mark.",
+        "export const goods are taxed\n\nimport it from China",
+        "\\# No heading\n\n1\\. No item",
+    ],
+)
+def test_when_in_doubt_it_is_text(text):
+    assert [chunk.body for chunk in clean(text)] == [text]
+
+
+def test_a_comment_that_closes_too_late_is_text():
+    def has_word(length):
+        chunks = HybridChunker(markup="clean").chunk(f"<!-- word {'- ' * length}-->")
+        return any("word" in chunk.body for chunk in chunks)
+
+    assert not has_word(131_000) and has_word(131_100)
+
+
+@pytest.mark.parametrize("formula", ["$$\n{}\n$$", "$${}$$"])
+def test_a_cut_formula_is_closed_and_reopened(formula):
+    parts = clean(formula.format(" +\n".join(["x_i y_i"] * 30)), size=70, unit="chars")
+    assert len(parts) > 3 and all(part.text.count("$$") == 2 for part in parts)
+
+
+def test_the_outermost_label_gives_way_first():
+    document = (
+        f'<Tab title="Outer label">\n<Step title="Inner">\n{"Fire it. " * 30}\n</Step>\n</Tab>'
+    )
+    assert clean(document, size=80, unit="chars")[-1].text.startswith(
+        "**Outer label**\n\n**Inner**"
+    )
+    last = clean(document, size=50, unit="chars")[-1]
+    assert last.text == "**Inner**\n\n" + last.body
+
+
+def test_a_labelled_container_is_one_block():
+    chunks = clean("a\n\n:::note\nb\n\nc\n:::\n\nd", strategy="hierarchical")
+    assert [chunk.body for chunk in chunks] == ["a", "**Note**\n\nb\n\nc", "d"]
+
+
+@pytest.mark.parametrize("markup", ["keep", "clean"])
+@pytest.mark.parametrize(
+    "marker, page",
+    [
+        ("<!-- page break -->", 2),
+        ("\f", 2),
+        ("{4}-----", 5),
+        ("--- end of page=0 ---", 2),
+        ("--- end of page.page_number=7 ---", 8),
+    ],
+)
+def test_the_usual_page_markers(markup, marker, page):
+    chunks = clean(f"# A\na\n\n{marker}\n\n# B\nb", markup=markup, page_marker=True)
+    assert [(c.body, c.page, c.end_page) for c in chunks] == [("a", 1, 1), ("b", page, page)]
+    assert ("end_page" in chunks[0].to_dict()) == (markup == "clean")
+
+
+def test_a_sentence_goes_on_over_a_page():
+    (chunk,) = clean("It is not\n\n\f\n\nrefunded.\fSee below.", page_marker=True)
+    assert (chunk.body, chunk.page, chunk.end_page) == ("It is not refunded.\n\nSee below.", 1, 3)
+
+
+@pytest.mark.parametrize("heading", ["# B\n", "B\n---\n", "<h2>B</h2>\n", "<Tabs>\n    ## B\n"])
+def test_a_heading_releases_what_is_before_it(heading):
+    document = "# A\nSee [a](b), <c> and `d.\n\n" + heading
+    assert deliver(HybridChunker(markup="clean"), document + "Text")[1][0] == len(document)
+
+
+@pytest.mark.parametrize("part", ["word ", "word\n", "word\n\n", "- word\n", "| a | b |\n|-|-|\n"])
+@pytest.mark.parametrize("strategy", ["window", "hybrid"])
+def test_chunks_are_early_within_a_section(strategy, part):
+    chunker = create_chunker(strategy, markup="clean", size=200, unit="chars")
+    chunks, times = deliver(chunker, part * 2000)
+    assert max(time - chunk.end for chunk, time in zip(chunks, times, strict=True)) <= 200 + 2048
+
+
+def test_options():
+    with pytest.raises(OptionError, match="'clean' when infer_headings"):
+        HybridChunker(infer_headings=True)
+    with pytest.raises(OptionError, match="markup"):
+        HybridChunker(markup="strip")
+    assert not {"markup", "infer_headings"} & HybridChunker().to_config().keys()
+    chunker = HybridChunker(markup="clean", infer_headings=True, page_marker=True)
+    assert create_chunker(**chunker.to_config()) == chunker

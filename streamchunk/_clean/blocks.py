@@ -11,10 +11,12 @@ from .state import BLOCK, CODE, LINE, TAG, Container, State
 
 _INDENT = re.compile(r"[ \t]{0,1000}")
 _ITEM = re.compile(r"[-+*](?=[ \t\n])|(\d{1,9})[.)](?=[ \t]+\S)", re.A)
+_DESCRIPTION = re.compile(r": {2,3}(?=\S)")
 _RULE = re.compile(r"(?:(?:\*[ \t]*){3,}|(?:-[ \t]*){3,}|(?:_[ \t]*){3,})\n")
 _UNDERLINE = re.compile(r"(?:=+|-+)[ \t]*\n")
 _FENCE = re.compile(r"(`{3,}+(?=[^`]*\Z)|~{3,}+)([^\n]*)")
 _FENCE_CLASS = re.compile(r" *\{ *\.([\w+#-]+)[^{}\"]*\} *")
+_CODE_LINES = re.compile(r"(?>(?:(?![ \t]*(?:```|~~~))[^\n]*+\n)+)")
 _AFTER_FENCE = re.compile(r"[ \t]*(?=(\n)|</|\{\{[<%] */)")
 _DEFINITION_START = re.compile(r"\[(?!\^)[^\[\]\n]+\]:")
 
@@ -64,11 +66,22 @@ def item(state: State) -> bool:
         if is_empty or (found[1] and int(found[1]) != 1):
             return False
     container = Container("", found[0] + " ")
+    container.starts_empty = is_empty
     is_far = is_empty or column - marker_end > 4
     container.column = container.content = marker_end + 1 if is_far else column
     state.open(container)
     state.column = column
     return state.go(index, BLOCK)
+
+
+def description(state: State) -> bool:
+    """Of a term in a definition list. Its indented blocks are no code."""
+    if not (found := state.source.match(_DESCRIPTION, state.index)):
+        return False
+    container = Container("")
+    state.column = container.column = container.content = state.column + len(found[0])
+    state.open(container)
+    return state.go(found.end(), BLOCK)
 
 
 def rule(state: State) -> bool:
@@ -94,7 +107,8 @@ def definition(state: State) -> bool:
 
 
 class Fence:
-    def __init__(self, marks: str, column: int) -> None:
+    def __init__(self, marks: str, column: int, is_plain: bool) -> None:
+        self._is_plain = is_plain  # its lines are copied as they are
         self._marks = marks
         self._column = column
 
@@ -115,6 +129,10 @@ class Fence:
                 return state.go(after.end(), TAG)
         start = after_columns(text, state.indent_start - source.base, self._column)
         state.begin_line(start)
+        if self._is_plain and (lines := _CODE_LINES.match(text, start)):
+            state.writer.copy(start, lines.end())
+            state.is_line_begun = False
+            return state.go(lines.end(), LINE)
         return state.go(start, CODE)
 
     def close(self, state: State) -> None:
@@ -129,7 +147,8 @@ def fence(state: State) -> bool:
         return False
     state.start_block()
     state.begin_line(index)
-    state.leaf = Fence(found[1], state.column)
+    is_plain = not state.column and state.is_unindented and not state.has_page_markers
+    state.leaf = Fence(found[1], state.column, is_plain)
     if language := _FENCE_CLASS.fullmatch(found[2]):
         state.writer.put(found[1] + language[1], source.place(index, found.end()))
         index = found.end()

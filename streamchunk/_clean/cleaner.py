@@ -12,7 +12,7 @@ from .._text.buffer import NeedMoreText
 from .._text.rewriter import Rewriter
 from . import admonitions, blocks, elements, headings, math, mdx, tables
 from .inference import Levels
-from .inline import MARKS, NEXT_MARK
+from .inline import MARKS
 from .marks import Mark
 from .source import MAX_INLINE, Source
 from .state import BLOCK, CODE, LINE, TAG, TEXT, State
@@ -28,6 +28,7 @@ _RULES: list[tuple[str, Rule]] = [
     (">", blocks.quote),
     ("-*_=", blocks.rule),
     ("-+*0123456789", blocks.item),
+    (":", blocks.description),
     ("*_", headings.bold_heading),
     ("<{%", elements.hidden),
     ("<", elements.element),
@@ -53,6 +54,7 @@ _LOOKS_LIKE_BLOCK = re.compile(
 )
 # Fast path: whole paragraphs and fences that no rule would change.
 _PLAIN_LINE = rf"(?!import|export)[^\W\d_](?>(?:[^{MARKS}|\n]++|`[^`|\n]{{1,400}}+`(?!`))*)\n"
+_PLAIN_TEXT = re.compile(rf"(?>(?:[^{MARKS}!\n]++|`[^`\n]{{1,400}}+`(?=[^`])|!(?=[^\[]))*)")
 _PLAIN_FENCE = r"```[\w, -]{0,64}\n(?>(?:(?![ \t]*```)[^\n]*+\n)*)```\n"
 _PLAIN_BLOCK = rf"(?:(?>(?:{_PLAIN_LINE})+)|{_PLAIN_FENCE})(?=\n)"
 _PLAIN_BLOCKS = re.compile(rf"{_PLAIN_BLOCK}(?>(?:\n{_PLAIN_BLOCK})*)")
@@ -64,7 +66,7 @@ class Cleaner(Rewriter):
         super().__init__()
         self._source = source = Source()
         levels = Levels(plan.heading_level, plan.infers_headings, has_title)
-        self._state = State(source, Writer(source, self.map), levels)
+        self._state = State(source, Writer(source, self.map), levels, bool(plan.page_marker))
         self._page_marker = plan.page_marker
         self._page = 1
         self._skips_blanks = False
@@ -122,6 +124,9 @@ class Cleaner(Rewriter):
             state.writer.copy(start, plain.end())
             state.is_line_begun, state.blanks, state.index = False, 1, plain.end() + 1
             return
+        if start == end and not state.containers and not state.leaf:
+            state.in_paragraph, state.blanks, state.index = False, 1, end + 1
+            return
         if text[start] == "\f" and not isinstance(state.leaf, blocks.Fence):
             state.index += 1
             return
@@ -138,6 +143,8 @@ class Cleaner(Rewriter):
                 if column < container.column:
                     break
                 content = container.content = container.content or column
+            elif container.starts_empty and not container.is_written:
+                break
             matched += 1
         state.matched, state.indent_start = matched, source.base + start
         state.index, state.mode, state.column, state.indent = index, BLOCK, column, column - content
@@ -182,7 +189,8 @@ class Cleaner(Rewriter):
         elif not state.in_paragraph and blocks.indented_code(state):
             return
         if not state.in_paragraph:
-            if not is_after_tag and headings.underlined_heading(state):
+            is_row = isinstance(state.leaf, tables.PipeTable) and not state.leaf.is_interrupted
+            if not (is_after_tag or is_row) and headings.underlined_heading(state):
                 return
             state.start_block()
             state.in_paragraph = True
@@ -211,11 +219,11 @@ class Cleaner(Rewriter):
         state, source, inline = self._state, self._source, self._state.inline
         text = source.text
         while (index := state.index) < len(text):
-            if self._skips_blanks:
+            if self._skips_blanks and text[index].isspace():
                 state.index = index = _BLANKS.match(text, index).end()  # type: ignore[union-attr]
                 if index == len(text):
                     return
-                self._skips_blanks = False
+            self._skips_blanks = False
             if text[index] == "\n":
                 self._end_text_line(index)
                 return
@@ -223,9 +231,15 @@ class Cleaner(Rewriter):
                 end = text.find("\n", index, verbatim)
                 self._write(index, verbatim if end < 0 else end, None)
                 continue
-            found = NEXT_MARK.search(text, index)
-            if (end := found.start() if found else len(text)) > index:
-                self._write(index, end, None)
+            if (end := _PLAIN_TEXT.match(text, index).end()) > index:  # type: ignore[union-attr]
+                if not state.is_line_begun:
+                    self._begin_text_line(index, True)
+                if text.startswith("\n", end) and not self._page_marker:
+                    state.writer.copy(index, end + 1)
+                    state.is_line_begun, state.index, state.mode = False, end + 1, LINE
+                    return
+                state.writer.copy(index, end)
+                state.index = end
                 continue
             inline.at_line_start = not state.is_line_begun
             reading = inline.read(index)
@@ -255,7 +269,9 @@ class Cleaner(Rewriter):
 
     def _begin_text_line(self, index: int, is_copied: bool) -> None:
         state, source = self._state, self._source
-        is_block = is_copied and source.match(_LOOKS_LIKE_BLOCK, index)
+        is_block = (
+            is_copied and source.text[index] in "#`~<=-" and source.match(_LOOKS_LIKE_BLOCK, index)
+        )
         if state.is_line_end_owed and state.is_after_page and not state.containers:
             state.blanks = 0  # the sentence goes on
             if not source.text[index].isupper():

@@ -17,13 +17,16 @@ _ATX = re.compile(r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n")
 _UNSPACED = re.compile(r"(#{2,6}|#(?=[A-Z]\w* \w))([^\W_][^\n#]{0,80})\n")  # not `#hashtag`
 _BOLD = re.compile(r"(\*\*\*?|__)((?:[^*_\n]|(?<=\w)_(?=[^\W_])|\*\* \*\*)+)\1[ \t]*\n")
 _SENTENCE = re.compile(r"[.!,;。！，]\Z|\A(?:Table|Figure|Fig\.) ?\d|\A[\W\d]*\Z")
-_MAY_BE_UNDERLINE = re.compile(r"\n[ \t]*[=#\n-]")
+_MAY_BE_UNDERLINE = re.compile(r"\n(?:[ \t]*(?:([=-])|\n)| {0,3}#{1,6}[ \n])")
+_INDENTED_ATX = re.compile(r"\n[ \t]+#{1,6} ")
 _UNDERLINE = re.compile(r"([ \t]*)(?:(=+)|-+)[ \t]*\n")
 _OTHER_BLOCK = re.compile(
-    r"\n {0,3}(?:[>|]|```|~~~|[*+] +\S|1[.)] +\S|(?:[*_] *){3,}(?:\n|\Z)|:::|\$\$|\\begin\{|<[!?]"
+    r"\n {0,3}(?:>|```[^`\n]*(?:\n|\Z)|~~~|[*+] +\S|1[.)] +\S|(?:[*_] *){3,}(?:\n|\Z)"
+    r"|:::|\$\$|\\begin\{|<[!?]"
     rf"|</?(?:[A-Z]\w+|{'|'.join(sorted(syntax.BLOCK_TAGS))}|pre|script|style)\b)"
     r"|\A<[^<>]*>[ \t]*(?:\n|\Z)"
 )
+_ONE_COLUMN = re.compile(r"^ *\|[^|\n]*\|? *\Z", re.M)  # then dashes are a table's delimiter row
 _HTML_END = re.compile(r"(</[hH][1-6]>)|\n[ \t]*\n")
 _PERMALINK = re.compile(
     r"\[(?:[\s\u200b¶#§🔗]|&(?:para|#8203|ZeroWidthSpace);)*\]\([^()\s#]*#([^()\s]+)[^()]*\)"
@@ -49,11 +52,15 @@ def underlined_heading(state: State) -> bool:
     """Tried where a paragraph would start."""
     source, start = state.source, state.index
     found = source.find(_MAY_BE_UNDERLINE, start, MAX_UNDERLINED + 16)
-    if not found or found[0][-1] in "#\n" or found.start() - start > MAX_UNDERLINED:
+    if not found or not found[1] or found.start() - start > MAX_UNDERLINED:
         return False
     title = source.text[start : found.start()]
     underline = source.match(_UNDERLINE, found.start() + 1)
     if not underline or _OTHER_BLOCK.search(title) or not state.is_top_level:
+        return False
+    if state.is_loose and _INDENTED_ATX.search(title):
+        return False
+    if _ONE_COLUMN.search(title) and not underline[2] and underline[0].count("-") > 1:
         return False
     if len(underline[1].expandtabs(4)) >= 4 + state.column - state.indent * (not state.is_loose):
         return False

@@ -19,7 +19,7 @@ _CLOSERS = {
 }
 # One that opens inside a paragraph must close there too.
 _ENDS = {
-    (opener, is_inline): re.compile(rf"({closer})" + r"|\n[ \t]*\n" * is_inline)
+    (opener, is_inline): re.compile(rf"({closer})" + r"|\n[ \t]*(?:\n|<!--)" * is_inline)
     for opener, closer in _CLOSERS.items()
     for is_inline in (False, True)
 }

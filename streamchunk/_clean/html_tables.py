@@ -15,6 +15,7 @@ PARTS = frozenset("table caption colgroup col thead tbody tfoot tr td th".split(
 _MAX_COLUMN_SPAN = 32
 _MAX_ROW_SPAN = 256
 _MAX_SPANNED_COLUMNS = 128
+_MAX_NESTED = 4  # tables within a cell
 _MAX_REPEATED = 4096  # characters, in all the copies of one cell
 
 _ROW_END = re.compile(
@@ -32,6 +33,8 @@ class HtmlTable(Table):
     def __init__(self) -> None:
         super().__init__()
         self.in_head = False
+        self._is_first = True
+        self._has_groups = False  # the first row groups columns, which the second then names
         # For each column that a cell above still covers: its text, and for how many more rows.
         self._spans: dict[int, tuple[str, int]] = {}
 
@@ -40,7 +43,7 @@ class HtmlTable(Table):
         covered = self._spans
         cells = {column: text for column, (text, _) in covered.items()}
         self._spans = {c: (text, left - 1) for c, (text, left) in covered.items() if left > 1}
-        column = 0
+        column = groups = 0
         for _, attributes, text in found:
             while column in cells:
                 column += 1
@@ -48,6 +51,7 @@ class HtmlTable(Table):
             may_span = column < _MAX_SPANNED_COLUMNS
             width = min(max(1, spans.get("col", 1)), _MAX_COLUMN_SPAN) if may_span else 1
             height = min(spans.get("row", 1), _MAX_ROW_SPAN) if may_span else 1
+            groups += width > 1 and height <= 1
             copy = text if len(text) * width * height <= _MAX_REPEATED else ""
             for covers in range(column, column + width):
                 cells[covers] = text if covers == column else copy
@@ -55,6 +59,9 @@ class HtmlTable(Table):
                     self._spans[covers] = copy, height - 1
         if found:
             is_header = self.in_head or all(name == "th" or not text for name, _, text in found)
+            is_header = is_header or (self._has_groups and bool(covered))
+            is_first, self._is_first = self._is_first, False
+            self._has_groups = is_first and groups > 0 and len(self._spans) > 0
             row = [cells.get(column, "") for column in range(max(cells) + 1)]
             self.add(state, row, state.source.place(state.index, end), is_header)
 
@@ -95,9 +102,11 @@ def _row(state: State, table: HtmlTable, start: int) -> bool:
             depth += -1 if found[1] else 1
         elif not depth:
             break
+        if depth > _MAX_NESTED:
+            break
         index = found.end()
     end = found.start() if found else min(start + MAX_ROW, len(source.text) - 1)
-    is_layout = bool(found[3]) if found else end == start + MAX_ROW
+    is_layout = bool(found[3]) or depth > _MAX_NESTED if found else end == start + MAX_ROW
     if not (found and found[2]) and (blank := _BLANK_LINE.search(source.text, start, end)):
         end = blank.start()  # nothing closes it, so the text below is not part of it
     if is_layout:

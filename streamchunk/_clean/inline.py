@@ -11,7 +11,7 @@ from .source import Source
 from .tags import BLOCKS, Tag, is_surely_markup, read_shortcode, read_tag
 
 MARKS = r"\\`\[\]<&{$%\xad"  # every rule starts at one of these, or at `![`
-NEXT_MARK = re.compile(rf"[{MARKS}!\n]")
+_NEXT_MARK = re.compile(rf"[{MARKS}!\n]")
 _ANY_MARK = re.compile(rf"[{MARKS}\n]")
 
 _ATTRIBUTE = r"""[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}]+)"""
@@ -128,9 +128,11 @@ class Inline:
             return tag
         if tag.name == "br":
             return tag.end, " "
-        if tag.name == "sup" and not tag.is_closer and source.before(index).isdigit():
-            source.line_end(tag.end, 1)
-            if source.text[tag.end] in "-−0123456789" and not self._for_title:
+        if tag.name == "sup" and source.before(index).isalnum() and not self._for_title:
+            following = source.text[tag.end : source.line_end(tag.end, 1)]
+            if tag.is_closer and following.isalpha() and source.before(index).isdigit():
+                return tag.end, " "
+            if not tag.is_closer and following and following in "-−0123456789":
                 return tag.end, "^"  # or ten squared would read as 102
         return tag.end, "" if self._for_title else shown_attributes(tag)
 
@@ -161,7 +163,7 @@ def clean_text(text: str, for_title: bool = False) -> str:
         return text.strip()
     source = Source(text + "\n", final=True)
     inline, index, cleaned = Inline(source, for_title), 0, ""
-    while (found := NEXT_MARK.search(source.text, max(index, inline.verbatim_until))) is not None:
+    while (found := _NEXT_MARK.search(source.text, max(index, inline.verbatim_until))) is not None:
         cleaned += text[index : (index := found.start())]
         reading = (index + 1, " ") if found[0] == "\n" else inline.read(index)
         if isinstance(reading, Tag):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from .inline import clean_text
 from .tags import Tag
 
@@ -11,6 +13,7 @@ TYPES = frozenset(
     "important info note notice question quote seealso success summary tip todo warn "
     "warning".split()
 )
+_ICON = re.compile(r":(?:material|octicons|fontawesome|simple|lucide)-[\w-]+:")
 _NAMING = (
     "title", "label", "header", "heading", "summary", "question", "tabName", "name", "path",
     "query", "body", "param", "file-name", "filename", "caption",
@@ -20,7 +23,8 @@ _FLAGS = ("required", "optional", "deprecated")
 
 
 def label(kind: str, title: str) -> str:
-    title = " ".join(clean_text(title).split())
+    title = clean_text(title)
+    title = " ".join(_ICON.sub("", title).split() or title.split())
     if kind.lower() not in TYPES or title.lower().startswith(kind.lower()):
         return title
     return f"{kind.capitalize()}: {title}" if title else kind.capitalize()

@@ -12,11 +12,13 @@ _TEXT = re.compile(rf"\[((?>(?:{_CHARACTER}|{_NESTED})*))\]", re.S)
 _ADDRESS = r"(?:<[^<>\n]*>|(?>(?:\{\{[^{}]*\}\}|[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*\))*\))*))"
 _TITLE = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\([^()]*\)|=\d*x\d*)"""
 _TARGET = re.compile(rf"\(\s*+({_ADDRESS})(?:\s+{_TITLE})?\s*\)")
+_USUAL_LINK = re.compile(r"\[[^\[\]`\\\n]{0,400}+(\]\([^\s()\\{<]{0,400}+\))")
 _FILE_WITH_SPACES = re.compile(r"\([^()\n]+\.(?:md|png|jpe?g|gif|svg|webp|pdf|html?)\)")
 _DATA_URI_END = re.compile(r"[()]|\n[ \t]*\n")
 _MAX_PARENTHESES = 1024  # in a data URI
 _LABEL = re.compile(r"\[(?!\^)([^\[\]]{0,200})\](?![(\[])")
-_INDEX = re.compile(r"""[\d\s,–-]*|\w|["'].*""")  # as in `[1][2]` or `[i][j]`
+_INDEX = re.compile(r"""[\d\s,–-]*|.|["'].*""")  # as in `[1][2]` or `[i][j]`
+_WORDS = re.compile(r"[^\W\d]{2}`?\s`?[^\W\d]{2}")
 _WIKI = re.compile(r"\[\[((?:[^\W\d]|#|\d+[ -]\w)[^\[\]|\n]*)(?:\|([^\[\]\n]*))?\]\](?!\()")
 _MEDIA = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|mp[34])\\?\Z")
 
@@ -32,6 +34,8 @@ def wiki_link(source: Source, index: int) -> tuple[int, str] | None:
 
 def link_tail(source: Source, index: int) -> tuple[int, int] | None:
     """The span from the bracket that closes a link's text to the end of its target."""
+    if (usual := _USUAL_LINK.match(source.text, index)) and not _is_subscript(source, index):
+        return usual.span(1)
     if not (text := source.match_paragraph(_TEXT, index)):
         return None
     after = text.end()
@@ -45,10 +49,12 @@ def link_tail(source: Source, index: int) -> tuple[int, int] | None:
             end = _long_target_end(source, after)
         elif target := source.match(_FILE_WITH_SPACES, after):
             end = target.end()
-    elif source.text.startswith("[", after) and not _is_subscript(source, index):
-        label = source.match_paragraph(_LABEL, after)
-        if label and text[1][:1] != "^" and not (_is_index(text[1]) and _is_index(label[1])):
-            end = label.end()
+    elif source.text.startswith("[", after) and (label := source.match_paragraph(_LABEL, after)):
+        if _is_subscript(source, index):
+            is_link = bool(_WORDS.search(text[1])) and not _is_index(label[1])
+        else:
+            is_link = not (label[1] and _is_index(text[1]) and _is_index(label[1]))
+        end = label.end() if is_link and text[1][:1] not in "^" else None
     return None if end is None else (after - 1, end)
 
 

@@ -13,7 +13,7 @@ from .._text.clusters import last_cluster_start
 from .marks import Formula, Scope
 
 _MAX_LABEL = 120  # bytes of UTF-8, which are about 30 tokens in any script
-_BOLD_LINE = re.compile(r"[ >]*(\*\*|__)[^*]+\1:?\Z")
+_CAPTION = re.compile(rf"{CAPTION.pattern}|[ >]*(?:(\*\*|__)[^*\n]+\1:?\n|\**Table:)")
 
 
 class _Label(NamedTuple):
@@ -40,6 +40,7 @@ class LabelledOutline(Outline):
             self._formulas.append(mark)
 
     def extend(self, blocks: list[Block]) -> None:
+        text, base = self._buffer.text(), self._buffer.base
         for block in blocks:
             if self._labels or self._scopes or block.marked:
                 self._label(block)
@@ -48,9 +49,7 @@ class LabelledOutline(Outline):
             if self._caption:
                 block.caption, self._caption = self._caption, ""
             if block.kind is PARAGRAPH and not block.is_label and not block.listed:
-                head = self._buffer.slice(block.start, block.start + 2 * _MAX_LABEL)
-                line = head.partition("\n")[0]
-                if CAPTION.match(line) or _BOLD_LINE.match(line):
+                if _CAPTION.match(text, block.start - base, block.start - base + 2 * _MAX_LABEL):
                     self._caption = self._first_line(block) + "\n\n"
             self._last = block
         super().extend(blocks)

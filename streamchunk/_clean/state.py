@@ -37,6 +37,7 @@ class Container:
     is_loose = False  # it or one around it holds no indented code
     level = 1  # of the section in which it opened
     count = 0  # of an HTML list's next item, if it is numbered
+    starts_empty = False  # an item that a blank line ends, unless text comes first
     is_written = False
     label_place: Place = (0, 0, 1, 1)
     has_label = False  # that has been written
@@ -58,7 +59,10 @@ class Leaf(Protocol):
 
 
 class State:
-    def __init__(self, source: Source, writer: Writer, levels: Levels) -> None:
+    def __init__(
+        self, source: Source, writer: Writer, levels: Levels, has_page_markers: bool
+    ) -> None:
+        self.has_page_markers = has_page_markers
         self.source = source
         self.writer = writer
         self.levels = levels
@@ -89,12 +93,18 @@ class State:
     @property
     def is_top_level(self) -> bool:
         """In no quote or list item."""
-        return not any(container.margin for container in self.containers[: self.matched])
+        return not self.matched or not any(
+            container.margin for container in self.containers[: self.matched]
+        )
 
     @property
     def may_copy_blocks(self) -> bool:
-        if self.leaf or self.in_paragraph or self._has_labels_to_write:
-            return False
+        return not (self.leaf or self.in_paragraph or self._has_labels_to_write) and (
+            not self.containers or self.is_unindented
+        )
+
+    @property
+    def is_unindented(self) -> bool:
         return not any(c.margin or c.column or c.is_quoted for c in self.containers)
 
     def go(self, index: int, mode: Mode) -> bool:
@@ -160,7 +170,8 @@ class State:
         """Write all that stands before text which comes from this index."""
         if self._has_labels_to_write and with_labels:
             self._write_labels()
-        if prefix := self._start_line(self.containers):
+        is_owed = self.blanks or self.containers or self.has_page_markers
+        if is_owed and (prefix := self._start_line(self.containers)):
             text = self.source.text
             if text.endswith(prefix, 0, index) and len(prefix) <= LOOKBEHIND:
                 self.writer.copy(index - len(prefix), index)

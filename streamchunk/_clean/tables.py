@@ -66,12 +66,12 @@ class PipeTable(Table):
     def __init__(self, width: int) -> None:
         super().__init__()
         self._width = width
-        self._is_interrupted = False
+        self.is_interrupted = False
 
     def take_line(self, state: State) -> bool:
         source, start = state.source, state.index
         if source.text[start] == "\n":
-            self._is_interrupted = True
+            self.is_interrupted = True
             return not state.containers and state.go(start + 1, LINE)
         if state.matched < len(state.containers) or source.text[start] in "#>":
             return False
@@ -80,10 +80,10 @@ class PipeTable(Table):
         end = source.line_end(start, MAX_ROW)
         if source.text[end] != "\n" or not (cells := _cells(source.text[start:end])):
             return False
-        if self._is_interrupted or state.is_after_page:
+        if self.is_interrupted or state.is_after_page:
             if not state.is_after_page or len(cells) != self._width or _delimiter(state, end + 1):
                 return False
-        self._is_interrupted = False
+        self.is_interrupted = False
         self.add(state, cells, source.place(start, end))
         return state.go(end + 1, LINE)
 

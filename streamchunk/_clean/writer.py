@@ -21,7 +21,7 @@ class Writer:
         if (position := source.base + start) != self._follows:
             self._map.shift(self.length, position - self.length, source.line_at(start) - self._line)
         self.add(source.text[start:end])
-        self._follows = source.base + end
+        self._follows = position + end - start
 
     def put(self, text: str, place: Place) -> None:
         self._map.replace(self.length, place)

@@ -12,7 +12,7 @@ _TABLES = (
     "|Taulukko|Tablo|Таблица|Таблиця|Табл\\.|Πίνακας|Bảng|ตารางที่|तालिका|الجدول|جدول|טבלה"
 )
 CAPTION = re.compile(
-    rf"[*_>\s]{{0,8}}(?:(?:{_TABLES}|{_FIGURES}|FIG|Listing)[ \xa0]?[\dIVXS]|\d+\. (?:ábra|tábl))"
+    rf"[*_>\s]{{0,8}}+(?:(?:{_TABLES}|{_FIGURES}|FIG|Listing)[ \xa0]?[\dIVXS]|\d+\. (?:ábra|tábl))"
 )
 FIGURE_CAPTION = re.compile(
     rf"(?:<\w[^<>]{{0,60}}>|[*_]{{0,3}})(?:(?:{_FIGURES})[ \xa0]?\d|\d+\. ábra)"

@@ -13,7 +13,8 @@ _DIGIT = r"(?:[A-Za-z0-9+/=]|%(?:2[BbFf]|3[Dd]|0[AaDd]|20))"
 _RUN = re.compile(rf"(?:[A-Za-z0-9+/=]+|{_DIGIT})*")
 _WRAP = r"(?:\n[ \t]{0,64}| |&#(?:10|xA);|\\n)"
 # What follows a wrap is more of the payload if it is too long for a word, or ends as one does.
-_FULL_LINE = re.compile(rf"{_WRAP}(?={_DIGIT}{{256}}|{_DIGIT}{{32,}}(?:[\s\"')>&\\]|\Z))")
+_FULL_LINE = re.compile(rf"{_WRAP}(?={_DIGIT}{{32,255}}(?:[\s\"')>&\\]|\Z))")
+_LONG_LINE = re.compile(rf"{_WRAP}(?={_DIGIT}{{256}})")
 _LAST_LINE = re.compile(rf"{_WRAP}(?={_DIGIT}+[\"')>]|(?!=){_DIGIT}+(?<==)(?:\s|\Z))")
 _UNDECIDED = re.compile(rf"(?:%\w?|&#?\w?\w?|\\|{_WRAP}[A-Za-z0-9+/=%]{{0,800}})?\Z")
 
@@ -52,6 +53,7 @@ class Payloads(Rewriter):
         """Where the payload ends, and whether later text may move that."""
         if not self._is_dropping:
             self._is_wrapped = self._is_padded = False
+        start = position
         while True:
             end = _RUN.match(text, position).end()  # type: ignore[union-attr]
             if end > position:
@@ -59,6 +61,8 @@ class Payloads(Rewriter):
             if not final and _UNDECIDED.match(text, end):
                 return end, True
             wrap = _FULL_LINE.match(text, end) or (self._is_wrapped and _LAST_LINE.match(text, end))
+            if self._is_dropping or end - start >= MIN_PAYLOAD:
+                wrap = wrap or _LONG_LINE.match(text, end)
             if not wrap or self._is_padded:
                 return end, False
             position, self._is_wrapped = wrap.end(), True
