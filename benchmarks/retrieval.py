@@ -1,8 +1,9 @@
 """Recall of our strategies and of other chunkers, on folders of docs/ and questions.jsonl.
 
-    python benchmarks/retrieval.py SET...
+    python benchmarks/retrieval.py [--table strategies|clean|converted] SET...
 
 BM25 with Porter stemming, 200-token chunks, no overlap, and a budget of 1,000 cl100k_base tokens.
+The last two tables score visible words, the last on copies shaped as a converter's output.
 """
 
 import argparse
@@ -10,12 +11,16 @@ from pathlib import Path
 
 import peers
 from common import table
+from converted import RowsWithHeaders, convert_set
 
-from streamchunk import WindowChunker, create_chunker
+from streamchunk import HybridChunker, WindowChunker, create_chunker
 from streamchunk.evaluation import evaluate, read_questions
+from streamchunk.evaluation._evaluate import make_budget, rank_settings
+from streamchunk.evaluation._retrievers import Retriever
 
 SIZE = 200
 BY_HAND = "LangChain header and recursive, prefix added by hand"
+CLEAN, INFERRED = "`hybrid`, `clean`", "`hybrid`, `clean`, `infer_headings`"
 
 
 def located(split):
@@ -78,6 +83,15 @@ def settings():
     }
 
 
+def clean_settings(infer_headings=False):
+    tokens, others = {"size": SIZE, "unit": "tokens"}, settings()
+    compared = {name: others[name] for name in ("`hybrid`", BY_HAND, "semantic-text-splitter")}
+    compared[CLEAN] = HybridChunker(markup="clean", **tokens)
+    if infer_headings:
+        compared[INFERRED] = HybridChunker(markup="clean", infer_headings=True, **tokens)
+    return compared
+
+
 def load(folder):
     documents = {
         path.name: path.read_bytes().decode() for path in sorted((folder / "docs").iterdir())
@@ -85,20 +99,46 @@ def load(folder):
     return documents, read_questions(folder / "questions.jsonl", documents)
 
 
+def as_released(folder):
+    return evaluate(*load(folder), settings(), language="porter")
+
+
+def cleaned(folder):
+    return evaluate(*load(folder), clean_settings(), language="porter")
+
+
+def converter_shaped(folder):
+    documents, questions, rows = convert_set(*load(folder))
+    compared = clean_settings(infer_headings=True)
+    budget = make_budget(1000, None, compared)
+    ranker = Retriever("bm25", None, False, "porter", None)
+    counting = RowsWithHeaders(documents, rows)
+    return rank_settings(documents, questions, compared, budget, ranker, counting)
+
+
+# What scores a set, and the setting that the others are compared with.
+TABLES = {
+    "strategies": (as_released, "`hybrid`"),
+    "clean": (cleaned, CLEAN),
+    "converted": (converter_shaped, INFERRED),
+}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", type=Path)
-    folders = parser.parse_args().sets
-    rows = {name: [name] for name in settings()}
-    for folder in folders:
-        results = {
-            result.name: result for result in evaluate(*load(folder), settings(), language="porter")
-        }
+    parser.add_argument("--table", choices=TABLES, default="strategies")
+    arguments = parser.parse_args()
+    run, base = TABLES[arguments.table]
+    rows = {name: [name] for name in (base, *settings(), CLEAN)}
+    for folder in arguments.sets:
+        results = {result.name: result for result in run(folder)}
         for name, result in results.items():
-            low, high = result.interval_against(results["`hybrid`"])
-            gap = f" ({100 * low:+.1f} to {100 * high:+.1f})" * (name != "`hybrid`")
+            low, high = result.interval_against(results[base])
+            gap = f" ({100 * low:+.1f} to {100 * high:+.1f})" * (name != base)
             rows[name].append(f"{100 * result.recall:.1f}{gap}")
-    table(["Recall, % (95% interval against `hybrid`)", *(f.name for f in folders)], rows.values())
+    header = [f"Recall, % (95% interval against {base})", *(f.name for f in arguments.sets)]
+    table(header, [row for row in rows.values() if row[1:]])
 
 
 if __name__ == "__main__":

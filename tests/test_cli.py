@@ -286,3 +286,39 @@ def test_stats(cli):
     assert [each["chunks"] for each in figures["histogram"]] == [0, 1, 1]
     assert "overlap   2 characters (8.7%)" in cli(*flags, stdin=b"# T\naa bb cc dd").out
     assert "chunks    0" in cli(*flags).out
+
+
+CONVERTED = (
+    "## 1 Fares\n\nSee [the list](http://a.example/list) for\n\n"
+    "<!-- PageBreak -->\n\nall fares.\n\n"
+    "## 1.1 Zones\n\n<table><tr><th>Zone</th></tr><tr><td>" + "far " * 30 + "</td></tr></table>\n"
+)
+CLEAN = ("--markup", "clean", "--infer-headings", "--pages")
+
+
+@pytest.mark.parametrize(
+    "strategy", ["window", "hybrid", "hierarchical", "sentence", "parent_child", "adaptive"]
+)
+def test_clean_gives_the_librarys_chunks(cli, strategy):
+    result = cli("chunk", "-", "--strategy", strategy, *CLEAN, stdin=CONVERTED.encode())
+    chunker = streamchunk.create_chunker(
+        strategy, markup="clean", infer_headings=True, page_marker=True
+    )
+    expected = chunker.chunk(CONVERTED, doc_id="stdin", metadata=rows(result)[0]["metadata"])
+    assert [Chunk.from_dict(row) for row in rows(result)] == expected
+    assert expected[0].end_page == 2 and "See the list for all fares." in expected[0].text
+
+
+def test_clean_in_configs_jobs_stats_and_view(cli, tmp_path):
+    config = HybridChunker(size=12, markup="clean", infer_headings=True, page_marker=True)
+    saved = json.dumps(config.to_config())
+    write(tmp_path, {"docs/a.md": CONVERTED, "docs/b.md": CONVERTED, "c.json": saved})
+    by_flags = cli("chunk", "docs", "--strategy", "hybrid", "--size", 12, *CLEAN).out
+    assert cli("chunk", "docs", "--config", "c.json", "--jobs", 2).out == by_flags
+    assert ", pages 1-2)" in cli("chunk", "docs", "--config", "c.json", "--format", "text").out
+    stats = cli("stats", "docs", "--config", "c.json").out
+    assert "markup='clean'" in stats and "overlap   0 characters" in stats
+    assert '"end_page": 2' in cli("view", "docs/a.md", "--config", "c.json").out
+    kept = cli("chunk", "docs", "--config", "c.json", "--markup", "keep", "--no-infer-headings")
+    assert rows(kept)[-1]["page"] == 2 and "end_page" not in rows(kept)[-1]
+    assert "'clean'" in cli("chunk", "docs", "--infer-headings", status=2).err

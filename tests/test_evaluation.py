@@ -250,3 +250,33 @@ def test_words_keep_their_marks(bm25, language, other, answer, question):
     questions = [Question(question, (("answer", 0, len(answer)),))]
     (result,) = evaluate(documents, questions, {"w": WindowChunker()}, language=language)
     assert (result.recall, result.mrr) == (1, 1)
+
+
+LINKED = "[fox](http://a.example/" + "x" * 200 + ") <b>cat</b> owl [hen](http://a.example/hen)"
+
+
+@pytest.mark.parametrize(
+    ("budget", "kept", "cleaned"), [(1000, 1, 1), (3, 2 / 12, 3 / 12), (100, 3 / 12, 1)]
+)
+def test_beside_clean_only_visible_words_count(bm25, budget, kept, cleaned):
+    questions = [Question("fox", (("d", 0, len(LINKED)),))]
+    settings = {markup: HybridChunker(markup=markup) for markup in ("keep", "clean")}
+    results = evaluate({"d": LINKED}, questions, settings, budget=budget, budget_unit="chars")
+    assert {r.name: r.recall for r in results} == {"keep": kept, "clean": cleaned}
+
+
+def test_a_cleaned_chunk_that_the_budget_cuts_gets_no_credit_for_its_rest(bm25):
+    document = "fox cat [owl](http://a.example/" + "x" * 200 + ") hen"
+    questions = [Question("fox", (("d", start, start + 3),)) for start in (4, 9)]
+    settings = {"clean": HybridChunker(markup="clean")}
+    (result,) = evaluate({"d": document}, questions, settings, budget=7, budget_unit="chars")
+    assert result.recalls == (1, 0)
+
+
+def test_the_command_compares_markups(bm25, cli, tmp_path):
+    (tmp_path / "d.md").write_text(LINKED)
+    (tmp_path / "q.csv").write_text("question,quote\nfox,fox cat owl\n")
+    flags = ("--strategy", "hybrid", "--markup", "keep,clean", "--budget-unit", "chars")
+    report = json.loads(cli("eval", "d.md", "q.csv", *flags, "--budget", 50, "--json").out)
+    assert [row["recall"] for row in report["results"]] == [1, 1 / 3]
+    assert report["best"]["markup"] == "clean"

@@ -317,3 +317,63 @@ def test_write_parquet_leaves_an_open_file_unreadable_if_it_fails():
         write_parquet(failing(chunks), file := io.BytesIO())
     with pytest.raises(OptionError):
         list(read_parquet(file))
+
+
+PAGED = HybridChunker(markup="clean", page_marker=True)
+TWO_PAGES = "# A\n\nSee [the list](/list) for\n\n<!-- PageBreak -->\n\nall fares."
+
+
+def test_arrow_has_end_page_only_for_clean_pages(tmp_path):
+    pa = pytest.importorskip("pyarrow")
+    import pyarrow.parquet as pq
+
+    from streamchunk.integrations.arrow import SCHEMA, chunk_table, read_parquet, write_parquet
+
+    table, path = pa.table({"doc_id": ["a"], "text": [TWO_PAGES]}), tmp_path / "a.parquet"
+    others = [HybridChunker(markup="clean"), HybridChunker(page_marker=True)]
+    for chunker in others:
+        assert chunk_table(chunker, table).schema.equals(SCHEMA, check_metadata=True)
+    assert chunk_table(PAGED, table)["end_page"].to_pylist() == [2]
+    assert chunk_table(PAGED, table[:0]).column_names == [*SCHEMA.names, "end_page"]
+
+    new, old = PAGED.chunk(TWO_PAGES), others[1].chunk(TWO_PAGES)
+    for chunks, version in (([], b"1"), (old, b"1"), (new, b"2"), (new + old, b"2")):
+        write_parquet(iter(chunks), path)
+        assert pq.read_schema(path).metadata[b"streamchunk.format"] == version
+        assert list(read_parquet(path)) == chunks
+    with pytest.raises(OptionError, match="separate files"):
+        write_parquet(old + new, path)
+    assert list(read_parquet(path)) == new + old
+
+
+def test_langchain_with_clean_pages():
+    pytest.importorskip("langchain_text_splitters")
+    from streamchunk.integrations.langchain import StreamchunkSplitter
+
+    (part,) = StreamchunkSplitter(PAGED).create_documents([TWO_PAGES])
+    assert part.page_content == "# A\n\nSee the list for all fares."
+    assert [part.metadata[key] for key in ("start_index", "page", "end_page")] == [5, 1, 2]
+    (part,) = StreamchunkSplitter(HybridChunker(markup="clean")).create_documents([TWO_PAGES])
+    assert "end_page" not in part.metadata
+
+
+def test_llama_index_with_clean_pages():
+    pytest.importorskip("llama_index.core")
+    from llama_index.core import Document
+
+    from streamchunk.integrations.llama_index import StreamchunkNodeParser
+
+    parser = StreamchunkNodeParser.from_dict(StreamchunkNodeParser(chunker=PAGED).to_dict())
+    (node,) = parser.get_nodes_from_documents([Document(text=TWO_PAGES)])
+    assert node.get_content("embed") == "# A\n\nSee the list for all fares."
+    assert (node.start_char_idx, node.end_char_idx) == (5, len(TWO_PAGES))
+    assert node.metadata["end_page"] == 2
+
+
+def test_dask_with_clean_pages(tmp_path):
+    pytest.importorskip("dask.bag")
+    from streamchunk.integrations.dask import chunk_files
+
+    (tmp_path / "a.md").write_text(TWO_PAGES)
+    (chunk,) = chunk_files(PAGED, tmp_path / "a.md").compute(scheduler="sync")
+    assert (chunk.body, chunk.end_page) == ("See the list for all fares.", 2)

@@ -11,10 +11,14 @@ from streamchunk import Chunk, HybridChunker, create_chunker
 
 HERE = Path(__file__).parent
 DOCUMENT = (HERE / "golden/guide.md").read_bytes()
+# The source of the samples of format 2.
+TWO_PAGES = (
+    "# Fares\n\nSee [this](/a) for\n\n<!-- PageBreak -->\n\nall fares.\n\n## Zones\n\nTwo.\n"
+)
 
 
-def stored_rows():
-    with (HERE / "stored/chunks-1.jsonl").open(encoding="utf-8") as file:
+def stored_rows(version=1):
+    with (HERE / f"stored/chunks-{version}.jsonl").open(encoding="utf-8") as file:
         return [json.loads(line) for line in file]
 
 
@@ -28,13 +32,14 @@ def test_stored_json_lines_and_config():
     ]
 
 
-def test_stored_parquet():
+@pytest.mark.parametrize("version", [1, 2])
+def test_stored_parquet(version):
     pytest.importorskip("pyarrow")
     from streamchunk.integrations.arrow import read_parquet
 
     assert [
-        chunk.to_dict() for chunk in read_parquet(HERE / "stored/chunks-1.parquet")
-    ] == stored_rows()
+        chunk.to_dict() for chunk in read_parquet(HERE / f"stored/chunks-{version}.parquet")
+    ] == stored_rows(version)
 
 
 def test_stored_pickles():
@@ -46,3 +51,14 @@ def test_stored_pickles():
     ]
     again = chunkers[0].chunk(DOCUMENT, doc_id="guide.md", metadata=chunks[0].metadata)
     assert again == chunks
+
+
+def test_stored_format_2():
+    rows = stored_rows(2)
+    chunker, chunks = pickle.loads((HERE / "stored/objects-2.pickle").read_bytes())
+    assert [(chunk.page, chunk.end_page) for chunk in chunks] == [(1, 2), (2, 2)]
+    assert [chunk.to_dict() for chunk in chunks] == rows
+    assert [Chunk.from_dict(row) for row in rows] == chunks
+    assert chunker == HybridChunker(markup="clean", infer_headings=True, page_marker=True)
+    assert chunker == create_chunker(**json.loads((HERE / "stored/config-2.json").read_text()))
+    assert chunker.chunk(TWO_PAGES, doc_id="fares.md") == chunks

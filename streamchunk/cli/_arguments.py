@@ -15,13 +15,14 @@ _EXAMPLES = {
   streamchunk chunk README.md --format text
   streamchunk chunk docs --strategy hybrid --size 256 --unit tokens -o chunks.jsonl
   streamchunk chunk docs --exclude 'drafts/*' --meta doc_version=2 --jobs 4 -o chunks.parquet
-  some-converter report.pdf | streamchunk chunk - --page-marker '<!-- PageBreak -->'""",
+  some-converter report.pdf | streamchunk chunk - --markup clean --infer-headings --pages""",
     "stats": "  streamchunk stats docs --strategy hybrid --size 200",
     "view": """\
   streamchunk view guide.md -o report.html
   streamchunk view guide.md --config window.toml --config hybrid.toml -o report.html""",
     "eval": """\
   streamchunk eval docs questions.csv --strategy window,hybrid --size 100,200 --save-best best.json
+  streamchunk eval docs questions.csv --strategy hybrid --markup keep,clean
   streamchunk eval docs questions.jsonl --retriever fused --rerank""",
 }
 
@@ -139,8 +140,23 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
     add("--heading-level", type=_integer, help="the deepest heading that starts a section")
     add("--prefix", action=argparse.BooleanOptionalAction, help="put the headings before each body")
     add("--page-marker", metavar="REGEX", help="the whole line that stands between pages")
+    add(
+        "--pages",
+        option="page_marker",
+        action="store_const",
+        const=True,
+        help="number the pages by the markers that converters usually write",
+    )
     add("--keywords", type=_integer, help="keywords to extract for each chunk")
-    add("--markup", metavar="MODE", help="window: keep, or strip to plain words")
+    comparable(
+        "--markup", str, "MODE",
+        "keep (the default); clean, for what a reader sees; or, for window, strip to plain words",
+    )  # fmt: skip
+    add(
+        "--infer-headings",
+        action=argparse.BooleanOptionalAction,
+        help="with --markup clean: guess the levels that a converter lost",
+    )
     add("--min-size", type=_integer, help="hybrid, adaptive: join smaller sections")
     add("--parent-size", type=_integer, help="parent_child: the parents' limit")
     literal: dict[str, Any] = {"action": "append", "type": _unescaped, "metavar": "TEXT"}

@@ -72,6 +72,8 @@ def _as_json_line(chunk: Chunk) -> bytes:
 
 def _as_text(chunk: Chunk) -> bytes:
     page = "" if chunk.page is None else f", page {chunk.page}"
+    if chunk.end_page != chunk.page:
+        page = f", pages {chunk.page}-{chunk.end_page}"
     facts = f"{chunk.kind}, size {chunk.size}, lines {chunk.start_line}-{chunk.end_line}{page}"
     return f"----- {inert_line(chunk.id)} ({facts}) -----\n{inert(chunk.text)}\n\n".encode()
 

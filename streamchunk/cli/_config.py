@@ -80,5 +80,5 @@ def describe(chunker: Chunker) -> str:
         parts.append(f"overlap {chunker.overlap}")
     usual = {"strategy", "size", "unit", "overlap"}
     defaults["tokenizer"] = "cl100k_base" if chunker.tokenizer else None
-    parts += [f"{k}={v!r}" for k, v in config.items() if k not in usual and v != defaults[k]]
+    parts += [f"{k}={v!r}" for k, v in config.items() if k not in usual and v != defaults.get(k)]
     return ", ".join(parts)

@@ -16,7 +16,7 @@ from ._inputs import READ_ERRORS, explain, find_documents, read_text
 from ._output import open_output, show
 from ._terminal import counted, inert_line, progress_bar, report
 
-_COMPARABLE = ("strategy", "size", "overlap")
+_COMPARABLE = ("strategy", "size", "overlap", "markup")
 _DEFAULT_STRATEGIES = ["window", "hybrid", "sentence"]
 _DEFAULT_SIZES = {"words": [100, 200, 400], "chars": [600, 1200, 2400]}
 _DEFAULT_TOKENS = [128, 256, 512]
@@ -80,7 +80,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _settings(arguments: argparse.Namespace) -> dict[str, Chunker]:
-    """Every config with every combination of the listed strategies, sizes and overlaps."""
+    """Every config with every combination of the values that the flags list."""
     flags = chunker_flags(arguments)
     grid = {name: flags.pop(name) for name in _COMPARABLE if name in flags}
     configs = [read_config(path) for path in arguments.config] or [{}]

@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from .. import Chunk
+from .. import Chunk, Chunker
 
 _BINS = 10
 
@@ -29,7 +29,8 @@ def measure(chunk: Chunk) -> Measured:
 class Summary:
     """Parents are counted among the kinds, but not measured: only their children are embedded."""
 
-    def __init__(self) -> None:
+    def __init__(self, chunker: Chunker) -> None:
+        self._may_overlap = chunker.overlap != 0
         self._sizes: Counter[int] = Counter()
         self._kinds: Counter[str] = Counter()
         self._text = self._framing = self._overlap = self._last_end = 0
@@ -43,9 +44,10 @@ class Summary:
         self._sizes[chunk.size] += 1
         self._text += chunk.text_length
         self._framing += max(0, chunk.text_length - chunk.body_length)
-        # In proportion, since a body is shorter than its span by stripped markup, CRs and payloads.
-        shared = max(0, self._last_end - chunk.start)
-        self._overlap += round(chunk.body_length * shared / (chunk.end - chunk.start))
+        # Cleaned chunks may share source, such as a table's row, without sharing any text.
+        if self._may_overlap and (shared := min(self._last_end, chunk.end) - chunk.start) > 0:
+            # In proportion, since a body is shorter than its span by markup, CRs and payloads.
+            self._overlap += round(chunk.body_length * shared / (chunk.end - chunk.start))
         self._last_end = chunk.end
 
     def to_dict(self) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _pane(chunker: Chunker, chunks: list[Chunk], astral: list[int]) -> dict[str, Any]:
-    summary = Summary()
+    summary = Summary(chunker)
     for chunk in chunks:
         summary.add(measure(chunk))
     return {

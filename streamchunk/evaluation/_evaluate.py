@@ -8,12 +8,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache as remembered
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import Chunker, FixedChunker, OptionError
+from ._counting import EveryCharacter, VisibleWords
 from ._measures import Budget, Scores, score, touches
-from ._passages import Index, Passage, Splitter, build_index
+from ._passages import Index, Passage, Splitter, build_index, cleans
 from ._questions import Question
+
+if TYPE_CHECKING:
+    from ._retrievers import Retriever
 
 _RESAMPLES = 2000
 
@@ -61,12 +65,26 @@ def evaluate(
 
     The budget is by default in the tokens of the first chunker that has a tokenizer, or else in
     `approx-tokens`, which need no download. `progress` is called for each setting and question.
+    If any setting has `markup="clean"`, all are scored on the visible words of the evidence.
     """
     from ._retrievers import Retriever
 
     _check(documents, questions, settings)
-    allowance = _make_budget(budget, budget_unit, settings)
+    allowance = make_budget(budget, budget_unit, settings)
     ranker = Retriever(retriever, model, rerank, language, cache)
+    counting = VisibleWords(documents) if any(map(cleans, settings.values())) else EveryCharacter()
+    return rank_settings(documents, questions, settings, allowance, ranker, counting, progress)
+
+
+def rank_settings(
+    documents: Mapping[str, str],
+    questions: Sequence[Question],
+    settings: Mapping[str, Splitter],
+    allowance: Budget,
+    ranker: Retriever,
+    counting: EveryCharacter,
+    progress: Callable[[], object] | None = None,
+) -> list[Result]:
     runs: list[tuple[str, int, list[Scores]]] = []
     for name, splitter in settings.items():
         index = build_index(splitter, documents)
@@ -78,7 +96,7 @@ def evaluate(
         for (_, evidence), ranking in zip(questions, rankings, strict=True):
             nearby = (p for doc in {span[0] for span in evidence} for p in by_document[doc])
             relevant = sum(touches(passage, evidence) for passage in nearby)
-            scores.append(score(_passages(index, ranking), evidence, relevant, allowance))
+            scores.append(score(_passages(index, ranking), evidence, relevant, allowance, counting))
             if progress:
                 progress()
         runs.append((name, len(index.searched), scores))
@@ -100,7 +118,7 @@ def _check(
             raise OptionError(f"the evidence {evidence!r} of {text!r} is not in the documents")
 
 
-def _make_budget(size: int, unit: str | None, settings: Mapping[str, Splitter]) -> Budget:
+def make_budget(size: int, unit: str | None, settings: Mapping[str, Splitter]) -> Budget:
     if not isinstance(size, int) or size < 1:
         raise OptionError(f"budget must be an integer of at least 1, not {size!r}")
     chunkers = (each for each in settings.values() if isinstance(each, Chunker))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
+from ._counting import EveryCharacter
 from ._passages import Passage
 from ._questions import Span
 
@@ -55,20 +56,24 @@ def touches(passage: Passage, evidence: Sequence[Span]) -> bool:
 
 
 def score(
-    ranking: Iterator[Passage], evidence: Sequence[Span], relevant: int, budget: Budget
+    ranking: Iterator[Passage],
+    evidence: Sequence[Span],
+    relevant: int,
+    budget: Budget,
+    counting: EveryCharacter,
 ) -> Scores:
     """`relevant` is how many passages touch the evidence in all, which the ideal ranking needs."""
     top = list(islice(ranking, RANK_DEPTH))
     ranks = [rank for rank, passage in enumerate(top, 1) if touches(passage, evidence)]
     ideal = _gain(range(1, min(relevant, RANK_DEPTH) + 1))
 
-    wanted = {(doc, position) for doc, start, end in evidence for position in range(start, end)}
+    wanted = counting.wanted(evidence)
     found, retrieved = set(), 0
     for passage, kept in budget.fill(chain(top, ranking)):
-        retrieved += kept
+        retrieved += counting.length(passage.text[:kept])
         if touches(passage, evidence):
             found |= wanted & {
-                (passage.doc, n) for span in passage.spans(kept) for n in range(*span)
+                (passage.doc, n) for span in counting.carried(passage, kept) for n in range(*span)
             }
     return Scores(
         recall=len(found) / len(wanted),

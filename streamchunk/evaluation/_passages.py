@@ -19,6 +19,7 @@ class Passage(NamedTuple):
     body_start: int  # in `text`
     body_length: int
     heading: tuple[int, int] = (0, 0)  # the source of the heading lines that its prefix stands for
+    is_cleaned: bool = False
 
     def spans(self, kept: int) -> list[tuple[int, int]]:
         """The source that the first `kept` characters of `text` carry."""
@@ -36,12 +37,16 @@ class Index(NamedTuple):
     returned: list[Passage]  # for each searched text: its own passage, or its parent's
 
 
+def cleans(splitter: Splitter) -> bool:
+    return isinstance(splitter, Chunker) and getattr(splitter, "markup", None) == "clean"
+
+
 def build_index(splitter: Splitter, documents: Mapping[str, str]) -> Index:
     index = Index([], [])
     for name, text in documents.items():
         if isinstance(splitter, Chunker):
             chunks = splitter.chunk(text, doc_id=name)
-            passages = dict(_of_chunks(chunks))
+            passages = dict(_of_chunks(chunks, cleans(splitter)))
             pairs = [(c.text, passages[c.parent_id or c.id]) for c in chunks if c.kind != "parent"]
         else:
             pairs = [(p.text, p) for p in (_of_span(name, text, span) for span in splitter(text))]
@@ -50,7 +55,7 @@ def build_index(splitter: Splitter, documents: Mapping[str, str]) -> Index:
     return index
 
 
-def _of_chunks(chunks: Iterable[Chunk]) -> Iterator[tuple[str, Passage]]:
+def _of_chunks(chunks: Iterable[Chunk], is_cleaned: bool) -> Iterator[tuple[str, Passage]]:
     section, heading, last_end = None, (0, 0), 0
     for chunk in chunks:
         if chunk.parent_id:
@@ -61,7 +66,8 @@ def _of_chunks(chunks: Iterable[Chunk]) -> Iterator[tuple[str, Passage]]:
         last_end = chunk.end
         body_start = chunk.text.rfind(chunk.body)
         body = (body_start, len(chunk.body)) if body_start >= 0 else (0, len(chunk.text))
-        yield chunk.id, Passage(chunk.doc_id, chunk.start, chunk.end, chunk.text, *body, heading)
+        place = (chunk.doc_id, chunk.start, chunk.end)
+        yield chunk.id, Passage(*place, chunk.text, *body, heading, is_cleaned)
 
 
 def _of_span(name: str, source: str, span: Sequence[Any]) -> Passage:

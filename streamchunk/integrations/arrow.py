@@ -1,4 +1,4 @@
-"""Chunks as Arrow tables and Parquet files, in one fixed schema. Needs the `arrow` extra."""
+"""Chunks as Arrow tables and Parquet files, in a fixed schema. Needs the `arrow` extra."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import chain, islice
 from typing import Any
 
 from .. import Chunk, Chunker, DecodeError, OptionError
@@ -23,7 +24,7 @@ with needs("arrow", "pyarrow"):
 
 __all__ = ["SCHEMA", "chunk_table", "read_parquet", "write_parquet"]
 
-_FORMAT_KEY, _FORMAT = b"streamchunk.format", b"1"
+_FORMAT_KEY = b"streamchunk.format"
 _BATCH_CHUNKS, _BATCH_CHARACTERS = 8192, 4_000_000  # bounds memory, and Arrow's 32-bit offsets
 _URI = re.compile(r"[A-Za-z][\w+.-]+:/")  # one letter is a Windows drive
 _READ_ERRORS = (pa.ArrowException, ValueError, TypeError, OverflowError, RecursionError, OSError)
@@ -38,19 +39,26 @@ SCHEMA = pa.schema(
         "page": _NUMBER, "strategy": _TEXT, "parent_id": _TEXT, "keywords": _TEXTS,
         "content_hash": _TEXT, "uuid": _TEXT, "metadata": _TEXT,
     },
-    metadata={_FORMAT_KEY: _FORMAT},
+    metadata={_FORMAT_KEY: b"1"},
 )  # fmt: skip
+# For chunks that may span pages. Others keep format 1, since stores refuse a new column.
+_SCHEMA_2 = SCHEMA.append(pa.field("end_page", _NUMBER)).with_metadata({_FORMAT_KEY: b"2"})
 
 
 def chunk_table(
     chunker: Chunker, table: Any, text_column: str = "text", id_column: str = "doc_id"
 ) -> Any:
-    """One row for each chunk of a table's or record batch's documents, in `SCHEMA`."""
+    """One row for each chunk of a table's or record batch's documents, in `SCHEMA`.
+
+    A chunker with both `markup="clean"` and `page_marker` adds the column `end_page`.
+    """
     for option, name in (("text_column", text_column), ("id_column", id_column)):
         if name not in table.column_names:
             raise OptionError(f"{option}={name!r} is not among the columns {table.column_names}")
     chunks = _chunk_rows(chunker, table[text_column], table[id_column])
-    return pa.Table.from_batches(_batches(chunks), SCHEMA)
+    config = chunker.to_config()
+    schema = _SCHEMA_2 if config.get("markup") == "clean" and config["page_marker"] else SCHEMA
+    return pa.Table.from_batches(_batches(chunks, schema), schema)
 
 
 def _chunk_rows(chunker: Chunker, texts: Any, ids: Any) -> Iterator[Chunk]:
@@ -69,13 +77,16 @@ def _chunk_rows(chunker: Chunker, texts: Any, ids: Any) -> Iterator[Chunk]:
 def write_parquet(chunks: Iterable[Chunk], where: Any) -> None:
     """Write to a path, a URI or an open binary file, a row group at a time.
 
+    The first chunk decides the format: 2 if it stores `end_page`, and otherwise 1.
     After a failure, a path or URI keeps its old file, and an open file is not valid Parquet.
     """
     with _open_to_write(where) as file:
         outlet = _Outlet(file)
-        with pq.ParquetWriter(outlet, SCHEMA, compression="zstd") as writer:
+        first = list(islice(rest := iter(chunks), 1))
+        schema = _SCHEMA_2 if first and "end_page" in first[0].to_dict() else SCHEMA
+        with pq.ParquetWriter(outlet, schema, compression="zstd") as writer:
             try:
-                for batch in _batches(chunks):
+                for batch in _batches(chain(first, rest), schema):
                     writer.write_batch(batch)
             except BaseException:
                 outlet.is_cut_off = True
@@ -120,7 +131,7 @@ def _uploading(system: Any, path: str) -> Iterator[Any]:
 
 
 def read_parquet(where: Any) -> Iterator[Chunk]:
-    """The chunks of a Parquet file in `SCHEMA`. Any other content raises `OptionError`."""
+    """The chunks of a Parquet file of format 1 or 2. Any other content raises `OptionError`."""
     try:
         yield from _read_chunks(where)
     except _READ_ERRORS as error:
@@ -135,8 +146,8 @@ def read_parquet(where: Any) -> Iterator[Chunk]:
 
 def _read_chunks(where: Any) -> Iterator[Chunk]:
     with pq.ParquetFile(where) as file:
-        version = (file.schema_arrow.metadata or {}).get(_FORMAT_KEY, _FORMAT)
-        if version != _FORMAT:
+        version = (file.schema_arrow.metadata or {}).get(_FORMAT_KEY, b"1")
+        if version not in (b"1", b"2"):
             raise OptionError(
                 f"this file has format {version.decode()}; upgrade streamchunk to read it"
             )
@@ -145,32 +156,37 @@ def _read_chunks(where: Any) -> Iterator[Chunk]:
                 yield Chunk.from_dict(row | {"metadata": json.loads(row.get("metadata") or "{}")})
 
 
-def _batches(chunks: Iterable[Chunk]) -> Iterator[Any]:
+def _batches(chunks: Iterable[Chunk], schema: Any) -> Iterator[Any]:
     rows: list[dict[str, Any]] = []
     characters = 0
     for chunk in chunks:
         row = chunk.to_dict()
+        if "end_page" in row and schema is SCHEMA:
+            raise OptionError(
+                f"{chunk.id!r} has an end_page (format 2), but the first chunk had none "
+                "(format 1); write them to separate files"
+            )
         row["metadata"] = json.dumps(row["metadata"])
         rows.append(row)
         characters += len(chunk.text) + len(row["metadata"])
         if len(rows) >= _BATCH_CHUNKS or characters >= _BATCH_CHARACTERS:
-            yield _batch(rows)
+            yield _batch(rows, schema)
             rows, characters = [], 0
     if rows:
-        yield _batch(rows)
+        yield _batch(rows, schema)
 
 
-def _batch(rows: list[dict[str, Any]]) -> Any:
+def _batch(rows: list[dict[str, Any]], schema: Any) -> Any:
     try:
-        return pa.RecordBatch.from_pylist(rows, SCHEMA)
+        return pa.RecordBatch.from_pylist(rows, schema)
     except UnicodeEncodeError as error:
         near = error.object[max(0, error.start - 20) : error.end]
         raise OptionError(
             f"Arrow cannot hold the lone surrogate in {near!a}; use JSON Lines"
         ) from None
     except OverflowError:
-        numbers = [field.name for field in SCHEMA if field.type == _NUMBER]
-        _, name, where = max((abs(row[n] or 0), n, row["id"]) for row in rows for n in numbers)
+        numbers = [field.name for field in schema if field.type == _NUMBER]
+        _, name, where = max((abs(row.get(n) or 0), n, row["id"]) for row in rows for n in numbers)
         raise option_error(
             OverflowError, f"the {name} of {where!r} is too large for Arrow; use JSON Lines"
         ) from None
