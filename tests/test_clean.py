@@ -45,6 +45,21 @@ def clean(document, **options):
         ("Term\n\n:   a\n\n    ```\n    b\n    ```", "Term\n\na\n\n```\nb\n```"),
         ('<ol start="3"><li>a<ul><li>b</ul><li>c</ol>', "3. a\n   - b\n4. c"),
         ('<pre><code class="language-c">a &lt; b\n```</code></pre>', "````c\na < b\n```\n````"),
+        ("![a][r] costs US$5<br>or 6$", "a costs US$5 or 6$"),
+        ("<Step title={<>A <b>b</b></>}>c</Step>", "**A b**\n\nc"),
+        ("<Step title={\"It's\"}>c</Step>", "**It's**\n\nc"),
+        ('<Field name="n" type="int" default={3} />', "n (int, default 3)"),
+        ("<>\n<b>a</b>{' '}\nb{\" \"}c\n</>", "a \nb c"),
+        ("<button>\n\nGo\n\n</button>", "Go"),
+        ("/// details | S\n    open: True\n    type: tip\ny\n///", "**S**\n\ny"),
+        ("!!!note\n    a", "**Note**\n\na"),
+        ('Run {{< term text="Pods" id="pod" >}} here.', "Run Pods here."),
+        ('{{< tab header="Go" lang="sh" >}}\n# a\n{{< /tab >}}', "**Go**\n\n```sh\n# a\n```"),
+        ('{{< tab "Go" lang="sh" >}}\n```\na\n```\n{{< /tab >}}', "**Go**\n\n```\na\n```"),
+        ("a <h2>b</h2>\n<h2>c</h2> d", "a \n\nb\n\nc\n\nd"),
+        ("<table><tr><td>a<tr><td>1<tr><td>2<td>2</table>", "| a |\n|---|\n| 1 |\n| 2 2 |"),
+        ("<table><tr><td>a<tr><td>1<tr><td colspan=3>2</table>", "| a |\n|---|\n| 1 |\n| 2 |"),
+        ("```md\na\n```\nRun:\n\n```sh\nb\n```", "a\n\nRun:\n\n```sh\nb\n```"),
         ("<Tab>\n    ```\n    a\n</Tab>", "```\na\n</Tab>\n```"),
         ("export default function A() {\n  return <b>it's</b>\n\n}\n\nText", "Text"),
         (
@@ -67,6 +82,7 @@ def test_what_is_left(document, cleaned):
     [
         "Use <path> or <title>, List<String> and a <b and c> d.",
         "Call f[i](x) on df[['a']] or [[1, 2]], see [1][2].",
+        "<address> is where f()[row][col] goes.\n\n!!!Hurray",
         "Set {x=1} and {name}; 100%% of $5 or \\( a \\).",
         "An open <!-- comment, <script> or {/* mark.",
         "export const goods are taxed\n\nimport it from China",
@@ -129,6 +145,41 @@ def test_a_sentence_goes_on_over_a_page():
     assert (chunk.body, chunk.page, chunk.end_page) == ("It is not refunded.\n\nSee below.", 1, 3)
 
 
+@pytest.mark.parametrize(
+    "end, joined", [("is  ", "is  fund"), ("**is**", "**is** fund"), ("re-", "re-fund")]
+)
+def test_how_a_sentence_is_joined(end, joined):
+    assert [c.body for c in clean(f"It {end}\n\n\f\n\nfund", page_marker=True)] == [f"It {joined}"]
+
+
+@pytest.mark.parametrize(
+    "second, rest",
+    [
+        ("<table><tr><td>3<td>4</table>", "| 3 | 4 |"),
+        ("| | |\n|-|-|\n|3|4|", "| 3 | 4 |"),
+        ("<table><tr><th>3<th>4</table>", "\n| 3 | 4 |\n|---|---|"),
+        ("<table><tr><td>3</table>", "\n| 3 |\n|---|"),
+    ],
+)
+def test_a_table_without_a_header_goes_on_with_that_of_the_last_page(second, rest):
+    document = f"<table><tr><th>a<th>b<tr><td>1<td>2</table>\n\n<!-- PageBreak -->\n\n{second}"
+    (chunk,) = clean(document, page_marker=True)
+    assert chunk.body == "| a | b |\n|---|---|\n| 1 | 2 |\n" + rest
+
+
+@pytest.mark.parametrize(
+    "document, title",
+    [("# Vec<T> <b>of</b> <key>\na", "Vec<T> of <key>"), ("b\f# B\na", "B"), ("##C# b\na", "C# b")],
+)
+def test_titles(document, title):
+    assert clean(document, infer_headings=True)[-1].headings == (title,)
+
+
+def test_a_container_may_close_on_its_own_line():
+    chunks = clean(":::note Hot :::\n\n" + "Fire it. " * 20, size=60, unit="chars")
+    assert ["Hot" in chunk.text for chunk in chunks] == [True] + [False] * (len(chunks) - 1)
+
+
 @pytest.mark.parametrize("heading", ["# B\n", "B\n---\n", "<h2>B</h2>\n", "<Tabs>\n    ## B\n"])
 def test_a_heading_releases_what_is_before_it(heading):
     document = "# A\nSee [a](b), <c> and `d.\n\n" + heading
@@ -141,6 +192,11 @@ def test_chunks_are_early_within_a_section(strategy, part):
     chunker = create_chunker(strategy, markup="clean", size=200, unit="chars")
     chunks, times = deliver(chunker, part * 2000)
     assert max(time - chunk.end for chunk, time in zip(chunks, times, strict=True)) <= 200 + 2048
+
+
+def test_a_quotes_blank_line_has_a_place():
+    chunks = clean("<blockquote>\n>[!E]\n> H", size=3, unit="chars")
+    assert len(chunks) > 2 and all(chunk.start <= chunk.end for chunk in chunks)
 
 
 def test_options():

@@ -11,7 +11,9 @@ _COLONS = re.compile(
     r":{3,}+ *(?:\{?\.?(?:callout-)?([A-Za-z][\w.-]*+)\}?([^\n]*)|\{[^\n]*\} *)?\n"
 )
 _SLASHES = re.compile(r"/{3,}+ *(?:([a-z][\w-]*) *(?:\|([^\n]*))?)?\n")
-_INDENTED = re.compile(r"(?:!!!|\?\?\?\+?|===[!+]{0,2}) +([A-Za-z-]*)([^\n]*)\n")
+_OPTION = re.compile(r" {4,}(?:(?:open|new|select): (?i:true|false)|type: \w+|attrs: \{.*\}) *\n")
+_MAX_OPTIONS = 4
+_INDENTED = re.compile(r"(?:!!!|\?\?\?\+?|===[!+]{0,2}) *+([A-Za-z-]*)([^\n]*)\n")
 _QUOTED_TITLE = re.compile(r"""[a-z -]*(?:"(.*)"|'(.*)')\s*|(?: inline| end)*\s*""")
 _TITLE = re.compile(
     r"""\s*\[(.*)\](?:\{.*\})?\s*\Z|.*?\b(?:title|label)="([^"]*)"|\s*\{.*|.*\}\Z"""
@@ -25,6 +27,7 @@ def fenced_container(state: State) -> bool:
     if not (found := source.match(_COLONS if name == ":::" else _SLASHES, state.index)):
         return False
     kind, title = found[1] or "", (found[2] or "").rstrip(": ")
+    end = found.end()
     if not found[0].strip(name + " \n"):
         state.close(name)
         state.blanks = 1
@@ -37,8 +40,20 @@ def fenced_container(state: State) -> bool:
             title = bracketed[1] or bracketed[2] or ""
         container = _labelled(state, name, label(kind, title), found)
         container.is_loose = True
+        if name == "///":
+            end = _after_options(state, end)
         state.open(container)
-    return state.go(found.end(), LINE)
+        if found[0].rstrip().endswith(" :::"):
+            state.close(name)
+    return state.go(end, LINE)
+
+
+def _after_options(state: State, index: int) -> int:
+    for _ in range(_MAX_OPTIONS):
+        if not (option := state.source.match(_OPTION, index)):
+            break
+        index = option.end()
+    return index
 
 
 def indented_container(state: State) -> bool:
@@ -50,6 +65,8 @@ def indented_container(state: State) -> bool:
         return False
     if not (kind or title) or (not quoted and kind.lower() not in TYPES):
         return False
+    if found[0][found.start(1) - found.start() - 1] != " " and kind and kind not in TYPES:
+        return False  # `!!!Hurray`
     container = _labelled(state, "!!!", label(kind, title) or kind.capitalize(), found)
     container.column = state.column + 1
     state.open(container)

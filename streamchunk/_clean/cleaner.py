@@ -48,6 +48,8 @@ _AFTER_TAG = "<{`$"
 
 _UNSTORABLE = re.compile("[\\x00\\ud800-\\udfff]")
 _BLANKS = re.compile(r"[^\S\n]*")
+_HEADING_ON_NEW_PAGE = re.compile(r"\f+#{1,6} ")
+_UNFINISHED = re.compile(r"(?:[^\W_]|[-,，、])[*_`)]{0,3}[ \t]{0,8}\Z")
 # Text that the scanner would take for the start of a block that hides others, or for a heading.
 _LOOKS_LIKE_BLOCK = re.compile(
     r"#{1,6}\s|```+[^`]*\Z|~~~|<[!?]|<(?i:pre|script|style|textarea)\b|(?:=+|--+) *\n"
@@ -241,6 +243,10 @@ class Cleaner(Rewriter):
                 state.writer.copy(index, end)
                 state.index = end
                 continue
+            if text[index] == "\f" and source.match(_HEADING_ON_NEW_PAGE, index):
+                state.end_line()
+                state.go(index, LINE)
+                return
             inline.at_line_start = not state.is_line_begun
             reading = inline.read(index)
             if not isinstance(reading, Tag):
@@ -276,15 +282,16 @@ class Cleaner(Rewriter):
             state.blanks = 0  # the sentence goes on
             if not source.text[index].isupper():
                 state.is_line_end_owed = False
-                state.writer.add(" " if state.writer.last < "\u2e80" else "")
+                last, before = state.writer.last, state.writer.tail[-2:-1]
+                is_joined = last >= "\u2e80" or last == " " or (last == "-" and before.isalpha())
+                state.writer.add("" if is_joined else " ")
         state.begin_line(index)
         if is_block:
             state.writer.put("\\", source.place(index, index))
 
     def _end_text_line(self, index: int) -> None:
         state = self._state
-        last = state.writer.last
-        if self._page_marker and state.is_line_begun and (last.isalnum() or last in ",-，、"):
+        if self._page_marker and state.is_line_begun and _UNFINISHED.search(state.writer.tail):
             state.is_line_begun, state.is_line_end_owed = False, True
         state.end_line(index)
         state.go(index + 1, LINE)

@@ -13,10 +13,11 @@ from .inline import clean_text, shown_attributes
 from .labels import TYPES, label_of
 from .source import MAX_DROPPED, MAX_INLINE
 from .state import TAG, Container, State
-from .tags import BLOCKS, Tag, is_closed, read_tag
+from .tags import BLOCKS, Tag, is_closed_in_section, is_surely_markup, read_tag
 
 _ALONE = re.compile(r"[ \t]*(?:\n|</?[A-Z])")
-_HEADING = re.compile(r"\n[ \t]*#{1,6} ")
+_SENTENCE_GOES_ON = re.compile(r" [a-z(]|[:,.] ")
+_FRAGMENT = re.compile(r"</?>(?=[ \t]*\n)")
 _PRE_END = re.compile(r"</pre>", re.I)
 _SUMMARY_END = re.compile(r"</summary>", re.I)
 _IN_PRE = re.compile(r"</?(?:code|span|b|i|u|em|strong|a|font|samp|kbd|var|mark)(?:\s[^<>]*)?>")
@@ -37,6 +38,8 @@ def hidden(state: State) -> bool:
 
 
 def element(state: State) -> bool:
+    if fragment := state.source.match(_FRAGMENT, state.index):
+        return state.go(fragment.end(), TAG)
     tag = read_tag(state.source, state.index)
     if not tag or not _is_block(state, tag):
         return False
@@ -54,7 +57,8 @@ def element(state: State) -> bool:
         return True
     elif tag.is_empty:
         state.start_block(apart=True)
-        if text := shown_attributes(tag) or label_of(tag) * _is_named(tag):
+        shown, named = shown_attributes(tag), label_of(tag) * _is_named(tag)
+        if text := named if named.startswith(f"{shown} (") else shown or named:
             state.write_line(text, state.source.place(state.index, tag.end))
             state.blanks = 1
     else:
@@ -70,16 +74,15 @@ def _is_block(state: State, tag: Tag) -> bool:
     source = state.source
     if tag.is_closer:
         return tag.name in BLOCKS or state.is_open(tag.name) or _is_alone(state, tag)
-    if tag.name in BLOCKS:
-        return True
+    if tag.name in BLOCKS:  # unless it is a placeholder, as in `<address> is where to send it`
+        return not source.match(_SENTENCE_GOES_ON, tag.end) or is_surely_markup(source, tag)
     if not tag.is_component or tag.name.isupper():
         return False
     if _is_alone(state, tag):
         return True
     if tag.is_empty or (state.in_paragraph and tag.name.lower() not in TYPES):
         return False
-    heading = source.find(_HEADING, tag.end, MAX_INLINE)
-    if not is_closed(source, tag, heading.start() if heading else tag.end + MAX_INLINE):
+    if not is_closed_in_section(source, tag):
         return tag.name.lower() in TYPES or any(tag.attributes.values())
     # As in `<Badge>New</Badge> in this release`, it may be only the start of a sentence.
     closer = source.text.index(f"</{tag.name}>", tag.end) + len(tag.name) + 3

@@ -14,7 +14,7 @@ from .tags import Tag
 
 _MAX_GUESSED = 80  # characters in a line that may be taken for a heading
 _ATX = re.compile(r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n")
-_UNSPACED = re.compile(r"(#{2,6}|#(?=[A-Z]\w* \w))([^\W_][^\n#]{0,80})\n")  # not `#hashtag`
+_UNSPACED = re.compile(r"(#{2,6}|#(?=[A-Z]\w* \w))([^\W_](?:[^\n#]|\b#){0,80})\n")  # no hashtag
 _BOLD = re.compile(r"(\*\*\*?|__)((?:[^*_\n]|(?<=\w)_(?=[^\W_])|\*\* \*\*)+)\1[ \t]*\n")
 _SENTENCE = re.compile(r"[.!,;。！，]\Z|\A(?:Table|Figure|Fig\.) ?\d|\A[\W\d]*\Z")
 _MAY_BE_UNDERLINE = re.compile(r"\n(?:[ \t]*(?:([=-])|\n)| {0,3}#{1,6}[ \n])")
@@ -28,6 +28,7 @@ _OTHER_BLOCK = re.compile(
 )
 _ONE_COLUMN = re.compile(r"^ *\|[^|\n]*\|? *\Z", re.M)  # then dashes are a table's delimiter row
 _HTML_END = re.compile(r"(</[hH][1-6]>)|\n[ \t]*\n")
+_TEXT = re.compile(r"[ \t]*[^\s<{]")
 _PERMALINK = re.compile(
     r"\[(?:[\s\u200b¶#§🔗]|&(?:para|#8203|ZeroWidthSpace);)*\]\([^()\s#]*#([^()\s]+)[^()]*\)"
     r"""|<a [^<>]*href=["']#([^"']+)["'][^<>]*>(?:[\s\u200b¶#§🔗]|&para;)*</a>|[¶\u200b]\Z"""
@@ -85,6 +86,8 @@ def bold_heading(state: State) -> bool:
 def html_heading(state: State, tag: Tag) -> bool:
     closer = state.source.find(_HTML_END, tag.end, MAX_INLINE)
     if not closer or not closer[1]:
+        return False
+    if not state.source.starts_line(state.index) or state.source.match(_TEXT, closer.end()):
         return False
     title = state.source.text[tag.end : closer.start()]
     if len(clean_text(title)) > MAX_UNDERLINED:

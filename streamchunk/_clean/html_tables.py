@@ -54,7 +54,8 @@ class HtmlTable(Table):
             groups += width > 1 and height <= 1
             copy = text if len(text) * width * height <= _MAX_REPEATED else ""
             for covers in range(column, column + width):
-                cells[covers] = text if covers == column else copy
+                is_beyond = self.has_body and covers >= self.columns
+                cells[covers] = text if covers == column else "" if is_beyond else copy
                 if height > 1:
                     self._spans[covers] = copy, height - 1
         if found:

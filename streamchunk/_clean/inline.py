@@ -10,16 +10,17 @@ from .links import link_tail, wiki_link
 from .source import Source
 from .tags import BLOCKS, Tag, is_surely_markup, read_shortcode, read_tag
 
-MARKS = r"\\`\[\]<&{$%\xad"  # every rule starts at one of these, or at `![`
+MARKS = r"\\`\[\]<&{$%\xad\f"  # every rule starts at one of these, or at `![`
 _NEXT_MARK = re.compile(rf"[{MARKS}!\n]")
 _ANY_MARK = re.compile(rf"[{MARKS}\n]")
 
 _ATTRIBUTE = r"""[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}]+)"""
 ATTRIBUTE_LIST = re.compile(rf"\{{:? *+(?>(?:(?:[.#][^\W\d][\w:.-]*|{_ATTRIBUTE}),? *)+)\}}")
+_JSX_BLANK = re.compile(r"""\{(["']) \1\}""")
 _BACKTICKS = re.compile(r"`+")
 _CODE_SPAN = re.compile(r"(`++)(?>(?:[^`]++|(?!\1(?!`))`++)+)\1")
 _DOLLAR_MATH = re.compile(
-    r"\$\$[^$]+\$\$|\$(?![^$]*(?:\]\(|`|</))"
+    r"\$\$[^$]+\$\$|\$(?![^$]*(?:\]\(|`|</|<br))"
     r"(?:[^\s$][^$\n]*+(?<![\s\\])|(?=[^$]*[\\^_]) [^$\n]+ )\$(?!\d)"
 )
 _BRACKET_MATH = re.compile(r"\\\(((?:(?!\\[()]).)*)\\\)|\\\[((?:(?!\\[\[\]]).)*)\\\]", re.S)
@@ -54,6 +55,8 @@ class Inline:
             return (index + 1, None) if end is None else (end - source.base, "")
         if mark == "\xad":
             return index + 1, ""
+        if mark == "\f":
+            return index + 1, " "
         source.line_end(index, 1)
         if mark in "[!":
             return self._link(index)
@@ -123,7 +126,7 @@ class Inline:
             return link.end(), None if self._for_title else link[1]
         tag = read_tag(source, index)
         if not tag or not is_surely_markup(source, tag):
-            return index + 1, None
+            return index + 1, "\\<" if self._for_title else None
         if tag.name in BLOCKS or (tag.is_closer and tag.is_component):
             return tag
         if tag.name == "br":
@@ -139,7 +142,11 @@ class Inline:
     def _brace(self, index: int) -> Reading | Tag:
         source = self._source
         if shortcode := read_shortcode(source, index):
-            return shortcode if shortcode.is_closer else (shortcode.end, "")
+            if shortcode.is_closer:
+                return shortcode
+            return shortcode.end, shown_attributes(shortcode._replace(is_empty=True))
+        if blank := source.match(_JSX_BLANK, index):
+            return blank.end(), " "
         if found := source.match(ATTRIBUTE_LIST, index):
             is_attached = source.before(index) in ")]*_`:" or found[0][1] == ":"
             ends_line = source.text.startswith("\n", found.end())

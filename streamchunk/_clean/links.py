@@ -50,7 +50,9 @@ def link_tail(source: Source, index: int) -> tuple[int, int] | None:
         elif target := source.match(_FILE_WITH_SPACES, after):
             end = target.end()
     elif source.text.startswith("[", after) and (label := source.match_paragraph(_LABEL, after)):
-        if _is_subscript(source, index):
+        if source.before(index) == "!":
+            is_link = True
+        elif _is_subscript(source, index) or source.before(index) == ")":
             is_link = bool(_WORDS.search(text[1])) and not _is_index(label[1])
         else:
             is_link = not (label[1] and _is_index(text[1]) and _is_index(label[1]))

@@ -15,6 +15,7 @@ from .tags import Tag, read_shortcode
 _MAX_PASSED = 256  # closers, fences and headings on the way to a closer; then it counts as closed
 _NEXT = re.compile(r"\{\{[<%]\s*/\s*([\w./-]+)\s*[>%]\}\}|\n[ \t]*(```|~~~)|\n(#{1,6}) ")
 _CODE_END = re.compile(r"\{\{[<%]\s*/\s*highlight\s*[>%]\}\}")
+_TAB_END = re.compile(r"(\{\{< ?/ ?tab ?>\}\})|```|\{\{[<%]")
 _ENDS_LINE = re.compile(r"[ \t]*(?:\n|\{\{[<%])")
 
 
@@ -34,15 +35,15 @@ def shortcode(state: State) -> bool:
     if tag.is_closer:
         state.close(tag.name)
         state.blanks = 1
+    elif tag.name == "{{tab" and _code_tab(state, tag):
+        return True
     elif tag.name == "{{highlight" and (closer := source.find(_CODE_END, tag.end, MAX_DROPPED)):
         code = source.text[tag.end : closer.start()]
         language = "".join(tag.attributes.get("", "").replace("`", "").split()[:1])
         write_code(state, language, code, tag.end, closer.end())
         return True
     elif not tag.is_empty and _is_paired(state, tag):
-        container = Container(tag.name, label=label_of(tag))
-        container.is_loose, container.label_place = True, source.place(state.index, tag.end)
-        state.open(container)
+        _open(state, tag)
     elif source.match(_ENDS_LINE, tag.end):
         state.start_block(apart=True)
         if text := shown_attributes(tag._replace(is_empty=True)):
@@ -51,6 +52,27 @@ def shortcode(state: State) -> bool:
     else:
         return False
     return state.go(tag.end, TAG)
+
+
+def _open(state: State, tag: Tag) -> None:
+    container = Container(tag.name, label=label_of(tag))
+    container.is_loose, container.label_place = True, state.source.place(state.index, tag.end)
+    state.open(container)
+
+
+def _code_tab(state: State, tag: Tag) -> bool:
+    """A tab that names a language holds bare code, unless it has fences of its own."""
+    source = state.source
+    language = "".join(tag.attributes.get("codelang", tag.attributes.get("lang", "")).split()[:1])
+    if not language.isalnum() or tag.is_empty or tag.attributes.get("text") == "true":
+        return False
+    closer = source.find(_TAB_END, tag.end, MAX_DROPPED)
+    if source.text[state.index + 2] == "%" or not closer or not closer[1]:
+        return False
+    _open(state, tag)
+    write_code(state, language, source.text[tag.end : closer.start()], tag.end, closer.end())
+    state.close(tag.name)
+    return True
 
 
 def _is_paired(state: State, tag: Tag) -> bool:

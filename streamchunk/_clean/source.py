@@ -16,6 +16,7 @@ MAX_DROPPED = 262_144  # characters; a construct that has not closed by then is 
 MAX_INLINE = 4096  # characters in a link's text, a code span or a pair of doubtful tags
 LOOKBEHIND = 64  # characters that stay readable before the position
 _LONGEST_MATCH = 64
+_NEAR = 16
 
 _PARAGRAPH_END = re.compile(
     r"\n[ \t>]*(?:\n|#{1,6}[ \n]|```|~~~|[-*+] |1[.)] |(?:-+|=+)[ \t]*\n|:::|///|\|)"
@@ -52,6 +53,10 @@ class Source:
 
     def before(self, index: int) -> str:
         return self.text[index - 1] if index else "\n"
+
+    def starts_line(self, index: int) -> bool:
+        """Only blanks or a tag are before it."""
+        return self.text[max(0, index - _NEAR) : index].rstrip(" \t")[-1:] in "\n\f>"
 
     def line_end(self, index: int, limit: int = LINE_HEAD) -> int:
         """Where the line ends, or `index + limit` if it is longer."""

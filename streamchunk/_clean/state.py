@@ -84,6 +84,7 @@ class State:
         self.is_line_end_owed = False  # a page marker may yet interrupt its sentence
         self.is_after_page = False  # nothing has been written since a page marker
         self.in_layout_table = False
+        self.last_table: tuple[int, list[str]] = (0, [])  # where it was written to, and its header
         self._has_labels_to_write = False
 
     @property
@@ -171,9 +172,12 @@ class State:
         if self._has_labels_to_write and with_labels:
             self._write_labels()
         is_owed = self.blanks or self.containers or self.has_page_markers
+        had_blanks = self.blanks
         if is_owed and (prefix := self._start_line(self.containers)):
             text = self.source.text
-            if text.endswith(prefix, 0, index) and len(prefix) <= LOOKBEHIND:
+            # A quote's blank line is placed at the index, so nothing after it may end earlier.
+            may_copy = len(prefix) <= LOOKBEHIND and not (had_blanks and ">" in prefix)
+            if may_copy and text.endswith(prefix, 0, index):
                 self.writer.copy(index - len(prefix), index)
             else:
                 low = max(0, index - LOOKBEHIND)

@@ -25,11 +25,14 @@ class Table:
     def __init__(self) -> None:
         self.has_body = False
         self._header: list[list[str]] = []
+        self._names: list[str] = []  # the header's rows, merged
         self._header_place: Place = (0, 0, 1, 1)
 
     def add(self, state: State, cells: list[str], place: Place, is_header: bool = False) -> None:
         if not any(cells):
             return
+        if not (self.has_body or self._header or is_header):
+            self._resume(state, cells)
         if not self.has_body:
             if not self._header or (is_header and len(self._header) < _MAX_HEADER_ROWS):
                 first = self._header_place if self._header else place
@@ -39,7 +42,7 @@ class Table:
             self._write_header(state, len(cells))
         if len(cells) > self.columns:  # or a renderer would lose them
             last = self.columns - 1
-            cells[last:] = [" ".join(dict.fromkeys(filter(None, cells[last:])))]
+            cells[last:] = [" ".join(filter(None, cells[last:]))]
         state.blanks = 0
         state.write_line(_row(cells), place)
 
@@ -49,16 +52,26 @@ class Table:
     def close(self, state: State) -> None:
         if self._header and not self.has_body:
             self._write_header(state, 0)
+        if self.has_body and state.is_top_level:
+            state.last_table = state.writer.length, self._names
         state.blanks = 1
+
+    def _resume(self, state: State, cells: list[str]) -> None:
+        """Converters open a new table on each page, and only the first has the header."""
+        end, names = state.last_table
+        is_next = state.is_after_page and end == state.writer.length and state.is_top_level
+        if is_next and len(cells) == len(names) and cells != names:
+            if not any(container.label for container in state.containers):
+                self.has_body, self.columns, self._names = True, len(names), names
 
     def _write_header(self, state: State, columns: int) -> None:
         self.has_body, self.columns = True, max(columns, *map(len, self._header))
-        merged = [
+        self._names = [
             " ".join(dict.fromkeys(row[n] for row in self._header if n < len(row) and row[n]))
             for n in range(self.columns)
         ]
         state.blanks = 1
-        state.write_line(_row(merged), self._header_place)
+        state.write_line(_row(self._names), self._header_place)
         state.write_line("|" + "---|" * self.columns, self._header_place)
 
 

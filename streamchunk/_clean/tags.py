@@ -24,7 +24,9 @@ _NEXT_IN_TAG = re.compile(r"""[<>"'{]|\n[ \t]*[\n#]""")
 _BARE = re.compile(r"(?:\s+(?>[\w:@#.-]+)(?:\s*=(?:\s*+[^\s`]++)?+)?+)*\s*/?")
 _BARE_ATTRIBUTE = re.compile(r"([\w:@#.-]+)(?:\s*=\s*(\S*))?")
 _QUOTE_ENDS = {mark: re.compile(rf"{mark}|\n[ \t]*\n") for mark in "\"'"}
-_LITERAL = re.compile(r"""\{\s*(["'`])([^"'`]*)\1\s*\}""")
+_LITERAL = re.compile(r"""\{\s*(?:(["'`])((?:(?!\1).)*)\1|(<.*>)|(-?[\d.]+|false))\s*\}""", re.S)
+_FRAGMENT = re.compile("</?>")
+_HEADING = re.compile(r"\n[ \t]*#{1,6} ")
 _SHORTCODE = re.compile(r"\{\{[<%]-?\s*(/?)\s*([\w./-]*\w)([^{}]*?)(/?)\s*[>%]\}\}")
 _ARGUMENT = re.compile(r"""(?:([\w-]+)=)?(?:"([^"]*)"|`([^`]*)`|([^\s"`]+))""")
 
@@ -64,7 +66,8 @@ def read_tag(source: Source, index: int) -> Tag | None:
             if (end := script_end(source, mark.start(), is_statement=False)) is None:
                 return None
             literal = _LITERAL.fullmatch(text, mark.start(), end)
-            attributes[key], position = literal[2] if literal else "\n", end
+            value = literal and (literal[2] or _FRAGMENT.sub("", literal[3] or "") or literal[4])
+            attributes[key], position = value or "\n", end
         elif mark[0] in _QUOTE_ENDS and bare.rstrip().endswith("="):
             closer = source.find(_QUOTE_ENDS[mark[0]], mark.end(), MAX_DROPPED)
             if not closer or closer[0] != mark[0]:
@@ -81,9 +84,17 @@ def is_surely_markup(source: Source, tag: Tag) -> bool:
         return True
     if tag.name in _NEVER_TEXT and not tag.attributes:
         return True
-    return is_closed(source, tag, source.line_end(tag.end)) or is_closed(
-        source, tag, source.paragraph_end(tag.end)
-    )
+    end = source.line_end(tag.end)
+    if is_closed(source, tag, end):
+        return True
+    if end == tag.end and source.starts_line(end - len(tag.name) - 2):
+        return is_closed_in_section(source, tag)
+    return is_closed(source, tag, source.paragraph_end(tag.end))
+
+
+def is_closed_in_section(source: Source, tag: Tag) -> bool:
+    heading = source.find(_HEADING, tag.end, MAX_INLINE)
+    return is_closed(source, tag, heading.start() if heading else tag.end + MAX_INLINE)
 
 
 def is_closed(source: Source, tag: Tag, stop: int) -> bool:

@@ -13,7 +13,7 @@ _THINK = re.compile(r"<think(?:ing)?>")
 _THINK_END = re.compile(r"</think(?:ing)?>")
 _WRAPPER = re.compile(r"(```+|~~~+) ?(?i:markdown|md)[ \t]*\n")
 _FENCE = re.compile(r" {0,3}(`{3,}+(?=[^`]*\Z)|~{3,}+)[ \t]*([^\n]*)")
-_FENCE_START = re.compile(r"\n {0,3}(?:```|~~~)")
+_FENCE_START = re.compile(r"\n {0,3}(?=```|~~~)")
 _BLANK_OR_END = re.compile(r"[ \t]*(?:\n|\Z)")
 
 
@@ -79,7 +79,10 @@ class Wrappers(Rewriter):
             return True
         if source.match(_BLANK_OR_END, end + 1) or source.match(_WRAPPER, end + 1):
             return True
-        return not source.find(_FENCE_START, end, MAX_DROPPED)
+        if not (start := source.find(_FENCE_START, end, MAX_DROPPED)):
+            return True
+        following = source.match(_FENCE, start.end())
+        return bool(following and following[2].strip())  # with a language, it closes nothing
 
     def _pass(self, end: int) -> None:
         self._parts.append(self._source.text[self._index : end])

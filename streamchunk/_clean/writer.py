@@ -5,16 +5,22 @@ from __future__ import annotations
 from .._text.rewriter import Place, SourceMap
 from .source import Source
 
+_TAIL = 12
+
 
 class Writer:
     def __init__(self, source: Source, source_map: SourceMap) -> None:
         self.length = 0
-        self.last = "\n"  # character
+        self.tail = "\n"  # the last few characters
         self._source = source
         self._map = source_map
         self._parts: list[str] = []
         self._line = 1
         self._follows = 0  # the source position at which a copy needs no new entry in the map
+
+    @property
+    def last(self) -> str:
+        return self.tail[-1]
 
     def copy(self, start: int, end: int) -> None:
         source = self._source
@@ -32,7 +38,7 @@ class Writer:
         if text:
             self._parts.append(text)
             self.length += len(text)
-            self.last = text[-1]
+            self.tail = text[-_TAIL:] if len(text) >= _TAIL else (self.tail + text)[-_TAIL:]
             self._line += text.count("\n")
             self._follows = -1
 
