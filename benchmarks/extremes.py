@@ -1,6 +1,6 @@
 """Inputs built to stall a chunker, for every strategy and unit, under caps on memory and time.
 
-    python benchmarks/extremes.py [--length N] [--only TEXT] [--jobs N]
+    python benchmarks/extremes.py [--length N] [--only TEXT...] [--jobs N]
 
 Ten times the input may take at most 13 times the time, whole and in small pushes, and streaming
 may hold hardly more memory. Prints each case that misses, and exits with 1 if there is one.
@@ -66,6 +66,7 @@ INPUTS = {
     "deep components": ("", '<Step title="A">\n' * 200 + "a\n"),
     "huge spans": ("<table>", "<tr><td colspan=999999999 rowspan=999999999>a"),
     "open math": ("", "$$ a \\begin{b} \\( c $d\n"),
+    "open code tabs": ("", '{{< tab lang="go" >}}\n<button>\n\n'),
     "open thought": ("<think>", "word "),
     "unspaced": ("", "窑温很高"),
 }
@@ -169,10 +170,10 @@ def cap():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--length", type=int, default=20_000, help="of the shorter input")
-    parser.add_argument("--only", default="", help="cases whose description holds this text")
+    parser.add_argument("--only", nargs="*", default=[], help="texts that a case must all hold")
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    chosen = [case for case in cases() if arguments.only in str(case)]
+    chosen = [case for case in cases() if all(text in str(case) for text in arguments.only)]
     results, missed = [], 0
     with ProcessPoolExecutor(arguments.jobs, initializer=cap) as pool:
         measured = pool.map(measure, chosen, itertools.repeat(arguments.length))
