@@ -60,6 +60,10 @@ def clean(document, **options):
         ("<table><tr><td>a<tr><td>1<tr><td>2<td>2</table>", "| a |\n|---|\n| 1 |\n| 2 2 |"),
         ("<table><tr><td>a<tr><td>1<tr><td colspan=3>2</table>", "| a |\n|---|\n| 1 |\n| 2 |"),
         ("```md\na\n```\nRun:\n\n```sh\nb\n```", "a\n\nRun:\n\n```sh\nb\n```"),
+        ("<Info>a\nb</Info> c", "**Info**\n\na\nb\n\nc"),
+        ("import A from 'a'; import B from 'b'\nexport type C = {\n}\n\nText", "Text"),
+        ("$$\na\n$$ (1)\n\n$$\nb\n=\n$$", "$$\na\n$$\n\n(1)\n\n$$\nb\n=\n$$"),
+        ("\\begin{a}\n[b]()\n\nIt is a\n\\end{a}.", "\\begin{a}\n[b]()\n\nIt is a\n\\end{a}\n\n."),
         ("<Tab>\n    ```\n    a\n</Tab>", "```\na\n</Tab>\n```"),
         ("export default function A() {\n  return <b>it's</b>\n\n}\n\nText", "Text"),
         (

@@ -80,10 +80,12 @@ def _is_block(state: State, tag: Tag) -> bool:
         return False
     if _is_alone(state, tag):
         return True
-    if tag.is_empty or (state.in_paragraph and tag.name.lower() not in TYPES):
+    if not tag.is_empty and tag.name.lower() in TYPES:
+        return True
+    if tag.is_empty or state.in_paragraph:
         return False
     if not is_closed_in_section(source, tag):
-        return tag.name.lower() in TYPES or any(tag.attributes.values())
+        return any(tag.attributes.values())
     # As in `<Badge>New</Badge> in this release`, it may be only the start of a sentence.
     closer = source.text.index(f"</{tag.name}>", tag.end) + len(tag.name) + 3
     return bool(source.match(_ALONE, closer))

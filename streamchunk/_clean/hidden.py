@@ -25,11 +25,12 @@ _ENDS = {
 }
 _EMPTY_SVG = re.compile(r"<svg[^<>]*/>")
 _IMPORT = re.compile(
-    r"""import\s+(?:(?:type )?(?:[\w$]+,?\s*)?(?:\{[^{}]*\}|\* as [\w$]+)?\s*from\s*)?"""
-    r"""(["'])[^"'\n]+\1(?: (?:with|assert) \{[^{}]*\})?;?[ \t]*(?://.*)?(?=\n|\Z)"""
+    r"""(?:import\s+(?:(?:type )?(?:[\w$]+,?\s*)?(?:\{[^{}]*\}|\* as [\w$]+)?\s*from\s*)?"""
+    r"""(["'])[^"'\n]+\1(?: (?:with|assert) \{[^{}]*\})?;?[ \t]*)++(?://.*)?(?=\n|\Z)"""
 )
 _EXPORT = re.compile(
     r"export (?:(?:const|let|var) (?:[\w$]+ ?[=:]|[{\[])|\{|\* (?:from|as) "
+    r"|type \w+ = |interface \w+ \{"
     r"|(?:default )?(?:(?:async )?function[ *][\w$ ]*\(|class \w+ (?:extends|\{))"
     r"|default (?:[({\[<]|[\w$]+(?:\(|;?\n)))"
 )

@@ -22,9 +22,10 @@ def formula(state: State) -> bool:
     if not (opener := source.match(_OPENER, start)) or not (end := _end(state, opener)):
         return False
     text = source.text
-    if not source.match(_LINE_END, end) and (opener[0] != "\\[" or "\n" not in text[start:end]):
+    is_display = "\n" in text[start:end] and (opener[0] != "$$" or source.starts_line(end - 2))
+    if not source.match(_LINE_END, end) and not is_display:
         return False  # it is part of a sentence
-    if _PROSE.search(text, start, end):
+    if not opener[0].endswith("}") and _PROSE.search(text, start, end):
         return False
     state.start_block(apart=True)
     first, *lines = text[start:end].split("\n")
