@@ -73,6 +73,8 @@ INPUTS = {
 # Even the shorter input must hold several chunks, or only the longer one would be cut at all.
 UNITS = {"words": 60, "approx-tokens": 80, "chars": 400, "tokens": 100}
 LONGER = {"word": 8, "json": 8, "almost gaps": 40, "long comments": 40}
+# Under `clean`, the 65,536 characters that are held cost more memory and less time than the rest.
+LONGER_CLEANED = LONGER | {"table": 4, "open cells": 4, "front matter": 12}
 STRATEGIES = [
     *({"strategy": name} for name in "window hybrid hierarchical sentence parent_child".split()),
     *({"strategy": name} for name in "adaptive recursive fixed delimiter".split()),
@@ -153,7 +155,7 @@ def time_ratio(chunker, short, long, step, rounds=7):
 def measure(case, length):
     options, name = case
     chunker = create_chunker(**options)
-    length *= LONGER.get(name, 1)
+    length *= (LONGER_CLEANED if options.get("markup") == "clean" else LONGER).get(name, 1)
     short, long = document(name, length), document(name, 10 * length)
     run(chunker, short, 4096)  # imports and first uses would flatter the ratio
     whole, _ = time_ratio(chunker, short, long, len(long))

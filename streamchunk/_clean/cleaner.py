@@ -14,7 +14,7 @@ from . import admonitions, blocks, elements, headings, math, mdx, tables
 from .inference import Levels
 from .inline import MARKS
 from .marks import Mark
-from .source import MAX_INLINE, Source
+from .source import Source
 from .state import BLOCK, CODE, LINE, TAG, TEXT, State
 from .tags import BLOCKS, Tag
 from .writer import Writer
@@ -60,7 +60,6 @@ _PLAIN_TEXT = re.compile(rf"(?>(?:[^{MARKS}!\n]++|`[^`\n]{{1,400}}+`(?=[^`])|!(?
 _PLAIN_FENCE = r"```[\w, -]{0,64}\n(?>(?:(?![ \t]*```)[^\n]*+\n)*)```\n"
 _PLAIN_BLOCK = rf"(?:(?>(?:{_PLAIN_LINE})+)|{_PLAIN_FENCE})(?=\n)"
 _PLAIN_BLOCKS = re.compile(rf"{_PLAIN_BLOCK}(?>(?:\n{_PLAIN_BLOCK})*)")
-_RETRY_SHARE = 16  # of what a long construct holds, that must be new before it is tried again
 
 
 class Cleaner(Rewriter):
@@ -72,21 +71,17 @@ class Cleaner(Rewriter):
         self._page_marker = plan.page_marker
         self._page = 1
         self._skips_blanks = False
-        self._held = 0  # characters, when a rule last had to wait
 
     def feed(self, text: str, final: bool) -> str:
         source, state = self._source, self._state
         if "\0" in text or not text.isascii():
             text = _UNSTORABLE.sub("\ufffd", text)
-        source.text, source.final = source.text + text + "\n" * final, final
-        fresh = len(source.text) - state.index - self._held
-        if self._held > MAX_INLINE and fresh * _RETRY_SHARE < self._held and not final:
+        if not source.extend(text + "\n" * final, final):
             return ""
         try:
             self._run()
         except NeedMoreText:
             pass
-        self._held = len(source.text) - state.index
         if final:
             state.end_line()
             state.matched = 0

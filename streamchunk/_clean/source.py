@@ -17,6 +17,7 @@ MAX_INLINE = 4096  # characters in a link's text, a code span or a pair of doubt
 LOOKBEHIND = 64  # characters that stay readable before the position
 _LONGEST_MATCH = 64
 _NEAR = 16
+_RETRY_SHARE = 16  # of what a long construct holds, that must be new before it is tried again
 
 _PARAGRAPH_END = re.compile(
     r"\n[ \t>]*(?:\n|#{1,6}[ \n]|```|~~~|[-*+] |1[.)] |(?:-+|=+)[ \t]*\n|:::|///|\|)"
@@ -31,6 +32,19 @@ class Source:
         self.unbalanced_until = 0
         self._absent: dict[re.Pattern[str], tuple[int, int]] = {}  # so that no search is repeated
         self._line_index, self._line = 0, 1
+        self._fresh: list[str] = []  # not yet in `text`
+        self._fresh_length = 0
+
+    def extend(self, text: str, final: bool) -> bool:
+        """False if too little is new to try a long, undecided construct again."""
+        self._fresh.append(text)
+        self._fresh_length += len(text)
+        held = len(self.text) - LOOKBEHIND
+        if held > MAX_INLINE and self._fresh_length * _RETRY_SHARE < held and not final:
+            return False
+        self.text, self.final = self.text + "".join(self._fresh), final
+        self._fresh, self._fresh_length = [], 0
+        return True
 
     def release(self, index: int) -> int:
         """Let go of the text before an index, and return what that index now is."""

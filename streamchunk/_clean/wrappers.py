@@ -30,7 +30,8 @@ class Wrappers(Rewriter):
         if self._is_done:
             return text
         source = self._source
-        source.text, source.final = source.text + text, final
+        if not source.extend(text, final):
+            return ""
         try:
             while self._index < len(source.text) and not self._is_done:
                 self._read_line() if self._wrapper else self._read_start()
