@@ -1,16 +1,17 @@
-"""An ingestion worker: a URL, chunked as it downloads, embedded, and upserted into LanceDB.
+"""A folder or a URL into LanceDB, and a question out as a cited context.
 
     pip install httpx lancedb sentence-transformers
-    python examples/ingest.py URL DATABASE "a question"
+    python examples/ingest.py FOLDER_OR_URL DATABASE "a question"
 
-Run it again and it embeds only what changed. Every step can be repeated, so a run that was
-killed is mended by the next.
+Run it again and it embeds only new text. Every step can be repeated, so a run that was killed is
+mended by the next.
 """
 
-import asyncio
 import json
+import os
 import sys
-from contextlib import aclosing
+from collections import Counter
+from itertools import islice
 
 import httpx
 import lancedb
@@ -20,14 +21,17 @@ from lancedb.rerankers import RRFReranker
 from sentence_transformers import SentenceTransformer
 
 from streamchunk import Chunk, HybridChunker
-from streamchunk.helpers import batched, citation, compare
+from streamchunk.context import assemble
+from streamchunk.helpers import citation
+from streamchunk.sync import chunk_folder, diff
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-BATCH = 16
+TOKENIZER = f"hf:{MODEL}"
+BATCH, HITS, BUDGET = 16, 8, 600
 SCHEMA = pa.schema(
     {
         "uuid": pa.string(),
-        "doc_id": pa.string(),
+        "origin": pa.string(),
         "text": pa.string(),
         "chunk": pa.string(),
         "vector": pa.list_(pa.float32(), 384),
@@ -39,66 +43,77 @@ def quoted(text):
     return "'" + text.replace("'", "''") + "'"
 
 
-async def ingest(url, table, model):
-    rows = await table.query().where(f"doc_id = {quoted(url)}").select(["uuid", "vector"]).to_list()
-    stored = {row["uuid"]: row["vector"] for row in rows}
-    seen, embedded = set(), 0
-
-    chunker = HybridChunker(size=256, tokenizer=f"hf:{MODEL}")
-    async with httpx.AsyncClient() as client, client.stream("GET", url) as response:
+def read_chunks(origin):
+    chunker = HybridChunker(size=256, tokenizer=TOKENIZER, markup="clean")
+    if not origin.startswith(("http://", "https://")):
+        yield from chunk_folder(chunker, origin, title_from="name")
+        return
+    with httpx.stream("GET", origin, follow_redirects=True, timeout=120) as response:
         response.raise_for_status()
-        chunks = chunker.astream(response.aiter_bytes(), doc_id=url)
-        async with aclosing(batched(chunks, BATCH)) as batches:
-            async for batch in batches:
-                added, kept, _ = compare(stored, (c for c in batch if c.uuid not in seen))
-                vectors = await asyncio.to_thread(model.encode, [c.text for c in added])
-                # A kept chunk is written again, since its position may have moved.
-                pairs = [*zip(added, vectors, strict=True), *((c, stored[c.uuid]) for c in kept)]
-                await upsert(table, pairs)
-                seen.update(chunk.uuid for chunk in batch)
-                embedded += len(added)
-                print(f"stored {len(seen)}", flush=True)
-
-    # Only now: a download that broke off has raised, and deleted nothing.
-    if vanished := stored.keys() - seen:
-        await table.delete(f"uuid IN ({', '.join(map(quoted, vanished))})")
-    await table.create_index("text", config=FTS(), replace=True)
-    print(f"embedded {embedded}, kept {len(seen) - embedded}, deleted {len(vanished)}")
+        yield from chunker.stream(response.iter_bytes(), doc_id=origin)
 
 
-async def upsert(table, pairs):
+def ingest(origin, table, model):
+    ours = f"origin = {quoted(origin)}"  # so that one database can hold several
+
+    def select(column, uuids=None):
+        where = f"{ours} AND uuid IN ({', '.join(map(quoted, uuids))})" if uuids else ours
+        rows = table.search().where(where).select(["uuid", column]).limit(None).to_list()
+        return {row["uuid"]: row[column] for row in rows}
+
+    old = (Chunk.from_dict(json.loads(row)) for row in select("chunk").values())
+    changes, counts = diff(old, read_chunks(origin)), Counter()
+    while batch := list(islice(changes, BATCH)):
+        if written := [change for change in batch if change.chunk]:
+            stored = select("vector", [change.vector_from or change.uuid for change in written])
+            vectors = {c.chunk.text: stored.get(c.vector_from or c.uuid) for c in written}
+            new = [text for text, vector in vectors.items() if vector is None]
+            vectors.update(zip(new, model.encode(new).tolist(), strict=True))
+            upsert(table, origin, [change.chunk for change in written], vectors)
+            counts.update(embedded=len(new), written=len(written))
+            print(f"stored {counts['written']}", flush=True)
+        # These come last: a download that broke off has raised, and deleted nothing.
+        if gone := [change.uuid for change in batch if change.action == "delete"]:
+            table.delete(f"{ours} AND uuid IN ({', '.join(map(quoted, gone))})")
+            counts.update(deleted=len(gone))
+    table.create_index("text", config=FTS(), replace=True)
+    print(", ".join(f"{name} {counts[name]}" for name in ("embedded", "written", "deleted")))
+
+
+def upsert(table, origin, chunks, vectors):
     rows = [
         {
             "uuid": chunk.uuid,
-            "doc_id": chunk.doc_id,
+            "origin": origin,
             "text": chunk.text,
             "chunk": json.dumps(chunk.to_dict()),
-            "vector": list(vector),
+            "vector": vectors[chunk.text],
         }
-        for chunk, vector in pairs
+        for chunk in chunks
     ]
-    merge = table.merge_insert("uuid").when_matched_update_all().when_not_matched_insert_all()
-    await merge.execute(pa.Table.from_pylist(rows, SCHEMA))
+    merge = table.merge_insert(["origin", "uuid"]).when_matched_update_all()
+    merge.when_not_matched_insert_all().execute(pa.Table.from_pylist(rows, SCHEMA))
 
 
-async def answer(question, table, model):
-    query = table.query().nearest_to(model.encode(question)).nearest_to_text(question)
-    for row in await query.rerank(RRFReranker()).limit(3).to_list():
-        chunk = Chunk.from_dict(json.loads(row["chunk"]))
-        passage = f"{citation(chunk)}\n{chunk.body}"
-        # A downloaded document must not be able to send escape sequences to the terminal.
-        print("\n" + "".join(c if c.isprintable() or c in "\n\t" else "?" for c in passage))
+def answer(question, table, model):
+    query = table.search(query_type="hybrid").vector(model.encode(question)).text(question)
+    rows = query.rerank(RRFReranker()).limit(HITS).to_list()
+    hits = [Chunk.from_dict(json.loads(row["chunk"])) for row in rows]
+    context = assemble(hits, BUDGET, tokenizer=TOKENIZER)
+    sources = [f"{each.number:>3}  {citation(each, pages=True)}" for each in context.passages]
+    shown = "\n".join(["", context.text, "", *sources])
+    # A downloaded document must not be able to send escape sequences to the terminal.
+    print("".join(c if c.isprintable() or c in "\n\t" else "?" for c in shown))
 
 
-async def main(url, folder, question):
+def main(origin, database, question):
     model = SentenceTransformer(MODEL)
-    database = await lancedb.connect_async(folder)
-    table = await database.create_table("chunks", schema=SCHEMA, exist_ok=True)
-    await ingest(url, table, model)
-    await answer(question, table, model)
+    table = lancedb.connect(database).create_table("chunks", schema=SCHEMA, exist_ok=True)
+    ingest(os.path.realpath(origin) if os.path.isdir(origin) else origin, table, model)
+    answer(question, table, model)
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 4:
         sys.exit(__doc__)
-    asyncio.run(main(*sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
@@ -213,6 +213,16 @@ class Chunk:
     def __repr__(self) -> str:
         shown = self.text if len(self.text) <= 60 else self.text[:57] + "..."
         return f"Chunk(id={self.id!r}, kind={self.kind!r}, size={self.size}, text={shown!r})"
+
+
+def checked_chunks(name: str, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    expected = f"{name} must be an iterable of chunks (see Chunk.from_dict)"
+    if not isinstance(chunks, Iterable):
+        raise option_error(TypeError, f"{expected}, not {describe(chunks)}")
+    for chunk in chunks:
+        if not isinstance(chunk, Chunk):
+            raise option_error(TypeError, f"{expected}, but holds {describe(chunk)}")
+        yield chunk
 
 
 class _StoredRow:

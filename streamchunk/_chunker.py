@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import partial
@@ -18,9 +17,7 @@ from ._metadata import freeze
 from ._settings import checks
 from ._settings.adaptive import Adaptive
 from ._settings.plan import Cutting, Plan
-from ._size import Measure
-from ._size.characters import Characters
-from ._size.words import ApproximateTokens, Words
+from ._size.units import make_measure, spelt_out
 from ._text.decoder import check_encoding
 
 Metadata = Mapping[str, Any] | None
@@ -48,7 +45,7 @@ class Chunker:
         if not hasattr(self, "strategy"):
             raise WrongTypeError("Chunker is a base type: use WindowChunker() or create_chunker()")
         size, default_unit, overlap = self._defaults
-        unit = self._check_unit(default_unit)
+        unit = checks.unit(self.unit, self.tokenizer, default_unit)
         if self.size is not None:
             size = checks.integer("size", self.size, 1)
         elif unit != default_unit:
@@ -61,35 +58,15 @@ class Chunker:
         keywords = checks.integer("keywords", self.keywords, 0)
         self._set(size=size, unit=unit, overlap=overlap, keywords=keywords)
 
+        if unit == "tokens":
+            self._set(tokenizer=spelt_out(self.tokenizer))
+        measure = make_measure(unit, self.tokenizer)
         units = checks.overlap_units(overlap or 0, size or 0)
-        plan = self._make_plan(
-            Plan(Cutting.WORDS, self._make_measure(), size or 0, units, keywords)
-        )
+        plan = self._make_plan(Plan(Cutting.WORDS, measure, size or 0, units, keywords))
         self._set(_plan=plan)
 
     def _set(self, **values: object) -> None:
         self.__dict__.update(values)
-
-    def _check_unit(self, default: str) -> str:
-        if self.unit is None:
-            return default if self.tokenizer is None else "tokens"
-        unit = checks.choice("unit", self.unit, checks.UNITS)
-        if self.tokenizer is not None and unit != "tokens":
-            checks.refuse("unit", "'tokens' when a tokenizer is given", unit)
-        return unit
-
-    def _make_measure(self) -> Measure:
-        if self.unit == "chars":
-            return Characters()
-        if self.unit != "tokens":
-            return Words() if self.unit == "words" else ApproximateTokens()
-        from ._size.tokenizers import load_tokens
-
-        tokenizer = "cl100k_base" if self.tokenizer is None else self.tokenizer
-        self._set(
-            tokenizer=os.fspath(tokenizer) if isinstance(tokenizer, os.PathLike) else tokenizer
-        )
-        return load_tokens(self.tokenizer)
 
     def _make_plan(self, plan: Plan) -> Plan | Adaptive:
         """Check the strategy's own options, and add them to the common ones."""
@@ -112,13 +89,20 @@ class Chunker:
         return partial(type(self), **self._options()), ()
 
     def incremental(
-        self, *, doc_id: str = "doc", metadata: Metadata = None, encoding: str | None = None
+        self,
+        *,
+        doc_id: str = "doc",
+        metadata: Metadata = None,
+        encoding: str | None = None,
+        title: str | None = None,
     ) -> IncrementalChunker:
         """An object with `push` and `finish`, for one document."""
         if not isinstance(doc_id, str):
             checks.refuse("doc_id", "a string", doc_id)
+        if title is not None and not hasattr(self, "heading_level"):
+            raise OptionError(f"the strategy {self.strategy!r} has no headings, so takes no title")
         origin = Origin(doc_id, self.strategy, freeze(metadata))
-        return IncrementalChunker(self._plan, origin, check_encoding(encoding))
+        return IncrementalChunker(self._plan, origin, check_encoding(encoding), checks.title(title))
 
     def chunk(
         self,
@@ -127,10 +111,11 @@ class Chunker:
         doc_id: str = "doc",
         metadata: Metadata = None,
         encoding: str | None = None,
+        title: str | None = None,
         sink: Callable[[Chunk], object] | None = None,
     ) -> list[Chunk]:
         """The chunks of a whole document; with a `sink`, those delivered until it cancelled."""
-        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding)
+        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding, title=title)
         if sink is None:
             return engine._collect(engine._accept(document), True)
         check_sink(sink)
@@ -153,9 +138,10 @@ class Chunker:
         doc_id: str = "doc",
         metadata: Metadata = None,
         encoding: str | None = None,
+        title: str | None = None,
     ) -> Iterator[Chunk]:
         """Chunks from an iterable of pieces or an open file, each as soon as it is final."""
-        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding)
+        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding, title=title)
         return _iterate(engine, read_pieces(pieces))
 
     def astream(
@@ -165,9 +151,10 @@ class Chunker:
         doc_id: str = "doc",
         metadata: Metadata = None,
         encoding: str | None = None,
+        title: str | None = None,
     ) -> AsyncGenerator[Chunk, None]:
         """`stream` for an async iterable, which is closed if the chunks end early."""
-        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding)
+        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding, title=title)
         return stream_chunks(engine, pieces)
 
 

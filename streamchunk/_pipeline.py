@@ -15,6 +15,7 @@ from ._cut.reader import Reader
 from ._cut.sections import Sections, Waiting
 from ._markdown.document import Document
 from ._markdown.front_matter import FrontMatter
+from ._markdown.headings import Section
 from ._metadata import FrozenDict
 from ._settings.adaptive import SAMPLE, Adaptive
 from ._settings.plan import Plan
@@ -30,10 +31,11 @@ if TYPE_CHECKING:
 class Pipeline:
     """Text to `chunks`, where those made before an error stay."""
 
-    def __init__(self, plan: Plan | Adaptive, origin: Origin) -> None:
+    def __init__(self, plan: Plan | Adaptive, origin: Origin, title: str) -> None:
         self.chunks: list[Chunk] = []
         self._plan = plan
         self._origin = origin
+        self._title = title
         self._front_matter = FrontMatter()
         self._cleaner: Cleaner | None = None
         self._rewriters = list(self._choose_rewriters())
@@ -56,7 +58,7 @@ class Pipeline:
         if plan.cleans:
             from ._clean.cleaner import Cleaner  # its patterns take a while to compile
 
-            self._cleaner = Cleaner(plan, has_title=lambda: bool(self._front_matter.title))
+            self._cleaner = Cleaner(plan, lambda: bool(self._title or self._front_matter.title))
             yield self._cleaner
 
     def feed(self, text: str, final: bool) -> Waiting | None:
@@ -87,7 +89,14 @@ class Pipeline:
         if plan.parent_size:
             stage = Children(plan, document, stage, _merging(plan, document, stage))
         stage = _merging(parent_plan(plan), document, stage)
-        return reader, Sections(plan, document, front_matter.title, stage)
+        return reader, Sections(plan, document, self._top_section(), stage)
+
+    def _top_section(self) -> Section:
+        """The caller's title stands above every heading; the front matter's is like an H1."""
+        if self._title:
+            return Section(None, 0, (self._title,))
+        title = self._front_matter.title
+        return Section(Section(), 1, (title,)) if title else Section()
 
     def _count(self, plan: Plan, whole: str) -> int:
         chunks: list[Chunk] = []

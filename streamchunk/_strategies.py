@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from ._chunker import Chunker
 from ._errors import OptionError, UnknownOptionError, describe
+from ._markdown.anchors import RULES, Slug
 from ._settings import checks
 from ._settings.adaptive import Adaptive
 from ._settings.plan import Cutting, Plan, Prefix
@@ -24,9 +25,10 @@ class _MarkdownChunker(Chunker):
     page_marker: str | re.Pattern[str] | bool | None = None
     markup: str = "keep"
     infer_headings: bool = False
+    slug: Slug = "github"
 
     _markups: ClassVar[tuple[str, ...]] = ("keep", "clean")
-    _added: ClassVar[tuple[str, ...]] = ("markup", "infer_headings")
+    _added: ClassVar[tuple[str, ...]] = ("markup", "infer_headings", "slug")
 
     def _markdown(self, plan: Plan, cutting: Cutting) -> Plan:
         if not isinstance(self.prefix, bool) and not callable(self.prefix):
@@ -36,7 +38,10 @@ class _MarkdownChunker(Chunker):
             checks.refuse("infer_headings", "True or False", self.infer_headings)
         if self.infer_headings and not cleans:
             checks.refuse("markup", "'clean' when infer_headings is on", self.markup)
+        if not callable(self.slug) and not (isinstance(self.slug, str) and self.slug in RULES):
+            checks.refuse("slug", f"{', '.join(map(repr, RULES))} or a callable", self.slug)
         return plan._replace(
+            slug=self.slug,
             cleans=cleans,
             infers_headings=self.infer_headings,
             cutting=cutting,

@@ -30,6 +30,7 @@ class StreamingChunker:
         doc_id: str = "doc",
         metadata: Metadata = None,
         encoding: str | None = None,
+        title: str | None = None,
         sink: Callable[[Chunk], object] | None = None,
     ) -> None:
         if chunker is None:
@@ -38,7 +39,9 @@ class StreamingChunker:
             raise WrongTypeError(f"chunker must be a Chunker, not {type(chunker).__name__}")
         if sink is not None:
             check_sink(sink)
-        self._engine = chunker.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding)
+        self._engine = chunker.incremental(
+            doc_id=doc_id, metadata=metadata, encoding=encoding, title=title
+        )
         self._sink = sink
         self._pacer = Pacer()
 

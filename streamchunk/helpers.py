@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import AsyncGenerator, AsyncIterable, Iterable
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from urllib.parse import quote
 from uuid import UUID
 
@@ -13,6 +13,9 @@ from ._chunk import Chunk
 from ._delivery.asynchronous import ClosingGenerator, Source
 from ._errors import describe, option_error
 from ._settings.checks import integer
+
+if TYPE_CHECKING:
+    from .context import Passage
 
 __all__ = ["Changes", "batched", "citation", "citation_link", "compare", "flat_metadata"]
 
@@ -41,25 +44,36 @@ def flat_metadata(chunk: Chunk, total_chunks: int | None = None) -> dict[str, st
     }
 
 
-def citation(chunk: Chunk) -> str:
-    """`[doc_id § section]`, as plain text."""
-    return f"[{_label(chunk)}]"
+def citation(chunk: Chunk | Passage, *, pages: bool = False) -> str:
+    """`[doc_id § section]`, as plain text. `pages` adds those that it lies on, if it knows them."""
+    return f"[{_label(chunk, pages)}]"
 
 
-def citation_link(chunk: Chunk, url: str | None = None) -> str:
-    """The citation as a Markdown link to the chunk's anchor in `url`, by default its `doc_id`."""
+def citation_link(chunk: Chunk | Passage, url: str | None = None, *, pages: bool = False) -> str:
+    """The citation as a Markdown link to the chunk's anchor in `url`, by default its `doc_id`.
+
+    With `pages`, a link to a PDF leads to the page.
+    """
     if url is None:
         is_address = chunk.doc_id.startswith(("http://", "https://"))
         url = chunk.doc_id if is_address else quote(chunk.doc_id, errors="replace")
     target = quote(url, safe="%/:?#@!$&'*+,;=", errors="replace")
-    if chunk.anchor:
-        target = f"{target.partition('#')[0]}#{quote(chunk.anchor, errors='replace')}"
-    label = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(_label(chunk).split()))
+    document = target.partition("#")[0]
+    if pages and chunk.page is not None and document.partition("?")[0].lower().endswith(".pdf"):
+        target = f"{document}#page={chunk.page}"
+    elif chunk.anchor:
+        target = f"{document}#{quote(chunk.anchor, errors='replace')}"
+    label = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", " ".join(_label(chunk, pages).split()))
     return "[" + label.replace(" \\> ", " > ") + f"]({target})"
 
 
-def _label(chunk: Chunk) -> str:
-    return f"{chunk.doc_id} § {chunk.section}" if chunk.headings else chunk.doc_id
+def _label(chunk: Chunk | Passage, pages: bool) -> str:
+    label = f"{chunk.doc_id} § {' > '.join(chunk.headings)}" if chunk.headings else chunk.doc_id
+    if not pages or chunk.page is None:
+        return label
+    if chunk.end_page in (None, chunk.page):
+        return f"{label}, p. {chunk.page}"
+    return f"{label}, pp. {chunk.page}-{chunk.end_page}"
 
 
 def batched(chunks: AsyncIterable[_Item], count: int) -> AsyncGenerator[list[_Item], None]:

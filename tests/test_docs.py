@@ -15,7 +15,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS = {
     "evaluation.md": ["bm25s"],
-    "recipes.md": ["langchain_text_splitters", "llama_index.core", "pyarrow", "dask"],
+    "recipes.md": ["langchain_text_splitters", "llama_index.core", "pyarrow", "dask", "chromadb"],
 }
 
 

@@ -7,7 +7,13 @@ from contextlib import closing
 
 import pytest
 
-from streamchunk import HybridChunker, OptionError, ParentChildChunker, WindowChunker
+from streamchunk import (
+    HybridChunker,
+    OptionError,
+    ParentChildChunker,
+    WindowChunker,
+    create_chunker,
+)
 from streamchunk.evaluation import Question, QuestionError, evaluate, read_questions
 
 DOCUMENTS = {
@@ -132,6 +138,26 @@ def test_real_models_find_a_paraphrase_and_cache_embeddings(bm25, models, tmp_pa
             "UPDATE vectors SET vector = zeroblob(1536) WHERE content_hash = ?", [answer]
         )
     assert mrr(retriever="dense") < 1
+    assert mrr(retriever="dense", query_prefix="query: ", passage_prefix="passage: ") == 1
+
+
+def test_chunks_that_the_model_cuts_short_are_counted(bm25, models, cli, tmp_path):
+    pytest.importorskip("sentence_transformers")
+    (tmp_path / "d.md").write_text("# A\n" + "Kilns glow. " * 150 + "\n# B\nCats purr.")
+    (tmp_path / "q.csv").write_text("question,quote\nWho purrs?,Cats purr.")
+    flags = ["--retriever=dense", "--passage-prefix=passage: ", "--cache=.", "--strategy=hybrid"]
+    result = cli("eval", "d.md", "q.csv", "--json", *flags)
+    assert json.loads(result.out)["results"][0]["truncated"] == 1
+    cure = "--tokenizer 'hf:sentence-transformers/all-MiniLM-L6-v2' with --size 254"
+    assert f"only the start of 1 of 2 chunks; {cure} fits them" in result.err
+
+    settings = {"h": create_chunker("window", size=254, tokenizer=cure.split("'")[1])}
+    documents = {"d.md": (tmp_path / "d.md").read_text()}
+    questions = read_questions(tmp_path / "q.csv", documents)
+    options = {"retriever": "dense", "passage_prefix": "passage: ", "cache": tmp_path}
+    assert evaluate(documents, questions, settings, **options)[0].truncated == 0
+    with pytest.raises(OptionError, match="query_prefix"):
+        evaluate(documents, questions, settings, query_prefix="query: ")
 
 
 @pytest.mark.parametrize(

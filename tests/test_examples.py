@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -79,21 +80,35 @@ def test_the_ingestion_worker(models, tmp_path):
             assert process.stdout.readline() == "stored 16\n"
             process.kill()
         may_finish.set()
-        assert "embedded 24, kept 16, deleted 0" in run(
+        assert "embedded 24, written 24, deleted 0" in run(
             "ingest.py", url, tmp_path / "resumed", question
         )
 
         output = run("ingest.py", url, tmp_path / "whole", question)
-        assert f"deleted 0\n\n[{url} § Firing > Cracks]\nPots crack" in output
+        number = re.search(r"## Cracks\n\[(\d)\]\nPots crack", output)[1]
+        assert f"{number}  [{url} § Firing > Cracks]" in output
         assert rows("resumed") == rows("whole")
 
         sections[3] = sections[3].replace("softens", "bends a little")
-        assert "embedded 1, kept 39, deleted 1" in run(
+        assert "embedded 1, written 37, deleted 1" in run(
             "ingest.py", url, tmp_path / "whole", question
         )
     chunks = [json.loads(row["chunk"]) for row in rows("whole")]
     document = "# Firing\n\n" + "".join(sections)
     assert len(chunks) == 40 and all(document[c["start"] : c["end"]] == c["body"] for c in chunks)
+
+
+def test_the_ingestion_worker_on_a_folder(models, tmp_path):
+    pytest.importorskip("lancedb")
+    pytest.importorskip("sentence_transformers")
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "kiln.md").write_text("Let it [cool](x).\n\n## Cones\n\nThey bend.\n")
+    arguments = "ingest.py", docs, tmp_path / "database", "What do cones do?"
+    assert "embedded 2, written 2, deleted 0\n\n# kiln\n[1]\nLet it cool." in run(*arguments)
+    (docs / "new").mkdir()
+    (docs / "kiln.md").rename(docs / "new/kiln.md")
+    output = run(*arguments)
+    assert "embedded 0, written 2, deleted 2" in output and "[new/kiln.md § kiln > Cones]" in output
 
 
 def test_model_output_is_cancelled_at_the_budget():

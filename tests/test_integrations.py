@@ -377,3 +377,53 @@ def test_dask_with_clean_pages(tmp_path):
     (tmp_path / "a.md").write_text(TWO_PAGES)
     (chunk,) = chunk_files(PAGED, tmp_path / "a.md").compute(scheduler="sync")
     assert (chunk.body, chunk.end_page) == ("See the list for all fares.", 2)
+
+
+FRONT_MATTER = "---\naudience: all\nsource: web\nkind: note\n---\n# A\ntext"
+
+
+def test_fields_are_all_that_langchain_adds():
+    pytest.importorskip("langchain_text_splitters")
+    from streamchunk.integrations.langchain import StreamchunkSplitter
+
+    def metadata(*fields):
+        splitter = StreamchunkSplitter(CHUNKER, fields=fields)
+        return splitter.create_documents([FRONT_MATTER], [{"size": "XL"}])[0].metadata
+
+    kept = {"size": "XL", "audience": "all", "source": "web", "metadata_kind": "note"}
+    assert metadata() == kept
+    assert metadata("anchor", "size", "start_index", "total_chunks", "page") == kept | {
+        "anchor": "a", "chunk_size": 1, "start_index": FRONT_MATTER.index("text"), "total_chunks": 1,
+    }  # fmt: skip
+    for wrong in ("section", ["sektion"], [["section"]]):
+        with pytest.raises(OptionError, match="fields must"):
+            StreamchunkSplitter(fields=wrong)
+
+
+def test_langchains_index_embeds_little_after_an_edit():
+    pytest.importorskip("langchain_text_splitters")
+    from langchain_core.embeddings import DeterministicFakeEmbedding
+    from langchain_core.indexing import InMemoryRecordManager, index
+    from langchain_core.vectorstores import InMemoryVectorStore
+
+    from streamchunk.integrations.langchain import StreamchunkSplitter
+
+    splitter = StreamchunkSplitter(CHUNKER, fields=["section", "anchor"])
+    state = InMemoryRecordManager("docs"), InMemoryVectorStore(DeterministicFakeEmbedding(size=4))
+    rest = "".join(f"\n## Cone {n}\nIt bends." for n in range(50))
+    runs = [splitter.create_documents([lead + rest]) for lead in ("Lead.", "A longer\nlead.")]
+    added = [index(run, *state, cleanup="full", key_encoder="sha256")["num_added"] for run in runs]
+    assert added == [51, 1]
+
+
+def test_fields_are_all_that_llama_index_adds():
+    pytest.importorskip("llama_index.core")
+    from llama_index.core import Document
+
+    from streamchunk.integrations.llama_index import StreamchunkNodeParser
+
+    parser = StreamchunkNodeParser(fields=["section"])
+    for each in (parser, copy.deepcopy(parser), StreamchunkNodeParser.from_dict(parser.to_dict())):
+        (node,) = each.get_nodes_from_documents([Document(text=FRONT_MATTER, metadata={"v": 1})])
+        assert node.metadata.keys() == {"v", "section", "audience", "source", "metadata_kind"}
+    assert "fields" not in StreamchunkNodeParser().to_dict()

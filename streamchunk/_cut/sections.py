@@ -30,14 +30,14 @@ class Waiting(NamedTuple):
 
 
 class Sections:
-    def __init__(self, plan: Plan, document: Document, title: str, next_stage: Stage) -> None:
+    def __init__(self, plan: Plan, document: Document, top: Section, next_stage: Stage) -> None:
         self._plan = plan
         self._document = document
         self._next = next_stage
         self._cutter = make_cutter(parent_plan(plan), document)
-        self._section = Section(Section(), 1, (title,)) if title else Section()
+        self._section = top
         deepest = TOO_DEEP - 1 if plan.cleans else plan.heading_level  # the cleaner has decided
-        self._headings = HeadingReader(self._section, deepest)
+        self._headings = HeadingReader(top, deepest, plan.slug)
         self._headings_start = 0
         self._is_first = True  # nothing has been cut from the section
         self._is_uncarried = False  # its path has a title that no chunk carries yet
@@ -57,7 +57,7 @@ class Sections:
                 self._on_gap(each)
         if final:
             if self._plan.cleans and self._section.titles and not self._document.buffer.end:
-                self._emit([self._cut_title()])
+                self._emit(self._cut_title())
             self._end_section(settled, 0)
             self._next.flush()
             return None
@@ -112,12 +112,12 @@ class Sections:
         if cuts[0].kind == "heading" and self._headings_start == NEVER:
             self._next.flush()  # nothing is merged across the gap, which may follow its line
 
-    def _cut_title(self) -> Cut:
+    def _cut_title(self) -> list[Cut]:
         """The chunk of a document that has only a title. Its source is the front matter."""
         cut = self._cut_heading(self._section.titles[-1])
         end, _, line, _ = self._document.locate(0, 0)
         cut.place = 0, end, 1, max(1, line - 1)
-        return cut
+        return [cut] if end else []
 
     def _cut_heading(self, title: str = "") -> Cut:
         """The chunk of a heading with neither text nor subheadings."""

@@ -25,10 +25,12 @@ class IncrementalChunker:
     A piece of the wrong type is refused and changes nothing.
     """
 
-    def __init__(self, plan: Plan | Adaptive, origin: Origin, encoding: str | None) -> None:
+    def __init__(
+        self, plan: Plan | Adaptive, origin: Origin, encoding: str | None, title: str
+    ) -> None:
         self._encoding = encoding
         self._decoder: Decoder | None = None
-        self._pipeline: Pipeline | None = Pipeline(plan, origin)  # None once finished
+        self._pipeline: Pipeline | None = Pipeline(plan, origin, title)  # None once finished
         self._chunks = self._pipeline.chunks
         self._deferring = Deferring(plan)
         self._deferred = ""

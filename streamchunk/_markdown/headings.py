@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 from .._text.breaks import Heading
+from .anchors import Anchors, Slug
 from .inline import plain_text
 
 _EXPLICIT_ID = re.compile(r"\{:? *#([^\s{}]+)(?: [^{}]*)?\}")
@@ -17,10 +17,6 @@ _ONLY_SIMPLE_SPANS = re.compile(
     rf"(?>{_PLAIN}++|`[^\s`*][^`*]*+`(?!`)|(?<=[^\W_])_(?=[^\W_])"
     rf"|(?<![^ ])(\*\*?+)(?=[^\W_]){_PLAIN}++(?<=[^\W_])\1(?!\*))*"
 )
-_NOT_IN_SLUG = re.compile(r"[^\w -]")
-_NUMBERED = re.compile(r"(.*)-([1-9][0-9]{0,17})")
-_ASCII_NOT_IN_SLUG = bytes(code for code in range(128) if _NOT_IN_SLUG.match(chr(code)))
-_ASCII_TO_SLUG = bytes(range(256)).lower().replace(b" ", b"-")
 
 
 class Section(NamedTuple):
@@ -45,10 +41,12 @@ class Section(NamedTuple):
 class HeadingReader:
     """Reads a document's headings in order, because a repeated anchor is numbered."""
 
-    def __init__(self, above: Section, deepest: int) -> None:
+    def __init__(self, above: Section, deepest: int, slug: Slug = "github") -> None:
         self._last = above
         self._deepest = deepest
-        self._repeats: dict[str, int] = {}
+        self._anchors = Anchors(slug)
+        # The caller's title, which the first heading need not repeat.
+        self._title = above.titles[0] if above.titles and not above.level else ""
 
     def read(self, heading: Heading) -> Section | None:
         """The section that a heading starts; None if it is too deep to start one."""
@@ -58,14 +56,16 @@ class HeadingReader:
         if source[-1:] == "}" and (found := _EXPLICIT_ID.fullmatch(source, source.rfind("{"))):
             anchor = found[1]
             source = source[: found.start()]
-            self._repeats.setdefault(anchor, 0)
+            self._anchors.reserve(anchor)
         if title := plain_title(source):
-            anchor = anchor or self._number(_slug(_seen_by_github(source, title)))
+            anchor = anchor or self._anchors.make(source, title)
         if level > self._deepest:
             return None
         parent = self.resume(level - 1)
         if title:
-            self._last = Section(parent, level, (*parent.titles, title), anchor, start, end)
+            repeats = self._title and _words(title) == _words(self._title)
+            titles = (self._title,) if repeats else (*parent.titles, title)
+            self._last, self._title = Section(parent, level, titles, anchor, start, end), ""
         else:
             self._last = Section(parent, level, parent.titles, anchor or parent.anchor, start, end)
         return self._last
@@ -76,23 +76,6 @@ class HeadingReader:
             self._last = self._last.parent
         return self._last
 
-    def _number(self, slug: str) -> str | None:
-        if not slug:
-            return None
-        anchor, repeats = slug, self._repeats
-        while anchor in repeats or (anchor[-1].isdigit() and self._was_given(anchor)):
-            repeats[slug] = repeats.get(slug, 0) + 1
-            anchor = f"{slug}-{repeats[slug]}"
-            if anchor not in repeats:
-                return anchor
-        repeats[anchor] = 0
-        return anchor
-
-    def _was_given(self, anchor: str) -> bool:
-        """Numbered anchors are not stored, so that a million equal headings cost one counter."""
-        numbered = _NUMBERED.fullmatch(anchor)
-        return bool(numbered and int(numbered[2]) <= self._repeats.get(numbered[1], 0))
-
 
 def plain_title(source: str) -> str:
     if _MARKUP.search(source):
@@ -102,19 +85,6 @@ def plain_title(source: str) -> str:
     return source.strip() if is_folded else " ".join(source.split())
 
 
-def _seen_by_github(source: str, title: str) -> str:
-    """It leaves out an image's alt text, but not the space beside it."""
-    has_images = "![" in source or "<img" in source
-    return plain_text(source.strip(), alt_text=False) if has_images else title
-
-
-def _slug(title: str) -> str:
-    """GitHub's rule: lower case, hyphens for spaces, and no other punctuation or symbols."""
-    if title.isascii():
-        return title.encode().translate(_ASCII_TO_SLUG, _ASCII_NOT_IN_SLUG).decode()
-    return "".join(filter(_is_in_slug, title.lower())).replace(" ", "-")
-
-
-def _is_in_slug(character: str) -> bool:
-    category = unicodedata.category(character)
-    return category[0] in "LM" or category in ("Nd", "Nl") or character in " -_"
+def _words(title: str) -> list[str]:
+    """As a file's name would have them too."""
+    return title.casefold().replace("-", " ").replace("_", " ").split()

@@ -39,6 +39,28 @@ def choice(name: str, value: object, choices: Collection[str]) -> str:
     return value
 
 
+def unit(value: object, tokenizer: object, default: str) -> str:
+    if value is None:
+        return default if tokenizer is None else "tokens"
+    if tokenizer is not None and choice("unit", value, UNITS) != "tokens":
+        refuse("unit", "'tokens' when a tokenizer is given", value)
+    return choice("unit", value, UNITS)
+
+
+def title(value: object) -> str:
+    if not isinstance(value, str | None):
+        refuse("title", "a string", value)
+    return " ".join((value or "").split())
+
+
+def globs(name: str, value: object) -> tuple[str, ...]:
+    """One or several."""
+    several = [value] if isinstance(value, str) else value
+    if not isinstance(several, Collection) or not all(isinstance(g, str) for g in several):
+        refuse(name, "a glob or a list of globs", value)
+    return tuple(several)
+
+
 def overlap(value: Any, size: int | None) -> int | float:
     """The overlap as given, or `size - 1` with a warning if it would reach `size`."""
     if isinstance(value, float) and 0 <= value < 1:

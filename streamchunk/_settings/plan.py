@@ -7,6 +7,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from .._markdown.anchors import Slug
 from .._size import Measure
 
 Prefix = bool | Callable[[tuple[str, ...]], str]
@@ -31,6 +32,7 @@ class Plan(NamedTuple):
     markdown: bool = False
     heading_level: int = 6
     prefix: Prefix = False
+    slug: Slug = "github"
     page_marker: re.Pattern[str] | None = None
     cleans: bool = False
     infers_headings: bool = False

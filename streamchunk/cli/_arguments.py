@@ -16,6 +16,9 @@ _EXAMPLES = {
   streamchunk chunk docs --strategy hybrid --size 256 --unit tokens -o chunks.jsonl
   streamchunk chunk docs --exclude 'drafts/*' --meta doc_version=2 --jobs 4 -o chunks.parquet
   some-converter report.pdf | streamchunk chunk - --markup clean --infer-headings --pages""",
+    "diff": """\
+  streamchunk diff old.jsonl new.jsonl
+  streamchunk chunk docs -o new.jsonl && streamchunk diff old.jsonl new.jsonl -o changes.jsonl""",
     "stats": "  streamchunk stats docs --strategy hybrid --size 200",
     "view": """\
   streamchunk view guide.md -o report.html
@@ -55,6 +58,7 @@ def build_parser() -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, epilog=epilog, **style)
 
     chunk = command("chunk", "Write the chunks of files, folders or standard input.")
+    diff = command("diff", "List what an index must add, update and delete between two runs.")
     stats = command("stats", "Count and measure the chunks, without writing them.")
     view = command("view", "Make a self-contained page that shows where a document is cut.")
     evaluate = command(
@@ -69,8 +73,13 @@ def build_parser() -> argparse.ArgumentParser:
             "-j", "--jobs", type=_positive, default=1, metavar="N", help="processes to use"
         )
     view.add_argument("path", metavar="PATH", help="a file, or - for standard input")
+    view.set_defaults(include=(), exclude=())
+    diff.add_argument("old", metavar="OLD", help="the indexed chunks, in JSON Lines or Parquet")
+    diff.add_argument("new", metavar="NEW", help="the new ones; - for standard input")
+    diff.add_argument("-q", "--quiet", action="store_true", help="no summary")
+    diff.set_defaults(config=())
     _add_evaluation(evaluate)
-    for each in (chunk, view):
+    for each in (chunk, diff, view):
         each.add_argument("-o", "--output", metavar="FILE", help="appears only when complete")
     chunk.add_argument(
         "--format",
@@ -93,7 +102,13 @@ def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) 
         globs: dict[str, Any] = {"action": "append", "default": [], "metavar": "GLOB"}
         add("--include", help="take these from folders, not .md, .markdown, .mdx and .txt", **globs)
         add("--exclude", help="skip these files and folders", **globs)
+    add("--root", metavar="DIR", help="name each file as if it had been found in this folder")
     if metadata:
+        add(
+            "--title-from",
+            choices=("name", "path"),
+            help="head each document's chunks with its file's name, or its path in the folder",
+        )
         add(
             "--meta",
             action="append",
@@ -139,6 +154,7 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
     )
     add("--heading-level", type=_integer, help="the deepest heading that starts a section")
     add("--prefix", action=argparse.BooleanOptionalAction, help="put the headings before each body")
+    add("--slug", metavar="RULE", help="whose anchors: github (the default), mkdocs or vitepress")
     add("--page-marker", metavar="REGEX", help="the whole line that stands between pages")
     add(
         "--pages",
@@ -183,6 +199,8 @@ def _add_evaluation(parser: argparse.ArgumentParser) -> None:
     )
     add("--retriever", choices=("bm25", "dense", "fused"), default="bm25", help="default: bm25")
     add("--model", metavar="NAME", help="a sentence-transformers model (default: all-MiniLM-L6-v2)")
+    add("--query-prefix", metavar="TEXT", help="embedded before each question, as E5's 'query: '")
+    add("--passage-prefix", metavar="TEXT", help="and before each chunk, as E5's 'passage: '")
     add(
         "--rerank",
         nargs="?",

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
-import re
 import sys
 import time
 from collections.abc import Callable
@@ -16,12 +14,10 @@ from ._config import chunkers
 from ._guard import Outputs
 from ._inputs import find_documents
 from ._jobs import Run
+from ._json_lines import json_line
 from ._output import open_output
 from ._streams import is_terminal
 from ._terminal import counted, inert, inert_line, report
-
-# JSON allows these bare, but a terminal acts on some and `str.splitlines` splits at others.
-_ESCAPED_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 class _NothingWorked(Exception):
@@ -39,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
         if path is None:
             raise OptionError("--format parquet needs -o FILE")
     outputs = Outputs(arguments, [chunker])
-    documents = find_documents(arguments.paths, arguments.include, arguments.exclude, outputs)
+    documents = find_documents(arguments.paths, arguments, outputs)
     # A bar between the chunks on one terminal would garble both.
     shows_progress = not arguments.quiet and (path is not None or not is_terminal(sys.stdout))
     results = Run(arguments, chunker, documents, _RENDERERS[form], shows_progress)
@@ -64,10 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _as_json_line(chunk: Chunk) -> bytes:
-    line = json.dumps(chunk.to_dict(), ensure_ascii=False)
-    if not line.isascii() or "\x7f" in line:
-        line = _ESCAPED_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
-    return line.encode("utf-8", "backslashreplace") + b"\n"  # a lone surrogate becomes its escape
+    return json_line(chunk.to_dict())
 
 
 def _as_text(chunk: Chunk) -> bytes:

@@ -5,13 +5,12 @@ from __future__ import annotations
 import argparse
 import json
 import tomllib
-import warnings
 from pathlib import Path
 from typing import Any
 
 from .. import Chunker, OptionError, create_chunker
 from ._arguments import chunker_flags
-from ._terminal import report
+from ._terminal import reporting_warnings
 
 
 def chunkers(arguments: argparse.Namespace, most: int) -> list[Chunker]:
@@ -22,7 +21,8 @@ def chunkers(arguments: argparse.Namespace, most: int) -> list[Chunker]:
         )
     configs = [read_config(path) for path in arguments.config] or [{}]
     built = [build(overridden(config, chunker_flags(arguments))) for config in configs]
-    built[0].incremental(encoding=arguments.encoding)  # a wrong name is wrong usage, not a bad file
+    for chunker in built:  # a wrong value is wrong usage, not a bad file
+        chunker.incremental(encoding=arguments.encoding, title=arguments.title_from)
     return built
 
 
@@ -40,12 +40,8 @@ def overridden(config: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def build(options: dict[str, Any]) -> Chunker:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        chunker = create_chunker(**options)
-    for warning in caught:
-        report(f"warning: {warning.message}")
-    return chunker
+    with reporting_warnings():
+        return create_chunker(**options)
 
 
 def read_config(path: str) -> dict[str, Any]:

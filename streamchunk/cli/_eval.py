@@ -14,7 +14,7 @@ from ._config import build, describe, overridden, read_config
 from ._guard import Outputs
 from ._inputs import READ_ERRORS, explain, find_documents, read_text
 from ._output import open_output, show
-from ._terminal import counted, inert_line, progress_bar, report
+from ._terminal import counted, inert_line, progress_bar, report, reporting_warnings
 
 _COMPARABLE = ("strategy", "size", "overlap", "markup")
 _DEFAULT_STRATEGIES = ["window", "hybrid", "sentence"]
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     outputs = Outputs(arguments, settings.values())
     outputs.protect(arguments.questions)
     documents, failed = {}, False
-    for document in find_documents([arguments.docs], arguments.include, arguments.exclude, outputs):
+    for document in find_documents([arguments.docs], arguments, outputs):
         try:
             documents[document.doc_id] = read_text(document, arguments.encoding)
         except READ_ERRORS as error:
@@ -49,7 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
         name: getattr(arguments, name)
         for name in ("budget", "retriever", "model", "rerank", "language")
     }
-    with progress_bar(True, total=len(settings) * len(questions), unit="question") as bar:
+    steps = len(settings) * len(questions)
+    with reporting_warnings(), progress_bar(True, total=steps, unit="question") as bar:
         step = None if bar is None else bar.update
         results = evaluate(
             documents,
@@ -57,6 +58,8 @@ def run(arguments: argparse.Namespace) -> int:
             settings,
             budget_unit=unit,
             cache=arguments.cache,
+            query_prefix=arguments.query_prefix,
+            passage_prefix=arguments.passage_prefix,
             progress=step,
             **options,
         )
@@ -104,7 +107,7 @@ def _settings(arguments: argparse.Namespace) -> dict[str, Chunker]:
 def _row(result: Result) -> dict[str, Any]:
     return {
         name: getattr(result, name)
-        for name in ("name", "chunks", *_MEASURES, "interval", "within_noise")
+        for name in ("name", "chunks", *_MEASURES, "interval", "within_noise", "truncated")
     }
 
 

@@ -12,9 +12,10 @@ from typing import TextIO
 
 from .. import Chunker, OptionError
 
-# How the output of `chunk` starts in each format, and that of `eval --save-best`.
+# How the output of `chunk` starts in each format, and that of `eval --save-best` and `diff`.
 CHUNKS = re.compile(rb'\{"id": ".*", "doc_id": |----- .* \(\w+, size \d+, lines \d|PAR1\x15')
 _SETTING = re.compile(rb'\{\n  "strategy": ')
+_CHANGES = re.compile(rb'\{"action": ')
 _MESSAGES = re.compile(rb"streamchunk: ")
 _OPENING = 16384  # bytes; enough for an id that holds the longest path
 
@@ -25,7 +26,7 @@ class Outputs:
     def __init__(self, arguments: argparse.Namespace, chunkers: Iterable[Chunker]) -> None:
         is_eval = arguments.command == "eval"
         path = arguments.save_best if is_eval else getattr(arguments, "output", None)
-        self._ours = _SETTING if is_eval else CHUNKS
+        self._ours = {"eval": _SETTING, "diff": _CHANGES}.get(arguments.command, CHUNKS)
         self._printed = _identity(sys.stdout)
         self._logged = _identity(sys.stderr)
         self._written = {self._printed} if is_eval or path in (None, "-") else set()

@@ -15,7 +15,8 @@ from contextlib import closing
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .. import Chunk, Chunker, DecodeError
-from ._inputs import READ_ERRORS, STDIN, Document, explain, read_pieces
+from .._folders import STDIN, Document
+from ._inputs import READ_ERRORS, explain, read_pieces
 from ._signals import leave_to_parent, orderly_exit
 from ._terminal import progress_bar, report
 
@@ -34,13 +35,17 @@ class Work(NamedTuple, Generic[Item]):
     chunker: Chunker
     encoding: str | None
     metadata: dict[str, str]
+    title_from: str | None
     render: Callable[[Chunk], Item]
 
     def on(self, document: Document) -> Iterator[tuple[list[Item], int] | Failure]:
         """For each piece that is read, its rendered chunks and its length."""
         metadata = {"source": document.source, **self.metadata}
         engine = self.chunker.incremental(
-            doc_id=document.doc_id, metadata=metadata, encoding=self.encoding
+            doc_id=document.doc_id,
+            metadata=metadata,
+            encoding=self.encoding,
+            title=document.title(self.title_from),
         )
         try:
             for piece in read_pieces(document, self.encoding):
@@ -66,7 +71,9 @@ class Run(Generic[Item]):
         render: Callable[[Chunk], Item],
         shows_progress: bool = True,
     ) -> None:
-        self._work = Work(chunker, arguments.encoding, dict(arguments.meta), render)
+        self._work = Work(
+            chunker, arguments.encoding, dict(arguments.meta), arguments.title_from, render
+        )
         self._documents = documents
         self._jobs = arguments.jobs
         self._shows_progress = shows_progress
@@ -74,7 +81,7 @@ class Run(Generic[Item]):
 
     def __iter__(self) -> Generator[list[Item], None, None]:
         documents = self._documents
-        is_live = any(not (d.problem or os.path.isfile(d.path)) and _exists(d) for d in documents)
+        is_live = any(not (d.error or os.path.isfile(d.path)) and _exists(d) for d in documents)
         if self._jobs > 1 and len(documents) > 1 and not is_live:
             events = _in_processes(self._work, documents, self._jobs)
         else:

@@ -21,7 +21,7 @@ _BAR = 40
 def run(arguments: argparse.Namespace) -> int:
     (chunker,) = chunkers(arguments, most=1)
     outputs = Outputs(arguments, [chunker])
-    documents = find_documents(arguments.paths, arguments.include, arguments.exclude, outputs)
+    documents = find_documents(arguments.paths, arguments, outputs)
     results, summary = Run(arguments, chunker, documents, measure), Summary(chunker)
     with closing(iter(results)) as batches:
         for chunks in batches:

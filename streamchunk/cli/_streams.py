@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, TextIO
 
-_PIECE = 65536
+from .._folders import PIECE
 
 
 def is_terminal(stream: TextIO | None) -> bool:
@@ -26,11 +26,23 @@ def unbuffered(stream: TextIO | None) -> Any:
 
 def read_to_end(file: Any) -> Iterator[bytes]:
     """The pieces of an unbuffered file, each as soon as it comes."""
-    while (piece := file.read(_PIECE)) != b"":
+    while (piece := file.read(PIECE)) != b"":
         if piece is None:
             select.select([file], [], [])
         else:
             yield piece
+
+
+class StandardInput(io.RawIOBase):
+    """Waits out a pause, which a buffered reader would take for the end."""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while (count := (file := unbuffered(sys.stdin)).readinto(buffer)) is None:
+            select.select([file], [], [])
+        return int(count)
 
 
 class StandardOutput(io.RawIOBase):

@@ -32,18 +32,19 @@ def run(arguments: argparse.Namespace) -> int:
         raise OptionError(f"view shows one document, and {arguments.path} is a folder")
     if arguments.output is None and is_terminal(sys.stdout):
         raise OptionError("view writes a web page: give -o report.html")
-    (document,) = find_documents([arguments.path], (), (), Outputs(arguments, settings))
+    (document,) = find_documents([arguments.path], arguments, Outputs(arguments, settings))
     try:
         source = read_text(document, arguments.encoding)
     except READ_ERRORS as error:
-        report(f"{document.source}: {explain(error)}")
+        report(f"{document.source}: {explain(error, can_exclude=False)}")
         return 1
 
     metadata = {"source": document.source, **dict(arguments.meta)}
     astral = [found.start() for found in _ASTRAL.finditer(source)]
+    title = document.title(arguments.title_from)
     panes = [
-        _pane(chunker, chunker.chunk(source, doc_id=document.doc_id, metadata=metadata), astral)
-        for chunker in settings
+        _pane(c, c.chunk(source, doc_id=document.doc_id, metadata=metadata, title=title), astral)
+        for c in settings
     ]
     with open_output(arguments.output) as output:
         output.write(_page({"name": document.doc_id, "source": source, "panes": panes}).encode())

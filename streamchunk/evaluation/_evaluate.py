@@ -36,6 +36,7 @@ class Result:
     ndcg: float
     interval: tuple[float, float]  # 95%, of this recall minus the best one, by paired bootstrap
     recalls: tuple[float, ...] = field(repr=False)  # for each question
+    truncated: int = 0  # chunks of which the dense model read only the start
 
     @property
     def within_noise(self) -> bool:
@@ -56,6 +57,8 @@ def evaluate(
     budget_unit: str | None = None,
     retriever: str = "bm25",
     model: str | None = None,
+    query_prefix: str | None = None,
+    passage_prefix: str | None = None,
     rerank: bool | str = False,
     language: str = "english",
     cache: str | os.PathLike[str] | None = None,
@@ -71,7 +74,7 @@ def evaluate(
 
     _check(documents, questions, settings)
     allowance = make_budget(budget, budget_unit, settings)
-    ranker = Retriever(retriever, model, rerank, language, cache)
+    ranker = Retriever(retriever, model, rerank, language, cache, query_prefix, passage_prefix)
     counting = VisibleWords(documents) if any(map(cleans, settings.values())) else EveryCharacter()
     return rank_settings(documents, questions, settings, allowance, ranker, counting, progress)
 
@@ -85,12 +88,13 @@ def rank_settings(
     counting: EveryCharacter,
     progress: Callable[[], object] | None = None,
 ) -> list[Result]:
-    runs: list[tuple[str, int, list[Scores]]] = []
+    runs: list[tuple[str, int, list[Scores], int]] = []
     for name, splitter in settings.items():
         index = build_index(splitter, documents)
         by_document: dict[str, set[Passage]] = defaultdict(set)
         for passage in index.returned:
             by_document[passage.doc].add(passage)
+        truncated = ranker.count_truncated(name, index.searched)
         rankings = ranker.rank(index.searched, [question.text for question in questions])
         scores = []
         for (_, evidence), ranking in zip(questions, rankings, strict=True):
@@ -99,11 +103,11 @@ def rank_settings(
             scores.append(score(_passages(index, ranking), evidence, relevant, allowance, counting))
             if progress:
                 progress()
-        runs.append((name, len(index.searched), scores))
+        runs.append((name, len(index.searched), scores, truncated))
 
     runs.sort(key=lambda run: -fmean(each.recall for each in run[2]))
     best = [each.recall for each in runs[0][2]]
-    return [_result(name, chunks, scores, best) for name, chunks, scores in runs]
+    return [_result(*run, best) for run in runs]
 
 
 def _check(
@@ -143,11 +147,18 @@ def _passages(index: Index, ranking: Sequence[int]) -> Iterator[Passage]:
             yield passage
 
 
-def _result(name: str, chunks: int, scores: list[Scores], best: list[float]) -> Result:
+def _result(
+    name: str, chunks: int, scores: list[Scores], truncated: int, best: list[float]
+) -> Result:
     means = dict(zip(Scores._fields, map(fmean, zip(*scores, strict=True)), strict=True))
     recalls = tuple(each.recall for each in scores)
     return Result(
-        name=name, chunks=chunks, interval=_paired_interval(recalls, best), recalls=recalls, **means
+        name=name,
+        chunks=chunks,
+        interval=_paired_interval(recalls, best),
+        recalls=recalls,
+        truncated=truncated,
+        **means,
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -31,10 +31,16 @@ def load_model(kind: str, name: str) -> Any:
 
 
 class Embedder:
-    def __init__(self, name: str, cache: str | os.PathLike[str] | None) -> None:
+    def __init__(
+        self, name: str, cache: str | os.PathLike[str] | None, prefixes: Mapping[str, str | None]
+    ) -> None:
+        """`prefixes`, by role, take the place of the model's own prompts."""
         self._model = load_model("SentenceTransformer", name)
+        self._prefixes = prefixes
         self._name = name
+        self._tokenizer = f"hf:{name if '/' in name else f'sentence-transformers/{name}'}"
         if os.path.isdir(name):  # a folder may be trained again under the same name
+            self._tokenizer = os.path.join(name, "tokenizer.json")
             changed = max(path.stat().st_mtime_ns for path in Path(name).rglob("*"))
             self._name = f"{os.path.abspath(name)}@{changed}"
         default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "streamchunk")
@@ -51,16 +57,34 @@ class Embedder:
                 f"cannot use the cache {self._path} ({error}); it is safe to delete"
             ) from None
 
+    def count_truncated(self, texts: Sequence[str]) -> int:
+        """How many of these the model reads only the start of."""
+        limit = self._model.max_seq_length
+        return sum(length > limit for length in self._lengths(texts)) if texts and limit else 0
+
+    def fitting_options(self) -> tuple[str, int]:
+        """The `tokenizer` and `size` with which it reads every chunk whole."""
+        prefix = self._lengths([""])[0] - self._model.tokenizer.num_special_tokens_to_add()
+        return self._tokenizer, self._model.max_seq_length - prefix
+
+    def _lengths(self, texts: Sequence[str]) -> list[int]:
+        prompts, prefix = self._model.prompts, self._prefixes["document"]
+        if prefix is None:
+            prefix = next(filter(None, map(prompts.get, ("document", "passage", "corpus"))), "")
+        encoded = self._model.tokenizer([prefix + text for text in texts], verbose=False)
+        return [len(ids) for ids in encoded["input_ids"]]
+
     def _embed(self, database: sqlite3.Connection, texts: Sequence[str], role: str) -> Any:
         database.execute(
             "CREATE TABLE IF NOT EXISTS vectors "
             "(model, role, content_hash, vector, PRIMARY KEY (model, role, content_hash))"
         )
         select = "SELECT vector FROM vectors WHERE model = ? AND role = ? AND content_hash = ?"
+        prefix = self._prefixes[role]
         keys = {
             text: (
                 self._name,
-                role,
+                role if prefix is None else f"{role}:{prefix}",
                 hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest(),
             )
             for text in texts
@@ -72,7 +96,9 @@ class Embedder:
         encode = getattr(self._model, f"encode_{role}")
         for start in range(0, len(missing), _BATCH):
             batch = missing[start : start + _BATCH]
-            vectors = encode(batch, normalize_embeddings=True, show_progress_bar=False)
+            vectors = encode(
+                batch, prompt=prefix, normalize_embeddings=True, show_progress_bar=False
+            )
             rows = [
                 (*keys[text], v.astype("<f4").tobytes())
                 for text, v in zip(batch, vectors, strict=True)

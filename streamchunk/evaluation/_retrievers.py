@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -32,20 +33,39 @@ class Retriever:
         rerank: bool | str,
         language: str,
         cache: str | os.PathLike[str] | None,
+        query_prefix: str | None = None,
+        passage_prefix: str | None = None,
     ) -> None:
         if kind not in ("bm25", "dense", "fused"):
             raise OptionError(f"retriever must be 'bm25', 'dense' or 'fused', not {kind!r}")
-        if kind == "bm25" and model:
-            raise OptionError(f"model={model!r} is only for the retrievers 'dense' and 'fused'")
+        dense = {"model": model, "query_prefix": query_prefix, "passage_prefix": passage_prefix}
+        for name, value in dense.items():
+            if kind == "bm25" and value:
+                raise OptionError(
+                    f"{name}={value!r} is only for the retrievers 'dense' and 'fused'"
+                )
         if language not in (*Stemmer.algorithms(), "none"):
             known = ", ".join(Stemmer.algorithms())
             raise OptionError(f"language must be 'none' or one of {known}; not {language!r}")
         self._language = language
         self._lexical = kind != "dense"
-        self._embedder = Embedder(model or DENSE_MODEL, cache) if kind != "bm25" else None
+        prefixes = {"query": query_prefix, "document": passage_prefix}
+        self._embedder = Embedder(model or DENSE_MODEL, cache, prefixes) if kind != "bm25" else None
         self._reranker = rerank and load_model(
             "CrossEncoder", RERANK_MODEL if rerank is True else rerank
         )
+
+    def count_truncated(self, name: str, texts: Sequence[str]) -> int:
+        """How many texts the embedder cuts short. It warns if there are any."""
+        if not self._embedder or not (count := self._embedder.count_truncated(texts)):
+            return 0
+        tokenizer, size = self._embedder.fitting_options()
+        warnings.warn(
+            f"{name}: the model reads only the start of {count:,} of {len(texts):,} chunks; "
+            f"tokenizer={tokenizer!r} with size={size} fits them",
+            stacklevel=4,
+        )
+        return count
 
     def rank(self, texts: Sequence[str], questions: Sequence[str]) -> Iterator[Sequence[int]]:
         """For each question, indexes into `texts`, best first."""

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from .. import Chunker, OptionError, WindowChunker
 from .._errors import needs
-from ._metadata import merged_metadata
+from ._metadata import check_fields, merged_metadata
 
 with needs("langchain", "langchain-text-splitters"):
     from langchain_core.documents import Document
@@ -18,13 +18,21 @@ __all__ = ["StreamchunkSplitter"]
 
 
 class StreamchunkSplitter(TextSplitter):
-    """`page_content` is a chunk's `text`, and `start_index` is where its body starts."""
+    """`page_content` is a chunk's `text`, and `start_index` is where its body starts.
 
-    def __init__(self, chunker: Chunker | None = None) -> None:
+    `fields` names the only ones to add to the input's metadata and the front matter.
+    """
+
+    fields: list[str] | None = None
+
+    def __init__(
+        self, chunker: Chunker | None = None, *, fields: Sequence[str] | None = None
+    ) -> None:
         if not isinstance(chunker, Chunker | None):
             raise OptionError(f"chunker must be a Chunker, not {chunker!r}")
         super().__init__(chunk_overlap=0, add_start_index=True)
         self.chunker = chunker or WindowChunker()
+        self.fields = check_fields(fields, "start_index")
 
     def split_text(self, text: str) -> list[str]:
         return [chunk.text for chunk in self.chunker.chunk(text)]
@@ -44,8 +52,10 @@ class StreamchunkSplitter(TextSplitter):
             doc_id = str(named or (f"doc-{number}" if number else "doc"))
             chunks = self.chunker.chunk(document.page_content, doc_id=doc_id)
             for chunk in chunks:
-                metadata = merged_metadata(copy.deepcopy(given), chunk, len(chunks))
-                split.append(Document(chunk.text, metadata=metadata | {"start_index": chunk.start}))
+                metadata = merged_metadata(copy.deepcopy(given), chunk, len(chunks), self.fields)
+                if self.fields is None or "start_index" in self.fields:
+                    metadata["start_index"] = chunk.start
+                split.append(Document(chunk.text, metadata=metadata))
         return split
 
     def transform_documents(self, documents: Sequence[Document], **_: Any) -> Sequence[Document]:

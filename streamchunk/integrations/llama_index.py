@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import Chunker, WindowChunker, create_chunker
 from .._errors import needs
-from ._metadata import merged_metadata
+from ._metadata import check_fields, merged_metadata
 
 with needs("llama-index", "llama-index-core"):
     from llama_index.core.node_parser import NodeParser
@@ -33,6 +33,7 @@ class StreamchunkNodeParser(NodeParser):
     model_config = ConfigDict(extra="forbid")
 
     chunker: InstanceOf[Chunker] = Field(default_factory=WindowChunker)
+    fields: list[str] | None = None  # the only ones to add to the metadata
 
     @classmethod
     def class_name(cls) -> str:
@@ -42,6 +43,11 @@ class StreamchunkNodeParser(NodeParser):
     @classmethod
     def _from_config(cls, value: Any) -> Any:
         return create_chunker(**value) if isinstance(value, dict) else value
+
+    @field_validator("fields", mode="before")
+    @classmethod
+    def _check_fields(cls, value: Any) -> Any:
+        return check_fields(value)
 
     @field_validator("id_func", mode="before")
     @classmethod
@@ -54,6 +60,11 @@ class StreamchunkNodeParser(NodeParser):
     def _to_config(self, chunker: Chunker) -> dict[str, Any]:
         """This is also the ingestion cache's key, so no two different chunkers may share it."""
         return {name: _fingerprint(value) for name, value in chunker.to_config().items()}
+
+    def to_dict(self, **options: Any) -> dict[str, Any]:
+        """Without `fields` while that is off, so that stored ingestion caches still match."""
+        values = NodeParser.to_dict(self, **options)
+        return {key: value for key, value in values.items() if (key, value) != ("fields", None)}
 
     def __getstate__(self) -> dict[str, Any]:
         """The inherited one deletes what `pickle` refuses, so that a default takes its place."""
@@ -78,7 +89,7 @@ class StreamchunkNodeParser(NodeParser):
         given = document.metadata if self.include_metadata else {}
         nodes: dict[str, TextNode] = {}
         for chunk in chunks:
-            metadata = merged_metadata(given, chunk, len(chunks))
+            metadata = merged_metadata(given, chunk, len(chunks), self.fields)
             hidden = [key for key in metadata if key not in given]
             node = nodes[chunk.id] = TextNode(
                 id_=self.id_func(chunk.index, document),

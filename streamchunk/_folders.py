@@ -1,0 +1,97 @@
+"""Which documents a folder holds and what they are called, for the command and `chunk_folder`."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from ._errors import DecodeError
+
+SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
+TITLE_SOURCES = ("name", "path")
+WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+PIECE = 65536  # bytes that are read at once
+SNIFFED = 8192  # bytes in which a NUL marks a file as binary
+STDIN = "-"
+
+
+class BinaryError(DecodeError):
+    """A file is not text at all."""
+
+
+class Document(NamedTuple):
+    path: str
+    doc_id: str
+    error: Exception | None = None  # known before it is read
+
+    @property
+    def source(self) -> str:
+        return "stdin" if self.path == STDIN else storable(self.path.replace(os.sep, "/"))
+
+    def title(self, title_from: str | None) -> str | None:
+        if title_from is None or self.path == STDIN:
+            return None
+        path = posixpath.splitext(self.doc_id)[0]
+        return path if title_from == "path" else posixpath.basename(path)
+
+
+def walk(
+    folder: str, include: Sequence[str], exclude: Sequence[str], within: str = ""
+) -> Iterator[Document]:
+    """`within` is the folder's own path below the one that ids count from, with its last slash."""
+    # A stack, since folders may be deeper than Python's recursion limit. The next is on top.
+    waiting = [(folder, within, True)]
+    while waiting:
+        path, relative, is_folder = waiting.pop()
+        if not is_folder:
+            yield Document(os.path.normpath(path), storable(relative))
+            continue
+        try:
+            with os.scandir(path) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
+        except OSError as error:
+            yield Document(path, relative or path, error)
+            continue
+        for entry in entries:
+            name = relative + entry.name
+            if _matches(name, exclude):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                if not entry.name.startswith("."):
+                    waiting.append((entry.path, name + "/", True))
+            elif _matches(name, include) if include else entry.name.lower().endswith(SUFFIXES):
+                # A named pipe would block, and macOS leaves a binary ._ twin beside copied files.
+                is_special = os.path.exists(entry.path) and not entry.is_file()
+                if not is_special and not entry.name.startswith("._"):
+                    waiting.append((entry.path, name, False))
+
+
+def _matches(relative: str, globs: Sequence[str]) -> bool:
+    """A glob without a slash is for a name at any depth; one with a slash, for the whole path."""
+    for glob in globs:
+        glob = glob.removeprefix("./").rstrip("/")
+        subject = relative if "/" in glob else relative.rpartition("/")[2]
+        if fnmatchcase(subject, glob) or fnmatchcase(subject, glob.replace("**/", "")):
+            return True
+    return False
+
+
+def storable(name: str) -> str:
+    """A file name that is not UTF-8, with its odd bytes spelt out."""
+    return os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+def only_text(pieces: Iterable[bytes], encoding: str | None) -> Iterator[bytes]:
+    """Raises `BinaryError` for a binary file, unless its encoding was named."""
+    opening = b""
+    for piece in pieces:
+        if len(opening) < SNIFFED and not encoding:
+            opening += piece[: SNIFFED - len(opening)]
+            may_be_wide = any(mark.startswith(opening[: len(mark)]) for mark in WIDE_MARKS)
+            if opening.startswith(b"%PDF-") or (b"\0" in opening and not may_be_wide):
+                raise BinaryError("this is a binary file (a PDF, or it holds NUL bytes)", 0)
+        yield piece

@@ -1,0 +1,94 @@
+"""`streamchunk diff`."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from typing import Any
+
+from .. import Chunk, OptionError
+from .._folders import STDIN
+from ..sync import diff
+from ._guard import Outputs
+from ._json_lines import json_line
+from ._output import open_output
+from ._streams import StandardInput
+from ._terminal import report
+
+_BUFFERED = 65536  # bytes of changes that are written at once
+
+
+class _Malformed(Exception):
+    pass
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.old == arguments.new == STDIN:
+        raise OptionError("only one of OLD and NEW can be standard input")
+    outputs = Outputs(arguments, ())
+    for path in (arguments.old, arguments.new):
+        outputs.protect_standard_input() if path == STDIN else outputs.protect(path)
+    counts: Counter[str] = Counter()
+    try:
+        with _open(arguments.old) as old, _open(arguments.new) as new:
+            changes = diff(_read(old, arguments.old), _read(new, arguments.new))
+            with open_output(arguments.output) as output:
+                lines = bytearray()
+                for change in changes:
+                    chunk = change.chunk and change.chunk.to_dict()
+                    lines += json_line(change._asdict() | {"chunk": chunk})
+                    counts[change.action] += 1
+                    counts["embed"] += change.action == "add" and not change.vector_from
+                    if len(lines) >= _BUFFERED:
+                        output.write(lines)
+                        lines = bytearray()
+                output.write(lines)
+    except _Malformed as error:
+        report(str(error))
+        return 1
+    if not arguments.quiet:
+        report(
+            f"{counts['add']:,} to add ({counts['embed']:,} to embed), "
+            f"{counts['update']:,} to update, {counts['delete']:,} to delete"
+        )
+    return 0
+
+
+def _open(path: str) -> Any:
+    return nullcontext(io.BufferedReader(StandardInput())) if path == STDIN else open(path, "rb")
+
+
+def _read(file: Any, path: str) -> Iterator[Chunk]:
+    name = "standard input" if path == STDIN else path
+    opening = file.peek(4)[:4]
+    if opening != b"PAR1":
+        encoding = json.detect_encoding(opening)  # PowerShell's `>` writes UTF-16
+        is_wide = not encoding.startswith("utf-8")
+        yield from _read_lines(io.TextIOWrapper(file, encoding) if is_wide else file, name)
+        return
+    from ..integrations.arrow import read_parquet
+
+    if not file.seekable():
+        raise _Malformed(f"{name}: Parquet cannot be read from a pipe; give its file")
+    try:
+        yield from read_parquet(file)
+    except OptionError as error:
+        raise _Malformed(f"{name}: {str(error).replace(repr(file), 'it')}") from None
+
+
+def _read_lines(lines: Iterable[bytes | str], name: str) -> Iterator[Chunk]:
+    number = 1
+    try:
+        for line in lines:
+            if line.strip():
+                yield Chunk.from_dict(json.loads(line))
+            number += 1
+    except OptionError as error:
+        raise _Malformed(f"{name}, line {number}: {error}") from None
+    except (ValueError, RecursionError):
+        cause = "not one JSON object; is the file cut off, or not the output of `chunk`?"
+        raise _Malformed(f"{name}, line {number}: {cause}") from None

@@ -1,0 +1,117 @@
+"""Keeping an index in step with a folder: chunk it, and find what differs from the stored rows."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, Literal, NamedTuple
+from uuid import UUID
+
+from ._chunk import Chunk, checked_chunks
+from ._chunker import Chunker
+from ._errors import DecodeError, OptionError
+from ._folders import PIECE, SUFFIXES, TITLE_SOURCES, Document, only_text, walk
+from ._settings import checks
+
+__all__ = ["Change", "chunk_folder", "diff"]
+
+_DIGEST = 16  # bytes
+
+
+class Change(NamedTuple):
+    """What to do to the row whose key is `uuid`."""
+
+    action: Literal["add", "update", "delete"]
+    uuid: str
+    chunk: Chunk | None  # the new one; None for a delete
+    vector_from: str | None  # for an add: an old row with the same text, or None to embed it
+
+
+def chunk_folder(
+    chunker: Chunker,
+    folder: str | os.PathLike[str],
+    *,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    title_from: str | None = None,
+    metadata: Mapping[str, Any] | None = None,
+    encoding: str | None = None,
+) -> Iterator[Chunk]:
+    """The chunks that `streamchunk chunk FOLDER` gives, a piece of a file at a time.
+
+    A file that cannot be read raises `OSError` or `DecodeError`, and a folder in which nothing
+    matches raises `OptionError`, so that neither can pass for a deletion.
+    """
+    if not isinstance(chunker, Chunker):
+        checks.refuse("chunker", "a Chunker", chunker)
+    if title_from is not None:
+        checks.choice("title_from", title_from, TITLE_SOURCES)
+    chunker.incremental(metadata=metadata, encoding=encoding, title=title_from)  # refuse at once
+    include, exclude = checks.globs("include", include), checks.globs("exclude", exclude)
+    documents = list(walk(os.fspath(folder), include, exclude))
+    if not documents:
+        raise OptionError(f"no files in {folder} match {', '.join(include or SUFFIXES)}")
+    for document in documents:
+        if document.error:
+            raise document.error
+    read = partial(_chunk_file, chunker, title_from, metadata or {}, encoding)
+    return (chunk for document in documents for chunk in read(document))
+
+
+def _chunk_file(
+    chunker: Chunker,
+    title_from: str | None,
+    metadata: Mapping[str, Any],
+    encoding: str | None,
+    document: Document,
+) -> Iterator[Chunk]:
+    with open(document.path, "rb") as file:
+        try:
+            yield from chunker.stream(
+                only_text(iter(partial(file.read, PIECE), b""), encoding),
+                doc_id=document.doc_id,
+                metadata={"source": document.source, **metadata},
+                encoding=encoding,
+                title=document.title(title_from),
+            )
+        except DecodeError as error:
+            raise DecodeError(f"{document.source}: {error}", error.offset) from None
+
+
+def diff(old: Iterable[Chunk], new: Iterable[Chunk]) -> Iterator[Change]:
+    """The changes that turn the old rows into the new ones. Of twins, only the first counts.
+
+    Adds and updates come as `new` is read. Deletes come only after its end, so every row that a
+    `vector_from` names is still there, and an error in `new` deletes nothing.
+    """
+    # Integers, because they take half the memory of the same digests as text.
+    rows: dict[int, int | None] = {}  # by uuid: a digest, or None once the new side has had it
+    by_text: dict[int, int] = {}
+    for chunk in checked_chunks("old", old):
+        key, text, digest = _digests(chunk.to_dict())
+        rows.setdefault(key, digest)
+        if chunk.kind != "parent" or text not in by_text:  # a parent seldom has a vector
+            by_text[text] = key
+
+    for chunk in checked_chunks("new", new):
+        key, text, digest = _digests(row := chunk.to_dict())
+        if key not in rows:
+            source = str(UUID(int=by_text[text])) if text in by_text else None
+            yield Change("add", row["uuid"], chunk, source)
+        elif rows[key] not in (None, digest):
+            yield Change("update", row["uuid"], chunk, None)
+        rows[key] = None
+
+    for key, left in rows.items():
+        if left is not None:
+            yield Change("delete", str(UUID(int=key)), None, None)
+
+
+def _digests(row: dict[str, Any]) -> tuple[int, int, int]:
+    """Of its uuid, its text and all its fields."""
+    whole = hashlib.blake2b(json.dumps(row, sort_keys=True).encode(), digest_size=_DIGEST)
+    key, text = row["uuid"].replace("-", ""), row["content_hash"][: 2 * _DIGEST]
+    return int(key, 16), int(text, 16), int.from_bytes(whole.digest())
