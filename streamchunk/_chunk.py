@@ -179,6 +179,7 @@ class Chunk:
         """Reverse `to_dict`. Derived and unknown keys are ignored; junk raises `OptionError`."""
         stored = _StoredRow(row)
         text, number = stored.text, stored.number
+        origin = Origin(text("doc_id"), text("strategy"), freeze(stored.value("metadata")))
         end_page = stored.optional(number, "end_page") if stored.has("end_page") else None
         values: Values = (
             number("index"),
@@ -193,7 +194,7 @@ class Chunk:
             stored.texts("keywords"),
         )
         return cls(
-            Origin(text("doc_id"), text("strategy"), freeze(stored.value("metadata"))),
+            origin,
             values if end_page is None else (*values[:10], end_page),
             stored.optional(number, "size"),
         )

@@ -159,7 +159,14 @@ class Chunker:
 
 
 def _iterate(engine: IncrementalChunker, pieces: Iterable[Piece]) -> Iterator[Chunk]:
+    def work(part: str | bytes, final: bool) -> Iterator[Chunk]:
+        for step in engine._iterate(part, final):
+            if isinstance(step, Chunk):
+                yield step
+            else:
+                step.run()
+
     for piece in pieces:
         for part in slices(engine._accept(piece)):
-            yield from engine._iterate(part, False)
-    yield from engine._iterate("", True)
+            yield from work(part, False)
+    yield from work("", True)

@@ -1,4 +1,4 @@
-"""The wiring: rewriters → scanner → sections and their cutter → merging → children → building."""
+"""The wiring: rewriters → reader → topics → sections and cutter → merger → children → builder."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ from ._text.rewriter import Rewriter
 
 if TYPE_CHECKING:
     from ._clean.cleaner import Cleaner
+    from ._topics.embedder import Batch
+    from ._topics.finder import TopicFinder
 
 
 class Pipeline:
@@ -38,6 +40,7 @@ class Pipeline:
         self._title = title
         self._front_matter = FrontMatter()
         self._cleaner: Cleaner | None = None
+        self._topics: TopicFinder | None = None
         self._rewriters = list(self._choose_rewriters())
         # Held until the front matter and `adaptive`'s choice are known.
         self._sample = ""
@@ -76,7 +79,21 @@ class Pipeline:
                 plan = plan.choose(text[: SAMPLE + 1], lambda trial: self._count(trial, text))
             self._sample, self._stages = "", self._start(plan, self.chunks)
         (reader, sections), marks, self._marks = self._stages, self._marks, []
-        return sections.feed(reader.feed(text, marks, final), reader.settled, final)
+        breaks = reader.feed(text, marks, final)
+        if not self._topics:
+            return sections.feed(breaks, reader.settled, final)
+        self._topics.feed(breaks, reader.settled, final)
+        return sections.feed(*self._topics.take())
+
+    @property
+    def batch(self) -> Batch | None:
+        """Sentences that wait for the embedder. While there are any, `resume` must come next."""
+        return self._topics.batch if self._topics else None
+
+    def resume(self) -> Waiting | None:
+        assert self._topics and self._stages
+        self._topics.resume()
+        return self._stages[1].feed(*self._topics.take())
 
     def _start(self, plan: Plan, chunks: list[Chunk]) -> tuple[Reader, Sections]:
         origin, front_matter = self._origin, self._front_matter
@@ -85,6 +102,10 @@ class Pipeline:
             origin = origin._replace(metadata=metadata)
         document = Document([rewriter.map for rewriter in reversed(self._rewriters)])
         reader = Reader(plan, document)
+        if plan.embed is not None:
+            from ._topics.finder import TopicFinder
+
+            self._topics = TopicFinder(plan.embed, document)
         stage: Stage = Builder(plan, document, origin, chunks)
         if plan.parent_size:
             stage = Children(plan, document, stage, _merging(plan, document, stage))

@@ -1,4 +1,4 @@
-"""The nine strategies, as settings of the shared stages, and the factory."""
+"""The ten strategies, as settings of the shared stages, and the factory."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ._errors import OptionError, UnknownOptionError, describe
 from ._markdown.anchors import RULES, Slug
 from ._settings import checks
 from ._settings.adaptive import Adaptive
-from ._settings.plan import Cutting, Plan, Prefix
+from ._settings.plan import Cutting, Embed, Plan, Prefix
 
 _SEPARATORS = ("\n\n", "\n", " ", "")
 
@@ -77,6 +77,24 @@ class HybridChunker(_MarkdownChunker):
     def _make_plan(self, plan: Plan) -> Plan:
         min_size = checks.integer("min_size", self.min_size, 0, plan.size)
         return self._markdown(plan, Cutting.BLOCKS)._replace(min_size=min_size)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SemanticChunker(_MarkdownChunker):
+    """As `hybrid`, but cuts where the topic changes, which it learns from `embed`.
+
+    `embed` is a callable from a list of texts to their vectors, or "hf:ORG/MODEL".
+    """
+
+    embed: str | Embed | None = None
+
+    strategy = "semantic"
+    _defaults = (300, "words", 0)
+
+    def _make_plan(self, plan: Plan) -> Plan:
+        from ._topics.embedder import load_embedder
+
+        return self._markdown(plan, Cutting.BLOCKS)._replace(embed=load_embedder(self.embed))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,7 +202,7 @@ _STRATEGIES: dict[str, type[Chunker]] = {
     chunker.strategy: chunker
     for chunker in (
         WindowChunker, HybridChunker, HierarchicalChunker, SentenceChunker, ParentChildChunker,
-        AdaptiveChunker, RecursiveChunker, FixedChunker, DelimiterChunker,
+        AdaptiveChunker, RecursiveChunker, FixedChunker, DelimiterChunker, SemanticChunker,
     )
 }  # fmt: skip
 _ALIASES = {"fixed_length": "fixed", "structural": "hybrid", "parent_document": "parent_child"}

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import AsyncIterable, Callable, Iterable
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator
 
 from ._chunk import Chunk
 from ._chunker import Chunker, Metadata
-from ._delivery.asynchronous import Pacer, Source
+from ._delivery.asynchronous import Pacer, Source, run_in_thread
 from ._delivery.sinks import check_answer, check_sink
 from ._delivery.sources import SLICE, Piece
 from ._errors import StateError, WrongTypeError
 from ._strategies import WindowChunker
+from ._topics.embedder import Batch
 
 
 class StreamingChunker:
@@ -47,6 +48,8 @@ class StreamingChunker:
 
         self._pieces: deque[str | bytes | None] = deque()  # None stands for the end
         self._worked = 0  # how much of the first piece
+        self._steps: Iterator[Chunk | Batch] = iter(())  # what is left of the work on a slice
+        self._batch: Batch | None = None  # at which that work stands
         self._undelivered: deque[Chunk] = deque()
         self._unreturned: list[Chunk] = []
         self._error: Exception | None = None  # raised once the chunks before it are delivered
@@ -139,6 +142,9 @@ class StreamingChunker:
                 await self._deliver()
             elif self._error:
                 raise self._error
+            elif self._batch:
+                await run_in_thread(self._batch)
+                self._work_to_next_batch()
             elif self._pacer.is_due(work):
                 work = 0
                 await self._pacer.pause()
@@ -156,12 +162,20 @@ class StreamingChunker:
         if not piece or self._worked == len(piece):
             self._pieces.popleft()
             self._worked = 0
+        self._steps = self._engine._iterate(part, piece is None)
+        self._work_to_next_batch()
+        return len(part)
+
+    def _work_to_next_batch(self) -> None:
+        self._batch = None
         try:
-            for chunk in self._engine._iterate(part, piece is None):
-                self._undelivered.append(chunk)
+            for step in self._steps:
+                if isinstance(step, Batch):
+                    self._batch = step
+                    return
+                self._undelivered.append(step)
         except Exception as error:
             self._error = error
-        return len(part)
 
     async def _deliver(self) -> None:
         answer = self._sink(self._undelivered[0]) if self._sink is not None else None

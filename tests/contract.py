@@ -218,7 +218,7 @@ def check_limit(chunker, chunks, count):
 def check_early(chunker, source, chunks, times, count):
     if cleans(chunker):
         return  # what is dropped or undecided does not count; test_clean.py times the rest
-    if chunker.strategy == "adaptive" or (
+    if chunker.strategy in ("adaptive", "semantic") or (  # test_semantic.py times the latter
         source.text.startswith(("---", "+++")) and not source.start
     ):
         return

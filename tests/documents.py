@@ -1,6 +1,7 @@
 """Generated Markdown, and small tokenizers, for the tests and the fuzzer."""
 
 import re
+import zlib
 
 import tiktoken
 
@@ -103,3 +104,12 @@ def small_encoding():
 def erratic_count(text):
     """Not monotonic and not additive, with two special tokens."""
     return 2 + len(re.findall(r"\w{1,4}|\S", text)) + len(text) % 3
+
+
+def bag_of_words(texts):
+    """A small embedder that gives the same vectors everywhere."""
+    vectors = [[0] * 128 for _ in texts]
+    for vector, text in zip(vectors, texts, strict=True):
+        for word in re.findall(r"\w+", text.lower()):
+            vector[zlib.crc32(word.encode()) % 128] += 1
+    return vectors

@@ -101,7 +101,7 @@ def test_bad_files_are_named_and_the_others_go_on(cli, tmp_path, jobs):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--strategy", "fixed", "--heading-level", "2"], "does not take heading_level"),
+        (["--strategy", "fixed", "--heading-level", "2"], "does not take --heading-level"),
         (["--size", "x"], "--size"),
         (["--size", "0"], "size"),
         (["--encoding", "nope"], "'nope'"),

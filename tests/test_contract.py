@@ -4,7 +4,7 @@ import random
 
 import pytest
 from contract import check
-from documents import erratic_count, markdown, small_encoding
+from documents import bag_of_words, erratic_count, markdown, small_encoding
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -32,6 +32,13 @@ SETTINGS = {
     "sentence-clean": {"strategy": "sentence", "markup": "clean", "overlap": 0.3},
     "parent_child-converted": {"strategy": "parent_child", **CONVERTED},
     "adaptive-clean": {"strategy": "adaptive", "markup": "clean"},
+    "semantic": {"strategy": "semantic", "embed": bag_of_words},
+    "semantic-converted": {
+        "strategy": "semantic",
+        "embed": bag_of_words,
+        "overlap": 0.2,
+        **CONVERTED,
+    },
     "recursive": {"strategy": "recursive"},
     "recursive-separators": {"strategy": "recursive", "separators": ["\n#", "。", ". ", ","]},
     "fixed": {"strategy": "fixed", "overlap": 0.25},

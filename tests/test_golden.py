@@ -21,7 +21,10 @@ HERE = Path(__file__).parent
 DOCUMENT = (HERE / "golden/guide.md").read_bytes()
 SIZES = {"words": 20, "approx-tokens": 32, "chars": 130, "tiktoken": 110}
 CASES = [f"{setting} {unit}" for setting in SETTINGS for unit in SIZES]
-CASES += [f"{strategy} default" for strategy in sorted({s["strategy"] for s in SETTINGS.values()})]
+CASES += [
+    f"{strategy} default"
+    for strategy in sorted({s["strategy"] for s in SETTINGS.values()} - {"semantic"})
+]
 CASES += ["window cl100k_base", "hybrid cl100k_base"]
 
 

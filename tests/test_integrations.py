@@ -393,8 +393,11 @@ def test_fields_are_all_that_langchain_adds():
     kept = {"size": "XL", "audience": "all", "source": "web", "metadata_kind": "note"}
     assert metadata() == kept
     assert metadata("anchor", "size", "start_index", "total_chunks", "page") == kept | {
-        "anchor": "a", "chunk_size": 1, "start_index": FRONT_MATTER.index("text"), "total_chunks": 1,
-    }  # fmt: skip
+        "anchor": "a",
+        "chunk_size": 1,
+        "start_index": FRONT_MATTER.index("text"),
+        "total_chunks": 1,
+    }
     for wrong in ("section", ["sektion"], [["section"]]):
         with pytest.raises(OptionError, match="fields must"):
             StreamchunkSplitter(fields=wrong)

@@ -178,7 +178,7 @@ def test_aliases():
         ({"page_marker": "("}, r"page_marker.*'\('"),
         ({"page_marker": "x*"}, "page_marker.*empty line"),
         ({"strategy": "hybrid", "min_size": 301}, "min_size.*301"),
-        ({"strategy": "hybrid", "markup": "strip"}, "does not take markup='strip'"),
+        ({"strategy": "hybrid", "markup": "strip"}, "markup must be.*'strip'"),
         ({"strategy": "fixed", "prefix": False}, "does not take prefix"),
         ({"strategy": "parent_child", "parent_size": 5}, "parent_size.*5"),
         ({"strategy": "delimiter", "delimiter": ""}, "delimiter.*''"),

@@ -17,6 +17,7 @@ Candidates = Iterator[Candidate]
 
 # Best first. Ranks are multiples of STEP; those in between part things that belong together.
 STEP = 4
+TOPIC = -STEP
 BLOCKS = 0  # and a step for each level of nesting, or for each worse separator
 LINES = 1000 * STEP  # of code or a table, and steps for the indent
 ELEMENTS = 5000 * STEP  # of JSON or XML, or cells, and steps for the depth
@@ -43,6 +44,7 @@ def best_first(boundaries: Iterable[Candidate], best: int | None = None) -> list
 class Boundaries(ABC):
     fills = False  # a small chunk takes the beginning of something too large
     balances = False  # the last two chunks of a stretch are evened out
+    ends_early = False  # `early_end` is asked first, even if all the rest fits
 
     @abstractmethod
     def candidates(self, view: View, origin: int, after: int, top: int) -> Candidates:
@@ -51,6 +53,10 @@ class Boundaries(ABC):
     @abstractmethod
     def overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         """Where in `[earliest, end)` the overlap with the cut from `start` to `end` begins."""
+
+    def early_end(self, view: View, after: int, top: int, sliver: int) -> Candidate | None:
+        """One that outranks all candidates, and leaves more than `sliver` characters each side."""
+        return None
 
     def amend(self, view: View, after: int, top: int, chosen: Candidate) -> Candidate | None:
         """A boundary to take instead, if no chunk should end at the chosen one; None if none is."""

@@ -23,6 +23,7 @@ BARE, PREFIXED, FENCED, FULL = range(4)
 
 class Cutter(ABC):
     _trims = True
+    _ends_early = False  # it has a choice to make even when all the rest fits
 
     def __init__(self, plan: Plan, buffer: Buffer) -> None:
         self._buffer = buffer
@@ -137,7 +138,7 @@ class Cutter(ABC):
         hard, ruler, base = self._measure.hard, self._ruler, view.base
         limit = ruler.reach(view, start, self._size, self._context(view, start, None, amount)[0])
         while True:
-            if limit == view.end:
+            if limit == view.end and not self._ends_early:
                 end: int | None = limit
             elif limit > fresh:
                 end = self._choose(view, start, fresh, limit)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .._boundaries.markdown import Blocks, Sentences
 from .._boundaries.separators import Separators
+from .._boundaries.topics import Topics
 from .._markdown.document import Document
 from .._settings.plan import Cutting, Plan
 from .cutter import Cutter
@@ -24,5 +25,7 @@ def make_cutter(plan: Plan, document: Document) -> Cutter | StrippedWindow:
             return Packer(plan, document, Separators(plan.separators))
         case Cutting.SENTENCES:
             return Packer(plan, document, Sentences(document.outline))
+        case Cutting.BLOCKS if plan.embed is not None:
+            return Packer(plan, document, Topics(document, plan.cleans))
         case Cutting.BLOCKS:
             return Packer(plan, document, Blocks(document.outline, plan.cleans))

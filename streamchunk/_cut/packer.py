@@ -6,7 +6,7 @@ goes on to a worse one only if the chunk would be small and what follows must be
 
 from __future__ import annotations
 
-from .._boundaries.ranks import WORST, Boundaries, Candidate, Candidates, parts_a_pair
+from .._boundaries.ranks import BLOCKS, WORST, Boundaries, Candidate, Candidates, parts_a_pair
 from .._markdown.blocks import TABLE
 from .._markdown.document import Document
 from .._settings.plan import Cutting, Plan
@@ -27,6 +27,7 @@ class Packer(Cutter):
         self._repeats = plan.cutting is Cutting.BLOCKS
         self._insists_on_header = plan.cleans
         self._boundaries = boundaries
+        self._ends_early = boundaries.ends_early
         self._ranks: dict[int, int] = {}  # of the ends tried for this cut, by position
         self._last_rank = WORST
 
@@ -67,6 +68,13 @@ class Packer(Cutter):
         far = view.clamp(horizon + LOOKAHEAD)
         seen = View(view.text, view.base, trim_end(view.text, fresh, far), True)
 
+        if self._ends_early:
+            sliver = self._ruler.reach(seen, fresh, max(1, self._size // 5), "") - fresh
+            if early := self._boundaries.early_end(seen, fresh, top, sliver):
+                return self._end_at(view, fresh, early)
+            if limit == view.end:
+                return limit
+
         candidates = self._boundaries.candidates(seen, fresh, fresh, top)
         rank, best = next(candidates)
         if (
@@ -82,9 +90,11 @@ class Packer(Cutter):
         amended = self._boundaries.amend(seen, fresh, top, (rank, best))
         if overlapping and not amended:
             return None
-        rank, best = amended or (rank, best)
-        end = trim_end(view.text, fresh, best)
-        self._ranks[view.base + end] = rank
+        return self._end_at(view, fresh, amended or (rank, best))
+
+    def _end_at(self, view: View, fresh: int, chosen: Candidate) -> int:
+        end = trim_end(view.text, fresh, chosen[1])
+        self._ranks[view.base + end] = max(BLOCKS, chosen[0])
         return end
 
     def _fill(

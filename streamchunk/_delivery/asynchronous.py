@@ -9,6 +9,7 @@ from typing import Any
 
 from .._chunk import Chunk
 from .._errors import StateError
+from .._topics.embedder import Batch
 from .incremental import IncrementalChunker
 from .sources import SLICE, Pause, poll_pieces, slices
 
@@ -34,6 +35,13 @@ class Pacer:
             from anyio.lowlevel import checkpoint
 
             await checkpoint()
+
+
+async def run_in_thread(batch: Batch) -> None:
+    """A cancelled task does not wait for it. The batch keeps its answer for the next try."""
+    from anyio import to_thread
+
+    await to_thread.run_sync(batch.run, abandon_on_cancel=True)
 
 
 def _is_on_asyncio() -> bool:
@@ -150,13 +158,19 @@ async def _chunks(engine: IncrementalChunker, source: Source) -> AsyncGenerator[
     try:
         async for piece in source:
             for part in slices(engine._accept(piece)):
-                for chunk in engine._iterate(part, False):
-                    yield chunk
+                for step in engine._iterate(part, False):
+                    if isinstance(step, Chunk):
+                        yield step
+                    else:
+                        await run_in_thread(step)
                 if pacer.is_due(len(part)):
                     await pacer.pause()
             if pacer.is_due(0):
                 await pacer.pause()
-        for chunk in engine._iterate("", True):
-            yield chunk
+        for step in engine._iterate("", True):
+            if isinstance(step, Chunk):
+                yield step
+            else:
+                await run_in_thread(step)
     finally:
         await source.aclose()

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._chunk import Chunk, Origin
-from .._errors import DecodeError, StateError, WrongTypeError
+from .._errors import StateError, StreamchunkError, WrongTypeError
 from .._pipeline import Pipeline
 from .._settings.adaptive import Adaptive
 from .._settings.plan import Plan
 from .._text.decoder import Decoder
+from .._topics.embedder import Batch
 from .deferring import Deferring
 from .sources import SLICE, Piece
 
@@ -21,7 +22,7 @@ _MAX_FED = 8 * SLICE
 class IncrementalChunker:
     """Chunks one document as its pieces arrive. Make one with `Chunker.incremental`.
 
-    An error in decoding, in the tokenizer or in the prefix is final: later calls raise it again.
+    An error in decoding, or from one of the user's callables, is final: later calls raise it again.
     A piece of the wrong type is refused and changes nothing.
     """
 
@@ -56,9 +57,11 @@ class IncrementalChunker:
 
     def _collect(self, piece: str | bytes, final: bool) -> list[Chunk]:
         try:
-            self._work(piece, final)
-        except DecodeError as error:
-            error.chunks = self._take_chunks()
+            for batch in self._work(piece, final):
+                batch.run()
+        except StreamchunkError as error:
+            if hasattr(error, "chunks"):
+                error.chunks = self._take_chunks()
             raise
         return self._take_chunks()
 
@@ -101,16 +104,21 @@ class IncrementalChunker:
             )
         return piece  # type: ignore[no-any-return]
 
-    def _iterate(self, piece: str | bytes, final: bool) -> Iterator[Chunk]:
-        """The chunks that an accepted piece completes, and only then its error, if it has one."""
+    def _iterate(self, piece: str | bytes, final: bool) -> Iterator[Chunk | Batch]:
+        """The chunks that an accepted piece completes, and only then its error, if it has one.
+
+        Among them come batches for the embedder, which the caller runs where it likes.
+        """
         try:
-            self._work(piece, final)
+            for batch in self._work(piece, final):
+                yield from self._take_chunks()
+                yield batch
         except Exception:
             yield from self._take_chunks()
             raise
         yield from self._take_chunks()
 
-    def _work(self, piece: str | bytes, final: bool) -> None:
+    def _work(self, piece: str | bytes, final: bool) -> Iterator[Batch]:
         if self._error is not None:
             raise self._error
         if not self._pipeline:
@@ -122,7 +130,7 @@ class IncrementalChunker:
             assert isinstance(text, str)
             self._deferred += text
             if final or error or self._deferring.is_due(self._deferred, text):
-                self._feed(self._pipeline, final and not error)
+                yield from self._feed(self._pipeline, final and not error)
             if error:
                 raise error
         except BaseException as failure:
@@ -131,9 +139,12 @@ class IncrementalChunker:
         if final:
             self._deferrable = self._pipeline = None
 
-    def _feed(self, pipeline: Pipeline, final: bool) -> None:
+    def _feed(self, pipeline: Pipeline, final: bool) -> Iterator[Batch]:
         text, self._deferred = self._deferred, ""
         for start in range(0, len(text) or 1, _MAX_FED):
             end = start + _MAX_FED
             waiting = pipeline.feed(text[start:end], final and end >= len(text))
+            while batch := pipeline.batch:
+                yield batch
+                waiting = pipeline.resume()
         self._deferring.restart(text, waiting)

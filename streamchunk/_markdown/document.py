@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from .._text.buffer import Buffer
 from .._text.rewriter import Place, SourceMap
@@ -12,6 +14,12 @@ from .pages import Pages
 MAX_ROW = 65536  # characters; so far back, a part of a row can look for its first cell
 
 
+class TopicChange(NamedTuple):
+    position: int  # of the sentence that follows
+    score: float
+    is_clear: bool
+
+
 class Document:
     """Positions count the rewritten text. `maps` are those of its rewriters, last first."""
 
@@ -19,6 +27,7 @@ class Document:
         self.buffer = Buffer()
         self.outline = Outline()  # one endless paragraph, unless a scanner fills it
         self.pages: Pages | None = None  # where markers end no chunk
+        self.topic_changes: list[TopicChange] = []
         self._maps = maps
 
     def locate(self, start: int, end: int) -> Place:
@@ -37,6 +46,7 @@ class Document:
         """Nothing before this position will be asked for again."""
         self.buffer.release(position)
         self.outline.release(position)
+        del self.topic_changes[: bisect_left(self.topic_changes, (position,))]
         if self.pages:
             self.pages.release(position)
         for source_map in self._maps:

@@ -11,6 +11,7 @@ from .._markdown.anchors import Slug
 from .._size import Measure
 
 Prefix = bool | Callable[[tuple[str, ...]], str]
+Embed = Callable[[list[str]], object]
 
 
 class Cutting(Enum):
@@ -41,6 +42,7 @@ class Plan(NamedTuple):
     delimiters: tuple[str, ...] = ()
     one_block: bool = False  # a chunk never holds two top-level blocks
     parent_size: int = 0
+    embed: Embed | None = None  # with it, changes of topic outrank the blocks' boundaries
 
     min_size: int = 0
     # If set, any small chunk merges with a neighbour up to this size, not only a whole section.

@@ -142,7 +142,7 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
     comparable(
         "--strategy", str, "NAME",
         f"window{'' if several else ' (the default)'}, hybrid, hierarchical, sentence, "
-        "parent_child, adaptive, recursive, fixed or delimiter",
+        "parent_child, adaptive, semantic, recursive, fixed or delimiter",
     )  # fmt: skip
     comparable("--size", _integer, "N", "the limit, in --unit")
     comparable("--overlap", _overlap, "N", "a number of units, or a share of the size such as 0.1")
@@ -173,6 +173,7 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
         action=argparse.BooleanOptionalAction,
         help="with --markup clean: guess the levels that a converter lost",
     )
+    add("--embed", metavar="MODEL", help="semantic: hf:ORG/MODEL, for sentence-transformers")
     add("--min-size", type=_integer, help="hybrid, adaptive: join smaller sections")
     add("--parent-size", type=_integer, help="parent_child: the parents' limit")
     literal: dict[str, Any] = {"action": "append", "type": _unescaped, "metavar": "TEXT"}

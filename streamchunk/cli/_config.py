@@ -26,11 +26,16 @@ def chunkers(arguments: argparse.Namespace, most: int) -> list[Chunker]:
     return built
 
 
+def defaults_of(strategy: str) -> dict[str, Any]:
+    required = {"embed": list} if str(strategy).lower() == "semantic" else {}  # never called
+    return create_chunker(strategy, **required).to_config()
+
+
 def overridden(config: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
     """A saved config spells out every option. Those that it never chose must not block a flag."""
     if config and "strategy" in flags:
-        defaults = create_chunker(config.get("strategy", "window")).to_config()
-        taken = create_chunker(flags["strategy"]).to_config()
+        defaults = defaults_of(config.get("strategy", "window"))
+        taken = defaults_of(flags["strategy"])
         config = {k: v for k, v in config.items() if k in taken or v != defaults.get(k)}
     replaced = {"tokenizer": "unit"} | (
         {} if flags.get("unit") == "tokens" else {"unit": "tokenizer"}
@@ -68,7 +73,7 @@ def read_config(path: str) -> dict[str, Any]:
 
 def describe(chunker: Chunker) -> str:
     """The strategy and sizes, and whichever other options are not at their defaults."""
-    config, defaults = chunker.to_config(), create_chunker(chunker.strategy).to_config()
+    config, defaults = chunker.to_config(), defaults_of(chunker.strategy)
     parts = [chunker.strategy]
     if chunker.size:
         parts.append(f"{chunker.size} {chunker.unit}")

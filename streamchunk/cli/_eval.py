@@ -10,7 +10,7 @@ from typing import Any
 from .. import Chunker
 from ..evaluation import QuestionError, Result, evaluate, read_questions
 from ._arguments import chunker_flags
-from ._config import build, describe, overridden, read_config
+from ._config import build, defaults_of, describe, overridden, read_config
 from ._guard import Outputs
 from ._inputs import READ_ERRORS, explain, find_documents, read_text
 from ._output import open_output, show
@@ -93,11 +93,17 @@ def _settings(arguments: argparse.Namespace) -> dict[str, Chunker]:
             "strategy": _DEFAULT_STRATEGIES,
             "size": _DEFAULT_SIZES.get(unit, _DEFAULT_TOKENS),
         } | grid
-    chunkers = [
-        build(overridden(config, flags | dict(zip(grid, values, strict=True))))
+    options = [
+        overridden(config, flags | dict(zip(grid, values, strict=True)))
         for config in configs
         for values in product(*grid.values())
     ]
+    others = [
+        each for each in options if "embed" not in defaults_of(each.get("strategy", "window"))
+    ]
+    for each in others if len(others) < len(options) else ():
+        each.pop("embed", None)  # so that `semantic` can be compared with them
+    chunkers = list(map(build, options))
     if len(units := {str(chunker.unit) for chunker in chunkers}) > 1 and "size" in grid:
         report(f"warning: --size means {' or '.join(sorted(units))}, by strategy; give --unit")
     chunkers[0].incremental(encoding=arguments.encoding)

@@ -13,21 +13,9 @@ from typing import Any
 import numpy as np
 
 from .. import OptionError
-from .._errors import needs
+from .._topics.embedder import load_model
 
 _BATCH = 256  # texts stored at a time, so that an interrupted run keeps its work
-
-
-def load_model(kind: str, name: str) -> Any:
-    with needs("dense", "sentence-transformers"):
-        import sentence_transformers
-    try:
-        return getattr(sentence_transformers, kind)(name)
-    except (OSError, ValueError) as error:
-        cause = str(error).partition("\n")[0]
-        raise OptionError(
-            f"cannot load the model {name!r}; check its name, or give a folder ({cause})"
-        ) from error
 
 
 class Embedder:

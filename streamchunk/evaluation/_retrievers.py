@@ -10,13 +10,14 @@ from typing import Any
 
 from .. import OptionError
 from .._errors import needs
+from .._topics.embedder import load_model
 
 with needs("eval", "bm25s PyStemmer"):
     import bm25s
     import numpy as np
     import Stemmer
 
-from ._models import Embedder, load_model
+from ._models import Embedder
 from ._terms import TERM
 
 DENSE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"

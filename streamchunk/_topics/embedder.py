@@ -1,0 +1,118 @@
+"""The user's embedder: loading it, calling it once for a batch, and checking its answer."""
+
+from __future__ import annotations
+
+import math
+import threading
+from array import array
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+from .._errors import OptionError, describe, needs, option_error
+from .._settings.checks import refuse
+from .._settings.plan import Embed
+from .._text.words import without_surrogates
+
+Vector = tuple[float, ...]  # of length 1, or empty for a zero vector
+
+
+def load_model(kind: str, name: str) -> Any:
+    with needs("dense", "sentence-transformers"):
+        import sentence_transformers
+    try:
+        return getattr(sentence_transformers, kind)(name)
+    except (OSError, ValueError) as error:
+        cause = str(error).partition("\n")[0]
+        raise OptionError(
+            f"cannot load the model {name!r}; check its name, or give a folder ({cause})"
+        ) from error
+
+
+def load_embedder(embed: object) -> Embed:
+    if isinstance(embed, str) and embed.startswith("hf:") and embed[3:]:
+        return _load_named(embed[3:])
+    # A model object is callable too, but wants tensors.
+    if not callable(embed) or hasattr(embed, "forward"):
+        expected = "'hf:ORG/MODEL', or a callable from texts to vectors, such as model.encode"
+        refuse("embed", expected, embed)
+    return embed
+
+
+@lru_cache(maxsize=2)
+def _load_named(name: str) -> Embed:
+    encode = partial(load_model("SentenceTransformer", name).encode, show_progress_bar=False)
+    lock = threading.Lock()  # its tokenizer must not be shared between threads
+
+    def embed(texts: list[str]) -> object:
+        with lock:
+            return encode([without_surrogates(text) for text in texts])
+
+    return embed
+
+
+class Batch:
+    """Sentences to embed. Any thread may `run` it, any number of times, for one call in all."""
+
+    def __init__(self, embed: Embed, texts: list[str]) -> None:
+        self._call: Callable[[], object] = partial(embed, texts)
+        self._count = len(texts)
+        self._lock = threading.Lock()
+        self._answer: list[Vector] | Exception | None = None
+
+    def run(self) -> list[Vector] | Exception:
+        with self._lock:
+            if self._answer is None:
+                try:
+                    answer = self._call()
+                except Exception as error:
+                    self._answer = _failure(error)
+                else:
+                    self._answer = _read(answer, self._count)
+            return self._answer
+
+
+def embedder_error(message: str, also: type[Exception] = ValueError) -> OptionError:
+    error: Any = option_error(also, message)
+    error.chunks = []  # as `DecodeError` has them
+    return error  # type: ignore[no-any-return]
+
+
+def _failure(cause: Exception) -> Exception:
+    """It is still of the cause's type, so that a handler for a rate limit goes on working."""
+    message = f"the embedder raised {type(cause).__name__}: {cause}"
+    try:
+        error = embedder_error(message, type(cause))
+    except TypeError:  # a type that cannot be derived from
+        error = embedder_error(message)
+    error.__dict__ = cause.__dict__ | error.__dict__
+    error.__cause__ = cause
+    return error
+
+
+def _read(answer: Any, count: int) -> list[Vector] | Exception:
+    if hasattr(answer, "__await__"):
+        getattr(answer, "close", int)()  # or Python warns that it was never awaited
+        return embedder_error("embed must be a plain callable, not an async one")
+    try:
+        rows = [array("d", list(_listed(row))) for row in _listed(answer)]
+    except (TypeError, ValueError, OverflowError):
+        return embedder_error(f"embed must return vectors, but returned {describe(answer)}")
+    if len(rows) != count:
+        return embedder_error(f"embed must return {count} vectors, one a text, not {len(rows)}")
+    vectors: list[Vector] = []
+    for row in rows:
+        if len(row) != len(rows[0]) or not row:
+            return unequal_lengths(len(rows[0]), len(row))
+        if not math.isfinite(norm := math.hypot(*row)):
+            return embedder_error("embed must return finite numbers, not NaN or infinity")
+        vectors.append(tuple([x / norm for x in row]) if norm else ())
+    return vectors
+
+
+def unequal_lengths(one: int, other: int) -> Exception:
+    return embedder_error(f"embed must return vectors of one length above 0, not {one} and {other}")
+
+
+def _listed(values: Any) -> Any:
+    return values.tolist() if hasattr(values, "tolist") else values
