@@ -69,6 +69,9 @@ class Pipeline:
             text = rewriter.feed(text, final)
         if self._cleaner:
             self._marks += self._cleaner.take_marks()
+            start, end = self._cleaner.dropped_span()
+            for rewriter in self._rewriters[-2::-1] if start < end else ():
+                start, end = rewriter.map.forget(start, end)
         if not self._stages:
             plan, text = self._plan, self._sample + text
             wanted = SAMPLE + 1 if isinstance(plan, Adaptive) else int(not self._marks)

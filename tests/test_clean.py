@@ -1,5 +1,7 @@
 """`markup="clean"`: what a reader sees."""
 
+import tracemalloc
+
 import pytest
 from case_checks import check_case, read_cases
 from contract import deliver
@@ -211,3 +213,18 @@ def test_options():
     assert not {"markup", "infer_headings"} & HybridChunker().to_config().keys()
     chunker = HybridChunker(markup="clean", infer_headings=True, page_marker=True)
     assert create_chunker(**chunker.to_config()) == chunker
+
+
+def test_dropped_lines_with_crlf_need_no_memory():
+    chunker, piece = HybridChunker(markup="clean"), "\r\n<!-- c -->\r\n" * 200
+    engine = chunker.incremental()
+    engine.push("# T\r\na" + piece)
+    tracemalloc.start()
+    try:
+        for _ in range(50):
+            engine.push(piece)
+        assert tracemalloc.get_traced_memory()[0] < 200_000
+    finally:
+        tracemalloc.stop()
+    document = "# T\r\na" + piece * 51 + "b"
+    assert engine.push("b") + engine.finish() == chunker.chunk(document)

@@ -92,6 +92,10 @@ class Cleaner(Rewriter):
             state.index += source.release(start) - start
         return state.writer.take()
 
+    def dropped_span(self) -> tuple[int, int]:
+        """The input since the last of which anything was left."""
+        return self._source.used_until, self._source.base
+
     def take_marks(self) -> list[Mark]:
         marks, self._state.marks = self._state.marks, []
         return marks

@@ -30,6 +30,7 @@ class Source:
         self.base = 0  # the position of `text[0]`
         self.final = final
         self.unbalanced_until = 0
+        self.used_until = 0  # the end of what any output or place stands for
         self._absent: dict[re.Pattern[str], tuple[int, int]] = {}  # so that no search is repeated
         self._line_index, self._line = 0, 1
         self._fresh: list[str] = []  # not yet in `text`
@@ -62,7 +63,7 @@ class Source:
         return self._line
 
     def place(self, start: int, end: int) -> Place:
-        first = self.line_at(start)
+        first, self.used_until = self.line_at(start), max(self.used_until, self.base + end)
         return self.base + start, self.base + end, first, self.line_at(max(start, end - 1))
 
     def before(self, index: int) -> str:

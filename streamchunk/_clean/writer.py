@@ -28,6 +28,7 @@ class Writer:
             self._map.shift(self.length, position - self.length, source.line_at(start) - self._line)
         self.add(source.text[start:end])
         self._follows = position + end - start
+        source.used_until = max(source.used_until, self._follows)
 
     def put(self, text: str, place: Place) -> None:
         self._map.replace(self.length, place)

@@ -48,6 +48,13 @@ class SourceMap:
         characters, lines, _ = self._runs[bisect_right(self._positions, end) - 1]
         return start, end + characters, start_line, end_line + lines
 
+    def forget(self, start: int, end: int) -> tuple[int, int]:
+        """No position between these will be restored. Returns the same span of the input."""
+        first, last = bisect_right(self._positions, start), bisect_right(self._positions, end) - 1
+        span = start + self._runs[max(0, first - 1)][0], end + self._runs[max(0, last)][0]
+        del self._positions[first:last], self._runs[first:last]
+        return span
+
     def release(self, position: int) -> int:
         """Forget what lies before a position, and return that position in the input."""
         stale = bisect_right(self._positions, position) - 1
