@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from ._chunk import Chunk, Origin
 from ._delivery.asynchronous import stream_chunks
+from ._delivery.engine import Engine
 from ._delivery.incremental import IncrementalChunker
 from ._delivery.sinks import check_answer, check_sink
 from ._delivery.sources import Piece, read_pieces, slices
@@ -102,7 +103,9 @@ class Chunker:
         if title is not None and not hasattr(self, "heading_level"):
             raise OptionError(f"the strategy {self.strategy!r} has no headings, so takes no title")
         origin = Origin(doc_id, self.strategy, freeze(metadata))
-        return IncrementalChunker(self._plan, origin, check_encoding(encoding), checks.title(title))
+        return IncrementalChunker(
+            Engine(self._plan, origin, check_encoding(encoding), checks.title(title))
+        )
 
     def chunk(
         self,
@@ -115,9 +118,11 @@ class Chunker:
         sink: Callable[[Chunk], object] | None = None,
     ) -> list[Chunk]:
         """The chunks of a whole document; with a `sink`, those delivered until it cancelled."""
-        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding, title=title)
+        engine = self.incremental(
+            doc_id=doc_id, metadata=metadata, encoding=encoding, title=title
+        )._engine
         if sink is None:
-            return engine._collect(engine._accept(document), True)
+            return engine.collect(document, True)
         check_sink(sink)
         delivered = []
         for chunk in _iterate(engine, [document]):
@@ -141,7 +146,9 @@ class Chunker:
         title: str | None = None,
     ) -> Iterator[Chunk]:
         """Chunks from an iterable of pieces or an open file, each as soon as it is final."""
-        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding, title=title)
+        engine = self.incremental(
+            doc_id=doc_id, metadata=metadata, encoding=encoding, title=title
+        )._engine
         return _iterate(engine, read_pieces(pieces))
 
     def astream(
@@ -154,19 +161,21 @@ class Chunker:
         title: str | None = None,
     ) -> AsyncGenerator[Chunk, None]:
         """`stream` for an async iterable, which is closed if the chunks end early."""
-        engine = self.incremental(doc_id=doc_id, metadata=metadata, encoding=encoding, title=title)
+        engine = self.incremental(
+            doc_id=doc_id, metadata=metadata, encoding=encoding, title=title
+        )._engine
         return stream_chunks(engine, pieces)
 
 
-def _iterate(engine: IncrementalChunker, pieces: Iterable[Piece]) -> Iterator[Chunk]:
+def _iterate(engine: Engine, pieces: Iterable[Piece]) -> Iterator[Chunk]:
     def work(part: str | bytes, final: bool) -> Iterator[Chunk]:
-        for step in engine._iterate(part, final):
+        for step in engine.iterate(part, final):
             if isinstance(step, Chunk):
                 yield step
             else:
                 step.run()
 
     for piece in pieces:
-        for part in slices(engine._accept(piece)):
+        for part in slices(engine.accept(piece)):
             yield from work(part, False)
     yield from work("", True)

@@ -42,7 +42,7 @@ class StreamingChunker:
             check_sink(sink)
         self._engine = chunker.incremental(
             doc_id=doc_id, metadata=metadata, encoding=encoding, title=title
-        )
+        )._engine
         self._sink = sink
         self._pacer = Pacer()
 
@@ -125,7 +125,7 @@ class StreamingChunker:
     def _take(self, piece: Piece) -> None:
         if self._error and not self._cancelled:
             return
-        if not self._cancelled and (accepted := self._engine._accept(piece, self._finishing)):
+        if not self._cancelled and (accepted := self._engine.accept(piece, self._finishing)):
             self._pieces.append(accepted)
         if piece is not None:
             self._pieces_taken += 1
@@ -162,7 +162,7 @@ class StreamingChunker:
         if not piece or self._worked == len(piece):
             self._pieces.popleft()
             self._worked = 0
-        self._steps = self._engine._iterate(part, piece is None)
+        self._steps = self._engine.iterate(part, piece is None)
         self._work_to_next_batch()
         return len(part)
 

@@ -101,7 +101,7 @@ def check(chunker, document, rng, count=None, thorough=True):
     ):
         pieces = document if len(document) < 3000 else split_at_random(document, rng)
         assert deliver(chunker, pieces)[0] == chunks
-    with patch("streamchunk._delivery.incremental._MAX_FED", 500):
+    with patch("streamchunk._delivery.engine._MAX_FED", 500):
         assert chunker.chunk(document) == chunks
     if len(document) < 150:
         for cut in range(len(document)):

@@ -290,7 +290,7 @@ def test_chunks_before_a_tokenizer_goes_down_come_first(strategy):
 
 
 def test_a_large_piece_needs_little_memory_beside_its_chunks(monkeypatch):
-    monkeypatch.setattr("streamchunk._delivery.incremental._MAX_FED", 2000)
+    monkeypatch.setattr("streamchunk._delivery.engine._MAX_FED", 2000)
     chunker, document = HybridChunker(), "# Title\n" * 5000
     tracemalloc.start()
     chunks = chunker.chunk(document)

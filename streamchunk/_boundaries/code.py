@@ -4,23 +4,42 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import Final
 
 from .ranks import ELEMENTS, LINES, STEP, Candidate, Candidates, best_first
 
-_MAX_LEVEL = 500  # deeper indents and nestings rank alike
-_MAX_DESCENT = 12  # ever deeper boundaries in one chunk; more mean that nothing is being closed
+_MAX_LEVEL: Final = 500  # deeper indents and nestings rank alike
+_MAX_DESCENT: Final = (
+    12  # ever deeper boundaries in one chunk; more mean that nothing is being closed
+)
 
-_CONTINUES = re.compile(r"[)\]}]|</|(?:else|elif|except|finally|catch|end|fi|done|esac)\b")
-_INTRODUCES = ("@", "#", "//", "/*", "* ", "*/", "-- ")  # a decorator or comment, above its code
-_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*"?|[\[{(]|[\]})]|[,;]\s*(?=\S)')
-_STRING_TAIL = re.compile(r'(?:[^"\\{\[]|\\.)*(?<![:,\s])"(?=[,\]}])')
-_TAGS = re.compile(r"<(/?)(\w[\w:.-]*+)?[^<>]*?(/?)>(\s*(?=<[^/]))?")
-_ADJACENT_TAGS = re.compile(r">\s*<[A-Za-z]")
-_VOID_TAGS = frozenset({"br", "hr", "img", "input", "col", "wbr"})
+_CONTINUES: Final = re.compile(r"[)\]}]|</|(?:else|elif|except|finally|catch|end|fi|done|esac)\b")
+_INTRODUCES: Final = (
+    "@",
+    "#",
+    "//",
+    "/*",
+    "* ",
+    "*/",
+    "-- ",
+)  # a decorator or comment, above its code
+_BRACKETS: Final = re.compile(r'"(?:[^"\\]|\\.)*"?|[\[{(]|[\]})]|[,;]\s*(?=\S)')
+_STRING_TAIL: Final = re.compile(r'(?:[^"\\{\[]|\\.)*(?<![:,\s])"(?=[,\]}])')
+_TAGS: Final = re.compile(r"<(/?)(\w[\w:.-]*+)?[^<>]*?(/?)>(\s*(?=<[^/]))?")
+_ADJACENT_TAGS: Final = re.compile(r">\s*<[A-Za-z]")
+_VOID_TAGS: Final = frozenset({"br", "hr", "img", "input", "col", "wbr"})
 _CELLS, _TERMS = ("td", "th"), ("dt", "dd")
 # What a start tag ends, beside an element of its own name.
-_ENDS = {"td": _CELLS, "th": _CELLS, "tr": _CELLS, "dt": _TERMS, "dd": _TERMS, "li": (), "p": ()}
-_SCOPES = frozenset({"table", "tr", "td", "th", "ul", "ol", "dl", "li"})
+_ENDS: Final = {
+    "td": _CELLS,
+    "th": _CELLS,
+    "tr": _CELLS,
+    "dt": _TERMS,
+    "dd": _TERMS,
+    "li": (),
+    "p": (),
+}
+_SCOPES: Final = frozenset({"table", "tr", "td", "th", "ul", "ol", "dl", "li"})
 
 
 def line_boundaries(text: str, after: int, top: int, end: int, margin: str) -> Candidates:

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._markdown.blocks import HEADING, HTML, PARAGRAPH, Block
 from .._markdown.captions import CAPTION, FIGURE_CAPTION
 from .._text.buffer import View, trim_end
 from .prose import is_unfinished
 
-_SHORT_LEAD_IN = 160  # characters; a paragraph this short introduces the code or table below it
+_SHORT_LEAD_IN: Final = (
+    160  # characters; a paragraph this short introduces the code or table below it
+)
 
-_ENDS_IN_COLON = re.compile(r"[:：][*_]{0,3}\Z")
-_BOLD_OR_QUESTION = re.compile(
+_ENDS_IN_COLON: Final = re.compile(r"[:：][*_]{0,3}\Z")
+_BOLD_OR_QUESTION: Final = re.compile(
     rf"[> ]*(?:(\*\*\*?|__)[^*\n]+\1:?|[^\n]{{1,{_SHORT_LEAD_IN}}}[?？؟][*_]{{0,3}})"
 )
 # Wrappers of docs sites: an HTML or MDX tag on its own, or an admonition's first or last line.
-_FIRST_LINE = re.compile(r"(?:<[A-Za-z][^\n]*(?<![/-])>|(?:/{3,}|:{3,}|!!!|===) ?[\w\"][^\n]*)\Z")
-_LAST_LINE = re.compile(r"(?:</[A-Za-z][\w.-]*>|/{3,}|:{3,})[ \t]*(?:\n|\Z)")
+_FIRST_LINE: Final = re.compile(
+    r"(?:<[A-Za-z][^\n]*(?<![/-])>|(?:/{3,}|:{3,}|!!!|===) ?[\w\"][^\n]*)\Z"
+)
+_LAST_LINE: Final = re.compile(r"(?:</[A-Za-z][\w.-]*>|/{3,}|:{3,})[ \t]*(?:\n|\Z)")
 
 
 def keep_with_next(

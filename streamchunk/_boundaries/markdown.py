@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import Final
 
 from .._markdown.blocks import FENCE, HEADING, MATH, TABLE, Block, Outline
 from .._text.buffer import View, trim_end
@@ -24,11 +25,12 @@ from .ranks import (
     best_first,
 )
 
-_CELL_START = re.compile(r"(?s).*[^\\]\|\s*(?=[^\s|])")
+_CELL_START: Final = re.compile(r"(?s).*[^\\]\|\s*(?=[^\s|])")
 
 
 class Blocks(Boundaries):
-    fills = balances = True
+    fills = True
+    balances = True
 
     def __init__(self, outline: Outline, is_clean: bool = False) -> None:
         self._outline = outline

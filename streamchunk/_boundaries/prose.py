@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import takewhile
+from typing import Final
 
 from .._text.buffer import View, trim_end
 from .._text.clusters import last_cluster_start, splits_cluster
@@ -25,60 +26,66 @@ from .ranks import (
 
 # Each part is bounded, so that unmatched openers cost no more than a constant each. These
 # patterns start with a character class, because the search for one is much faster.
-_UNBREAKABLE = re.compile(
+_UNBREAKABLE: Final = re.compile(
     r"[`!\[<$](?:(?<=`)(?<!``)(`{0,7})(?!`)(?s:.{1,400}?)(?<!`)`\1(?!`)"
     r"|(?:(?<=\[)|(?<=!)\[)(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300}\]"
     r"(?:\([^()]{0,500}(?:\([^()]{0,99}\)[^()]{0,99})?\)|\[[^\[\]]{0,200}\])"
     r"|(?<=<)/?[A-Za-z][^<>]{0,500}>"
     r"|(?<=\$)\$[^$]{1,500}\$\$)"
 )
-_UNBREAKABLE_OR_MATH = re.compile(
+_UNBREAKABLE_OR_MATH: Final = re.compile(
     _UNBREAKABLE.pattern.replace("$]", "$\\\\]", 1)[:-1]
     + r"|(?<=\$)(?:[^\s$][^$]{0,400}(?<!\s)| (?=[^$]{0,400}[\\^_])[^$]{1,400})\$(?!\d)"
     + r"|(?<=\\)[(\[](?s:.{1,400}?)\\[)\]])"
 )
 _CLOSERS = "\"'”’»)\\]*_」』）】》"
 _FOOTNOTE = r"\[\^?\w{1,9}\]|<sup>[^<>]{1,20}</sup>"
-_STOPS = ".!?…"
+_STOPS: Final = ".!?…"
 # Beside Unicode's: those of Thai and Tibetan, and the Greek question mark.
 _UNSPACED_STOPS = f"{SENTENCE_MARKS}๚๛།༎༏༐༑\u037e"
-_WIDE_STOPS = "．﹒․"  # which also stand in numbers and abbreviations
+_WIDE_STOPS: Final = "．﹒․"  # which also stand in numbers and abbreviations
 _THAI = "\u0e01-\u0e4e\u0e81-\u0ecd"  # and Lao, whose sentences end with a space
 _PHRASED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"  # scripts with spaces only between phrases
 # Each range beyond U+FFFF is tried in turn, so the search uses one for all.
 _MAY_STOP = re.sub("[\U00010000-\U0001ffff]-?", "", _UNSPACED_STOPS) + "\U00010000-\U0001eeff"
-_SENTENCE_END = re.compile(
+_SENTENCE_END: Final = re.compile(
     rf"[{_STOPS}{_MAY_STOP}{_THAI}](?:(?<=[{_STOPS}])(?<![{_STOPS}].)[{_STOPS}]*+"
     rf"([{_CLOSERS}]{{0,8}}(?:[ \xa0\u202f][»›])?)(?:{_FOOTNOTE}){{0,4}}\s+"
     rf"|(?<=[{_THAI}]) +(?![ๆໆฯ])(?=[{_THAI}])"
     rf"|(?<=[{_UNSPACED_STOPS}])[{_UNSPACED_STOPS}]*+[{_CLOSERS}]*+\s*)(?=\S)"
 )
-_LINE_END = re.compile(r"\n\s*(?=\S)")
-_CLAUSE_END = re.compile(
+_LINE_END: Final = re.compile(r"\n\s*(?=\S)")
+_CLAUSE_END: Final = re.compile(
     rf"[,;:—，；：、،؛{_PHRASED}](?:(?<=[,;:—])\s+|(?<=[，；：、،؛])\s*"
     rf"|(?<=[{_PHRASED}]) +(?![ๆໆ]))(?=\S)"
 )
 # A no-break space, or the space inside French quotes.
-_BOUND = re.compile(r"(?<=[^ \n][\xa0\u2007\u202f])|(?<= )[»›](?!\w)|(?<=[«‹] )")
-_INSIDE_WIDE_NUMBER = re.compile(r"(?<=\d).\d|(?<=[A-Za-zａ-ｚＡ-Ｚ]).[a-zａ-ｚ]")
-_WORD_BEFORE = re.compile(r"(?:[^\W\d_]+\.)*\w+\Z")
-_DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
+_BOUND: Final = re.compile(r"(?<=[^ \n][\xa0\u2007\u202f])|(?<= )[»›](?!\w)|(?<=[«‹] )")
+_INSIDE_WIDE_NUMBER: Final = re.compile(r"(?<=\d).\d|(?<=[A-Za-zａ-ｚＡ-Ｚ]).[a-zａ-ｚ]")
+_WORD_BEFORE: Final = re.compile(r"(?:[^\W\d_]+\.)*\w+\Z")
+_DOTTED: Final = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
 _NUMBER = r"(?:\d{1,3}|[A-Z](?=\.))(?:[.．]\d{1,3})*|(?=[IVX])X{0,3}(?:I[XV]|V?I{0,3})"
-_ITEM_NUMBER = re.compile(rf"(?:\A|\n)[ >#*]*(?:- )?(?:{_NUMBER}|[ivx]{{1,5}}|[a-z])\Z|: [1I]\Z")
-_INLINE_ITEM_NUMBER = re.compile(rf"(\w*)[.!?;。．][{_CLOSERS}]?(?: |(?<=[。．]))(?:{_NUMBER})\Z")
-_WRAPPED_LINE = 160  # characters; nobody wraps text at more
-_TAIL = 200  # characters, which hold the end of most sentences
-_CONTEXT = 24  # characters before a full stop that can show it to be an abbreviation's
+_ITEM_NUMBER: Final = re.compile(
+    rf"(?:\A|\n)[ >#*]*(?:- )?(?:{_NUMBER}|[ivx]{{1,5}}|[a-z])\Z|: [1I]\Z"
+)
+_INLINE_ITEM_NUMBER: Final = re.compile(
+    rf"(\w*)[.!?;。．][{_CLOSERS}]?(?: |(?<=[。．]))(?:{_NUMBER})\Z"
+)
+_WRAPPED_LINE: Final = 160  # characters; nobody wraps text at more
+_TAIL: Final = 200  # characters, which hold the end of most sentences
+_CONTEXT: Final = 24  # characters before a full stop that can show it to be an abbreviation's
 
-_NEVER_LAST = frozenset(
+_NEVER_LAST: Final = frozenset(
     "mr mrs Ms dr prof sr st mt Rev hon Gen Col capt lt sgt sen gov messrs mme mlle vs cf viz "
     "e.g i.e z.b d.h approx ca resp incl excl esp bzw vgl ggf".split()
 )
 # Around a single capital, these show that it is neither an initial nor an item's letter.
-_LETTER_IN_SENTENCE = re.compile(r"[a-z] \w\Z")
-_USUAL_FIRST_WORD = re.compile(r"(?:The|This|That|These|There|Then|It|We|You|They|If|In|But) ")
+_LETTER_IN_SENTENCE: Final = re.compile(r"[a-z] \w\Z")
+_USUAL_FIRST_WORD: Final = re.compile(
+    r"(?:The|This|That|These|There|Then|It|We|You|They|If|In|But) "
+)
 # These end a sentence only before a capital letter.
-_SOMETIMES_LAST = frozenset(
+_SOMETIMES_LAST: Final = frozenset(
     "etc al inc ltd co corp jr bros dept univ assn est no nos nr fig figs eq eqs ref refs sec sect "
     "ch chap vol vols pp ed eds art tab ver min max avg misc ave blvd rd tel ext ft oz lb lbs hr "
     "hrs yr yrs wk mo spp sp usw ibid jan feb mar apr jun jul aug sep sept oct nov dec ms rev gen "

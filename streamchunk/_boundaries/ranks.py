@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from typing import Final
 
 from .._text.buffer import View
 
@@ -16,14 +17,19 @@ Candidate = tuple[int, int]  # rank, index
 Candidates = Iterator[Candidate]
 
 # Best first. Ranks are multiples of STEP; those in between part things that belong together.
-STEP = 4
-TOPIC = -STEP
-BLOCKS = 0  # and a step for each level of nesting, or for each worse separator
-LINES = 1000 * STEP  # of code or a table, and steps for the indent
-ELEMENTS = 5000 * STEP  # of JSON or XML, or cells, and steps for the depth
-LONG_LINE, SENTENCE, LINE, CLAUSE, WORD, WORD_IN_SPAN = range(9000 * STEP, 9006 * STEP, STEP)
-BOUND_WORD = 9006 * STEP  # after a no-break space
-WORST = 10_000 * STEP
+STEP: Final = 4
+TOPIC: Final = -STEP
+BLOCKS: Final = 0  # and a step for each level of nesting, or for each worse separator
+LINES: Final = 1000 * STEP  # of code or a table, and steps for the indent
+ELEMENTS: Final = 5000 * STEP  # of JSON or XML, or cells, and steps for the depth
+LONG_LINE: Final = 9000 * STEP
+SENTENCE: Final = 9001 * STEP
+LINE: Final = 9002 * STEP
+CLAUSE: Final = 9003 * STEP
+WORD: Final = 9004 * STEP
+WORD_IN_SPAN: Final = 9005 * STEP
+BOUND_WORD: Final = 9006 * STEP  # after a no-break space
+WORST: Final = 10_000 * STEP
 
 
 def parts_a_pair(rank: int) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from operator import itemgetter
+from typing import Final
 
 from .._markdown.document import Document
 from .._text.buffer import View
@@ -11,7 +12,7 @@ from .keep_with_next import keep_with_next
 from .markdown import Blocks
 from .ranks import BLOCKS, SENTENCE, STEP, TOPIC, Candidate, parts_a_pair
 
-MAX_SLIVER = 240  # characters; less than the packer sees past the limit
+MAX_SLIVER: Final = 240  # characters; less than the packer sees past the limit
 
 
 class Topics(Blocks):

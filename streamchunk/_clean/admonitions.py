@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .labels import TYPES, label
 from .state import LINE, Container, State
 
-_COLONS = re.compile(
+_COLONS: Final = re.compile(
     r":{3,}+ *(?:\{?\.?(?:callout-)?([A-Za-z][\w.-]*+)\}?([^\n]*)|\{[^\n]*\} *)?\n"
 )
-_SLASHES = re.compile(r"/{3,}+ *(?:([a-z][\w-]*) *(?:\|([^\n]*))?)?\n")
-_OPTION = re.compile(r" {4,}(?:(?:open|new|select): (?i:true|false)|type: \w+|attrs: \{.*\}) *\n")
-_MAX_OPTIONS = 4
-_INDENTED = re.compile(r"(?:!!!|\?\?\?\+?|===[!+]{0,2}) *+([A-Za-z-]*)([^\n]*)\n")
-_QUOTED_TITLE = re.compile(r"""[a-z -]*(?:"(.*)"|'(.*)')\s*|(?: inline| end)*\s*""")
-_TITLE = re.compile(
+_SLASHES: Final = re.compile(r"/{3,}+ *(?:([a-z][\w-]*) *(?:\|([^\n]*))?)?\n")
+_OPTION: Final = re.compile(
+    r" {4,}(?:(?:open|new|select): (?i:true|false)|type: \w+|attrs: \{.*\}) *\n"
+)
+_MAX_OPTIONS: Final = 4
+_INDENTED: Final = re.compile(r"(?:!!!|\?\?\?\+?|===[!+]{0,2}) *+([A-Za-z-]*)([^\n]*)\n")
+_QUOTED_TITLE: Final = re.compile(r"""[a-z -]*(?:"(.*)"|'(.*)')\s*|(?: inline| end)*\s*""")
+_TITLE: Final = re.compile(
     r"""\s*\[(.*)\](?:\{.*\})?\s*\Z|.*?\b(?:title|label)="([^"]*)"|\s*\{.*|.*\}\Z"""
 )
-_CALLOUT = re.compile(r"\[!([A-Za-z-]+)\][+-]?([^\n]*)\n")
+_CALLOUT: Final = re.compile(r"\[!([A-Za-z-]+)\][+-]?([^\n]*)\n")
 
 
 def fenced_container(state: State) -> bool:

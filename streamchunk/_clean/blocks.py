@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._markdown import syntax
 from .._markdown.containers import MAX_NESTING
 from .._text.breaks import MAX_BLANKS
-from .state import BLOCK, CODE, LINE, TAG, Container, State
+from .state import BLOCK, CODE, LINE, TAG, Container, Leaf, State
 
-_INDENT = re.compile(r"[ \t]{0,1000}")
-_ITEM = re.compile(r"[-+*](?=[ \t\n])|(\d{1,9})[.)](?=[ \t]+\S)", re.A)
-_DESCRIPTION = re.compile(r": {2,3}(?=\S)")
-_RULE = re.compile(r"(?:(?:\*[ \t]*){3,}|(?:-[ \t]*){3,}|(?:_[ \t]*){3,})\n")
-_UNDERLINE = re.compile(r"(?:=+|-+)[ \t]*\n")
-_FENCE = re.compile(r"(`{3,}+(?=[^`]*\Z)|~{3,}+)([^\n]*)")
-_FENCE_CLASS = re.compile(r" *\{ *\.([\w+#-]+)[^{}\"]*\} *")
-_CODE_LINES = re.compile(r"(?>(?:(?![ \t]*(?:```|~~~))[^\n]*+\n)+)")
-_AFTER_FENCE = re.compile(r"[ \t]*(?=(\n)|</|\{\{[<%] */)")
-_DEFINITION_START = re.compile(r"\[(?!\^)[^\[\]\n]+\]:")
+_INDENT: Final = re.compile(r"[ \t]{0,1000}")
+_ITEM: Final = re.compile(r"[-+*](?=[ \t\n])|(\d{1,9})[.)](?=[ \t]+\S)", re.A)
+_DESCRIPTION: Final = re.compile(r": {2,3}(?=\S)")
+_RULE: Final = re.compile(r"(?:(?:\*[ \t]*){3,}|(?:-[ \t]*){3,}|(?:_[ \t]*){3,})\n")
+_UNDERLINE: Final = re.compile(r"(?:=+|-+)[ \t]*\n")
+_FENCE: Final = re.compile(r"(`{3,}+(?=[^`]*\Z)|~{3,}+)([^\n]*)")
+_FENCE_CLASS: Final = re.compile(r" *\{ *\.([\w+#-]+)[^{}\"]*\} *")
+_CODE_LINES: Final = re.compile(r"(?>(?:(?![ \t]*(?:```|~~~))[^\n]*+\n)+)")
+_AFTER_FENCE: Final = re.compile(r"[ \t]*(?=(\n)|</|\{\{[<%] */)")
+_DEFINITION_START: Final = re.compile(r"\[(?!\^)[^\[\]\n]+\]:")
 
 
 def skip_indent(text: str, index: int, column: int) -> tuple[int, int]:
@@ -106,7 +107,7 @@ def definition(state: State) -> bool:
     return state.go(found.end() - found[0].endswith("\n"), TAG)
 
 
-class Fence:
+class Fence(Leaf):
     def __init__(self, marks: str, column: int, is_plain: bool) -> None:
         self._is_plain = is_plain  # its lines are copied as they are
         self._marks = marks
@@ -155,7 +156,7 @@ def fence(state: State) -> bool:
     return state.go(index, CODE)
 
 
-class IndentedCode:
+class IndentedCode(Leaf):
     def take_line(self, state: State) -> bool:
         source = state.source
         if state.matched < len(state.containers):

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .source import MAX_DROPPED, Source
 
-_SHORT = 256  # characters, after a longer one was never closed: that keeps the time linear
-_TOKEN = re.compile(r"""[\[\](){}`"'\n]""")
-_STRING = re.compile(r""""(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'""")
-_TEMPLATE_END = re.compile(r"(?<!\\)`")
-_HEADING = re.compile(r"#{1,6} ")
-_GOES_ON = ("=", "=>", ",", "?", ":", "+", "&&", "||")
+_SHORT: Final = 256  # characters, after a longer one was never closed: that keeps the time linear
+_TOKEN: Final = re.compile(r"""[\[\](){}`"'\n]""")
+_STRING: Final = re.compile(r""""(?:[^"\\\n]|\\.)*"|(?<!\w)'(?:[^'\\\n]|\\.)*'""")
+_TEMPLATE_END: Final = re.compile(r"(?<!\\)`")
+_HEADING: Final = re.compile(r"#{1,6} ")
+_GOES_ON: Final = ("=", "=>", ",", "?", ":", "+", "&&", "||")
 
 
 def script_end(source: Source, index: int, is_statement: bool) -> int | None:

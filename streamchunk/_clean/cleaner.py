@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import Final
 
 from .._markdown.pages import read_page_marker
 from .._settings.plan import Plan
@@ -40,23 +41,23 @@ _RULES: list[tuple[str, Rule]] = [
     ("[", blocks.definition),
     ("$\\", math.formula),
 ]
-_BY_FIRST = {
+_BY_FIRST: Final = {
     first: [rule for firsts, rule in _RULES if first in firsts]
     for first in "".join(firsts for firsts, _ in _RULES)
 }
-_AFTER_TAG = "<{`$"
+_AFTER_TAG: Final = "<{`$"
 
-_UNSTORABLE = re.compile("[\\x00\\ud800-\\udfff]")
-_BLANKS = re.compile(r"[^\S\n]*")
-_HEADING_ON_NEW_PAGE = re.compile(r"\f+#{1,6} ")
-_UNFINISHED = re.compile(r"(?:[^\W_]|[-,，、])[*_`)]{0,3}[ \t]{0,8}\Z")
+_UNSTORABLE: Final = re.compile("[\\x00\\ud800-\\udfff]")
+_BLANKS: Final = re.compile(r"[^\S\n]*")
+_HEADING_ON_NEW_PAGE: Final = re.compile(r"\f+#{1,6} ")
+_UNFINISHED: Final = re.compile(r"(?:[^\W_]|[-,，、])[*_`)]{0,3}[ \t]{0,8}\Z")
 # Text that the scanner would take for the start of a block that hides others, or for a heading.
-_LOOKS_LIKE_BLOCK = re.compile(
+_LOOKS_LIKE_BLOCK: Final = re.compile(
     r"#{1,6}\s|```+[^`]*\Z|~~~|<[!?]|<(?i:pre|script|style|textarea)\b|(?:=+|--+) *\n"
 )
 # Fast path: whole paragraphs and fences that no rule would change.
 _PLAIN_LINE = rf"(?!import|export)[^\W\d_](?>(?:[^{MARKS}|\n]++|`[^`|\n]{{1,400}}+`(?!`))*)\n"
-_PLAIN_TEXT = re.compile(rf"(?>(?:[^{MARKS}!\n]++|`[^`\n]{{1,400}}+`(?=[^`])|!(?=[^\[]))*)")
+_PLAIN_TEXT: Final = re.compile(rf"(?>(?:[^{MARKS}!\n]++|`[^`\n]{{1,400}}+`(?=[^`])|!(?=[^\[]))*)")
 _PLAIN_FENCE = r"```[\w, -]{0,64}\n(?>(?:(?![ \t]*```)[^\n]*+\n)*)```\n"
 _PLAIN_BLOCK = rf"(?:(?>(?:{_PLAIN_LINE})+)|{_PLAIN_FENCE})(?=\n)"
 _PLAIN_BLOCKS = re.compile(rf"{_PLAIN_BLOCK}(?>(?:\n{_PLAIN_BLOCK})*)")

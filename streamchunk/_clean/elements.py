@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._markdown.inline import ENTITY, decode_entity
 from .blocks import write_code
@@ -15,15 +16,17 @@ from .source import MAX_DROPPED, MAX_INLINE
 from .state import TAG, Container, State
 from .tags import BLOCKS, Tag, is_closed_in_section, is_surely_markup, read_tag
 
-_ALONE = re.compile(r"[ \t]*(?:\n|</?[A-Z])")
-_SENTENCE_GOES_ON = re.compile(r" [a-z(]|[:,.] ")
-_FRAGMENT = re.compile(r"</?>(?=[ \t]*\n)")
-_PRE_END = re.compile(r"</pre>", re.I)
-_SUMMARY_END = re.compile(r"</summary>", re.I)
-_IN_PRE = re.compile(r"</?(?:code|span|b|i|u|em|strong|a|font|samp|kbd|var|mark)(?:\s[^<>]*)?>")
-_LANGUAGE = re.compile(r"""lang(?:uage)?(?:-|=["'])([\w+#-]+)""")
-_HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
-_SELF_ENDING = frozenset({"p", "li", "dt", "dd", "td", "th", "tr"})  # the next one ends it
+_ALONE: Final = re.compile(r"[ \t]*(?:\n|</?[A-Z])")
+_SENTENCE_GOES_ON: Final = re.compile(r" [a-z(]|[:,.] ")
+_FRAGMENT: Final = re.compile(r"</?>(?=[ \t]*\n)")
+_PRE_END: Final = re.compile(r"</pre>", re.I)
+_SUMMARY_END: Final = re.compile(r"</summary>", re.I)
+_IN_PRE: Final = re.compile(
+    r"</?(?:code|span|b|i|u|em|strong|a|font|samp|kbd|var|mark)(?:\s[^<>]*)?>"
+)
+_LANGUAGE: Final = re.compile(r"""lang(?:uage)?(?:-|=["'])([\w+#-]+)""")
+_HEADINGS: Final = frozenset(f"h{level}" for level in range(1, 7))
+_SELF_ENDING: Final = frozenset({"p", "li", "dt", "dd", "td", "th", "tr"})  # the next one ends it
 
 
 def hidden(state: State) -> bool:

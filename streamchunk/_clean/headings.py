@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._markdown import syntax
 from .._markdown.scanner import MAX_UNDERLINED
@@ -12,29 +13,33 @@ from .source import MAX_INLINE
 from .state import LINE, TAG, State
 from .tags import Tag
 
-_MAX_GUESSED = 80  # characters in a line that may be taken for a heading
-_ATX = re.compile(r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n")
-_UNSPACED = re.compile(r"(#{2,6}|#(?=[A-Z]\w* \w))([^\W_](?:[^\n#]|\b#){0,80})\n")  # no hashtag
-_BOLD = re.compile(r"(\*\*\*?|__)((?:[^*_\n]|(?<=\w)_(?=[^\W_])|\*\* \*\*)+)\1[ \t]*\n")
-_SENTENCE = re.compile(r"[.!,;。！，]\Z|\A(?:Table|Figure|Fig\.) ?\d|\A[\W\d]*\Z")
-_MAY_BE_UNDERLINE = re.compile(r"\n(?:[ \t]*(?:([=-])|\n)| {0,3}#{1,6}[ \n])")
-_INDENTED_ATX = re.compile(r"\n[ \t]+#{1,6} ")
-_UNDERLINE = re.compile(r"([ \t]*)(?:(=+)|-+)[ \t]*\n")
-_OTHER_BLOCK = re.compile(
+_MAX_GUESSED: Final = 80  # characters in a line that may be taken for a heading
+_ATX: Final = re.compile(r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n")
+_UNSPACED: Final = re.compile(
+    r"(#{2,6}|#(?=[A-Z]\w* \w))([^\W_](?:[^\n#]|\b#){0,80})\n"
+)  # no hashtag
+_BOLD: Final = re.compile(r"(\*\*\*?|__)((?:[^*_\n]|(?<=\w)_(?=[^\W_])|\*\* \*\*)+)\1[ \t]*\n")
+_SENTENCE: Final = re.compile(r"[.!,;。！，]\Z|\A(?:Table|Figure|Fig\.) ?\d|\A[\W\d]*\Z")
+_MAY_BE_UNDERLINE: Final = re.compile(r"\n(?:[ \t]*(?:([=-])|\n)| {0,3}#{1,6}[ \n])")
+_INDENTED_ATX: Final = re.compile(r"\n[ \t]+#{1,6} ")
+_UNDERLINE: Final = re.compile(r"([ \t]*)(?:(=+)|-+)[ \t]*\n")
+_OTHER_BLOCK: Final = re.compile(
     r"\n {0,3}(?:>|```[^`\n]*(?:\n|\Z)|~~~|[*+] +\S|1[.)] +\S|(?:[*_] *){3,}(?:\n|\Z)"
     r"|:::|\$\$|\\begin\{|<[!?]"
     rf"|</?(?:[A-Z]\w+|{'|'.join(sorted(syntax.BLOCK_TAGS))}|pre|script|style)\b)"
     r"|\A<[^<>]*>[ \t]*(?:\n|\Z)"
 )
-_ONE_COLUMN = re.compile(r"^ *\|[^|\n]*\|? *\Z", re.M)  # then dashes are a table's delimiter row
-_HTML_END = re.compile(r"(</[hH][1-6]>)|\n[ \t]*\n")
-_TEXT = re.compile(r"[ \t]*[^\s<{]")
-_PERMALINK = re.compile(
+_ONE_COLUMN: Final = re.compile(
+    r"^ *\|[^|\n]*\|? *\Z", re.M
+)  # then dashes are a table's delimiter row
+_HTML_END: Final = re.compile(r"(</[hH][1-6]>)|\n[ \t]*\n")
+_TEXT: Final = re.compile(r"[ \t]*[^\s<{]")
+_PERMALINK: Final = re.compile(
     r"\[(?:[\s\u200b¶#§🔗]|&(?:para|#8203|ZeroWidthSpace);)*\]\([^()\s#]*#([^()\s]+)[^()]*\)"
     r"""|<a [^<>]*href=["']#([^"']+)["'][^<>]*>(?:[\s\u200b¶#§🔗]|&para;)*</a>|[¶\u200b]\Z"""
 )
-_ID = re.compile(r"""(?:[{ ]#|\bid=["']?|/\* *#?)([^\s"'{}*]+)""")
-_ID_LIST = re.compile(
+_ID: Final = re.compile(r"""(?:[{ ]#|\bid=["']?|/\* *#?)([^\s"'{}*]+)""")
+_ID_LIST: Final = re.compile(
     rf"\\?(?:{ATTRIBUTE_LIST.pattern}|\{{:? *#[^{{}}]+\}}|\{{/\* *[#\w-]+ *\*/\}})"
 )
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .brackets import script_end
 from .source import MAX_DROPPED, Source
 
-_OPENER = re.compile(r"<!--|\{ ?/\*|%%|<\?|<!(?i:doctype)|<((?i:script|style|svg))(?=[\s>])")
+_OPENER: Final = re.compile(r"<!--|\{ ?/\*|%%|<\?|<!(?i:doctype)|<((?i:script|style|svg))(?=[\s>])")
 _CLOSERS = {
     "<!--": "-->",
     "{/*": r"\*/ ?\}",
@@ -18,17 +19,17 @@ _CLOSERS = {
     **{f"<{name}": f"(?i:</{name}>)" for name in ("script", "style", "svg")},
 }
 # One that opens inside a paragraph must close there too.
-_ENDS = {
+_ENDS: Final = {
     (opener, is_inline): re.compile(rf"({closer})" + r"|\n[ \t]*(?:\n|<!--)" * is_inline)
     for opener, closer in _CLOSERS.items()
     for is_inline in (False, True)
 }
-_EMPTY_SVG = re.compile(r"<svg[^<>]*/>")
-_IMPORT = re.compile(
+_EMPTY_SVG: Final = re.compile(r"<svg[^<>]*/>")
+_IMPORT: Final = re.compile(
     r"""(?:import\s+(?:(?:type )?(?:[\w$]+,?\s*)?(?:\{[^{}]*\}|\* as [\w$]+)?\s*from\s*)?"""
     r"""(["'])[^"'\n]+\1(?: (?:with|assert) \{[^{}]*\})?;?[ \t]*)++(?://.*)?(?=\n|\Z)"""
 )
-_EXPORT = re.compile(
+_EXPORT: Final = re.compile(
     r"export (?:(?:const|let|var) (?:[\w$]+ ?[=:]|[{\[])|\{|\* (?:from|as) "
     r"|type \w+ = |interface \w+ \{"
     r"|(?:default )?(?:(?:async )?function[ *][\w$ ]*\(|class \w+ (?:extends|\{))"

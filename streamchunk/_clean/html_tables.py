@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._markdown.document import MAX_ROW
 from .inline import clean_text
@@ -11,22 +12,22 @@ from .state import TAG, State, bold
 from .tables import Table, clean_cell
 from .tags import Tag
 
-PARTS = frozenset("table caption colgroup col thead tbody tfoot tr td th".split())
-_MAX_COLUMN_SPAN = 32
-_MAX_ROW_SPAN = 256
-_MAX_SPANNED_COLUMNS = 128
-_MAX_NESTED = 4  # tables within a cell
-_MAX_REPEATED = 4096  # characters, in all the copies of one cell
+PARTS: Final = frozenset("table caption colgroup col thead tbody tfoot tr td th".split())
+_MAX_COLUMN_SPAN: Final = 32
+_MAX_ROW_SPAN: Final = 256
+_MAX_SPANNED_COLUMNS: Final = 128
+_MAX_NESTED: Final = 4  # tables within a cell
+_MAX_REPEATED: Final = 4096  # characters, in all the copies of one cell
 
-_ROW_END = re.compile(
+_ROW_END: Final = re.compile(
     r"<(/?)(table|tr|thead|tbody|tfoot)[\s>]|(<pre[\s>]|\n[ \t]*(?:```|~~~))|\n[ \t]*#{1,6} ", re.I
 )
-_CELL_TAG = re.compile(
+_CELL_TAG: Final = re.compile(
     r"""<!--.{0,999}?-->|<(/?)(t[dh]|table)(\s(?:[^<>"]|"[^"]{0,999}")*)?>""", re.I | re.S
 )
-_SPAN = re.compile(r"""(col|row)span\s*=\s*["'{]*(\d{1,9})""", re.I)
-_BLANK_LINE = re.compile(r"\n[ \t]*\n(?![ \t\n]*<)")
-_CAPTION_END = re.compile(r"</caption>|<t[rhb]", re.I)
+_SPAN: Final = re.compile(r"""(col|row)span\s*=\s*["'{]*(\d{1,9})""", re.I)
+_BLANK_LINE: Final = re.compile(r"\n[ \t]*\n(?![ \t\n]*<)")
+_CAPTION_END: Final = re.compile(r"</caption>|<t[rhb]", re.I)
 
 
 class HtmlTable(Table):

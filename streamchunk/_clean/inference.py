@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import Final
 
 from .marks import TOO_DEEP
 
-_TITLE_LEVEL = 0
-_BELOW_ALL = 7  # a bold line's level, so that any real heading ends its section
-_NUMBER = re.compile(
+_TITLE_LEVEL: Final = 0
+_BELOW_ALL: Final = 7  # a bold line's level, so that any real heading ends its section
+_NUMBER: Final = re.compile(
     r"[*_]*(?:(?i:chapter|section|appendix|annex|part|§) ?)?"
     r"(\d{1,3}|[A-Z]|[IVX]{2,5})((?:\.\d{1,3})*)([.):]?)(?=[\s*_]|\Z)"
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._markdown.inline import ENTITY, decode_entity
 from .hidden import hidden_end
@@ -10,26 +11,28 @@ from .links import link_tail, wiki_link
 from .source import Source
 from .tags import BLOCKS, Tag, is_surely_markup, read_shortcode, read_tag
 
-MARKS = r"\\`\[\]<&{$%\xad\f"  # every rule starts at one of these, or at `![`
-_NEXT_MARK = re.compile(rf"[{MARKS}!\n]")
-_ANY_MARK = re.compile(rf"[{MARKS}\n]")
+MARKS: Final = r"\\`\[\]<&{$%\xad\f"  # every rule starts at one of these, or at `![`
+_NEXT_MARK: Final = re.compile(rf"[{MARKS}!\n]")
+_ANY_MARK: Final = re.compile(rf"[{MARKS}\n]")
 
 _ATTRIBUTE = r"""[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}]+)"""
-ATTRIBUTE_LIST = re.compile(rf"\{{:? *+(?>(?:(?:[.#][^\W\d][\w:.-]*|{_ATTRIBUTE}),? *)+)\}}")
-_JSX_BLANK = re.compile(r"""\{(["']) \1\}""")
-_BACKTICKS = re.compile(r"`+")
-_CODE_SPAN = re.compile(r"(`++)(?>(?:[^`]++|(?!\1(?!`))`++)+)\1")
-_DOLLAR_MATH = re.compile(
+ATTRIBUTE_LIST: Final = re.compile(rf"\{{:? *+(?>(?:(?:[.#][^\W\d][\w:.-]*|{_ATTRIBUTE}),? *)+)\}}")
+_JSX_BLANK: Final = re.compile(r"""\{(["']) \1\}""")
+_BACKTICKS: Final = re.compile(r"`+")
+_CODE_SPAN: Final = re.compile(r"(`++)(?>(?:[^`]++|(?!\1(?!`))`++)+)\1")
+_DOLLAR_MATH: Final = re.compile(
     r"\$\$[^$]+\$\$|\$(?![^$]*(?:\]\(|`|</|<br))"
     r"(?:[^\s$][^$\n]*+(?<![\s\\])|(?=[^$]*[\\^_]) [^$\n]+ )\$(?!\d)"
 )
-_BRACKET_MATH = re.compile(r"\\\(((?:(?!\\[()]).)*)\\\)|\\\[((?:(?!\\[\[\]]).)*)\\\]", re.S)
-_IS_LATEX = re.compile(r"\A\s.*\s\Z|\\[A-Za-z]|(?<!\\)[\^_]", re.S)
-_AUTOLINK = re.compile(r"<([A-Za-z][\w+.-]{1,31}://[^\s<>]*|(?:mailto:)?[\w.+-]+@[\w.-]+\.\w+)>")
-_PUNCTUATION = frozenset("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
-_STARTS_BLOCK = frozenset("#>-+=|$~<*_`")
-_ITEM_NUMBER = re.compile(r"(?:\A|\n)[ >*-]*\d+\Z")
-_SHOWN = ("title", "label", "name", "caption", "alt", "text", "description")
+_BRACKET_MATH: Final = re.compile(r"\\\(((?:(?!\\[()]).)*)\\\)|\\\[((?:(?!\\[\[\]]).)*)\\\]", re.S)
+_IS_LATEX: Final = re.compile(r"\A\s.*\s\Z|\\[A-Za-z]|(?<!\\)[\^_]", re.S)
+_AUTOLINK: Final = re.compile(
+    r"<([A-Za-z][\w+.-]{1,31}://[^\s<>]*|(?:mailto:)?[\w.+-]+@[\w.-]+\.\w+)>"
+)
+_PUNCTUATION: Final = frozenset("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~")
+_STARTS_BLOCK: Final = frozenset("#>-+=|$~<*_`")
+_ITEM_NUMBER: Final = re.compile(r"(?:\A|\n)[ >*-]*\d+\Z")
+_SHOWN: Final = ("title", "label", "name", "caption", "alt", "text", "description")
 
 Reading = tuple[int, str | None]  # where it ends, and what replaces it; None keeps it
 

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .inline import clean_text
 from .tags import Tag
 
 # Types that tell a reader something. Others, such as `tab` or `details`, only say how it looks.
-TYPES = frozenset(
+TYPES: Final = frozenset(
     "abstract attention bug caution check danger deprecated error example failure faq hint "
     "important info note notice question quote seealso success summary tip todo warn "
     "warning".split()
 )
-_ICON = re.compile(r":(?:material|octicons|fontawesome|simple|lucide)-[\w-]+:")
-_NAMING = (
+_ICON: Final = re.compile(r":(?:material|octicons|fontawesome|simple|lucide)-[\w-]+:")
+_NAMING: Final = (
     "title", "label", "header", "heading", "summary", "question", "tabName", "name", "path",
     "query", "body", "param", "file-name", "filename", "caption",
 )  # fmt: skip
-_TELLING = ("type", "default", "description", "subtitle", "caption")
-_FLAGS = ("required", "optional", "deprecated")
+_TELLING: Final = ("type", "default", "description", "subtitle", "caption")
+_FLAGS: Final = ("required", "optional", "deprecated")
 
 
 def label(kind: str, title: str) -> str:

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .source import MAX_DROPPED, Source
 
 _CHARACTER = r"[^\[\]`\\]++|\\.|``[^\n]{1,200}?``|`[^`]{1,400}+`|`"
 _NESTED = rf"\[(?>(?:{_CHARACTER}|\[(?>(?:{_CHARACTER})*)\])*)\]"
-_TEXT = re.compile(rf"\[((?>(?:{_CHARACTER}|{_NESTED})*))\]", re.S)
+_TEXT: Final = re.compile(rf"\[((?>(?:{_CHARACTER}|{_NESTED})*))\]", re.S)
 _ADDRESS = r"(?:<[^<>\n]*>|(?>(?:\{\{[^{}]*\}\}|[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*\))*\))*))"
 _TITLE = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\([^()]*\)|=\d*x\d*)"""
-_TARGET = re.compile(rf"\(\s*+({_ADDRESS})(?:\s+{_TITLE})?\s*\)")
-_USUAL_LINK = re.compile(r"\[[^\[\]`\\\n]{0,400}+(\]\([^\s()\\{<]{0,400}+\))")
-_FILE_WITH_SPACES = re.compile(r"\([^()\n]+\.(?:md|png|jpe?g|gif|svg|webp|pdf|html?)\)")
-_DATA_URI_END = re.compile(r"[()]|\n[ \t]*\n")
-_MAX_PARENTHESES = 1024  # in a data URI
-_LABEL = re.compile(r"\[(?!\^)([^\[\]]{0,200})\](?![(\[])")
-_INDEX = re.compile(r"""[\d\s,–-]*|.|["'].*""")  # as in `[1][2]` or `[i][j]`
-_WORDS = re.compile(r"[^\W\d]{2}`?\s`?[^\W\d]{2}")
-_WIKI = re.compile(r"\[\[((?:[^\W\d]|#|\d+[ -]\w)[^\[\]|\n]*)(?:\|([^\[\]\n]*))?\]\](?!\()")
-_MEDIA = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|mp[34])\\?\Z")
+_TARGET: Final = re.compile(rf"\(\s*+({_ADDRESS})(?:\s+{_TITLE})?\s*\)")
+_USUAL_LINK: Final = re.compile(r"\[[^\[\]`\\\n]{0,400}+(\]\([^\s()\\{<]{0,400}+\))")
+_FILE_WITH_SPACES: Final = re.compile(r"\([^()\n]+\.(?:md|png|jpe?g|gif|svg|webp|pdf|html?)\)")
+_DATA_URI_END: Final = re.compile(r"[()]|\n[ \t]*\n")
+_MAX_PARENTHESES: Final = 1024  # in a data URI
+_LABEL: Final = re.compile(r"\[(?!\^)([^\[\]]{0,200})\](?![(\[])")
+_INDEX: Final = re.compile(r"""[\d\s,–-]*|.|["'].*""")  # as in `[1][2]` or `[i][j]`
+_WORDS: Final = re.compile(r"[^\W\d]{2}`?\s`?[^\W\d]{2}")
+_WIKI: Final = re.compile(r"\[\[((?:[^\W\d]|#|\d+[ -]\w)[^\[\]|\n]*)(?:\|([^\[\]\n]*))?\]\](?!\()")
+_MEDIA: Final = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|mp[34])\\?\Z")
 
 
 def wiki_link(source: Source, index: int) -> tuple[int, str] | None:

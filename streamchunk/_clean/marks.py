@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .._text.breaks import Heading, PageBreak, Resume
 
-TOO_DEEP = 99  # the level of a heading that starts no section
+TOO_DEEP: Final = 99  # the level of a heading that starts no section
 
 
 class Scope(NamedTuple):

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .blocks import after_columns, write_verbatim
 from .marks import Formula
 from .state import TAG, State
 
-_MAX_FORMULA = 16384  # characters
-_OPENER = re.compile(r"\$\$|\\\[(?=\s|\\[A-Za-z])|\\begin\{[A-Za-z*]{1,32}\}")
+_MAX_FORMULA: Final = 16384  # characters
+_OPENER: Final = re.compile(r"\$\$|\\\[(?=\s|\\[A-Za-z])|\\begin\{[A-Za-z*]{1,32}\}")
 # A heading or fence shows that the opener was a stray one.
-_NEXT = re.compile(r"\$\$|\\\]|\\(?:begin|end)\{[A-Za-z*]{1,32}\}|\n[ \t]*(?:#{1,6} |```)")
-_MAX_NESTED = 64  # starts and ends of environments in one
-_LINE_END = re.compile(r"[ \t]*\n")
-_PROSE = re.compile(r"\n[ \t]*\n[A-Z][a-z]+(?: [a-z]+){2}")
+_NEXT: Final = re.compile(r"\$\$|\\\]|\\(?:begin|end)\{[A-Za-z*]{1,32}\}|\n[ \t]*(?:#{1,6} |```)")
+_MAX_NESTED: Final = 64  # starts and ends of environments in one
+_LINE_END: Final = re.compile(r"[ \t]*\n")
+_PROSE: Final = re.compile(r"\n[ \t]*\n[A-Z][a-z]+(?: [a-z]+){2}")
 
 
 def formula(state: State) -> bool:

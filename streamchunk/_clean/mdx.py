@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .blocks import write_code
 from .hidden import statement_end
@@ -12,11 +13,13 @@ from .source import MAX_DROPPED
 from .state import TAG, Container, State
 from .tags import Tag, read_shortcode
 
-_MAX_PASSED = 256  # closers, fences and headings on the way to a closer; then it counts as closed
-_NEXT = re.compile(r"\{\{[<%]\s*/\s*([\w./-]+)\s*[>%]\}\}|\n[ \t]*(```|~~~)|\n(#{1,6}) ")
-_CODE_END = re.compile(r"\{\{[<%]\s*/\s*highlight\s*[>%]\}\}")
-_TAB_END = re.compile(r"(\{\{< ?/ ?tab ?>\}\})|```|\{\{[<%]")
-_ENDS_LINE = re.compile(r"[ \t]*(?:\n|\{\{[<%])")
+_MAX_PASSED: Final = (
+    256  # closers, fences and headings on the way to a closer; then it counts as closed
+)
+_NEXT: Final = re.compile(r"\{\{[<%]\s*/\s*([\w./-]+)\s*[>%]\}\}|\n[ \t]*(```|~~~)|\n(#{1,6}) ")
+_CODE_END: Final = re.compile(r"\{\{[<%]\s*/\s*highlight\s*[>%]\}\}")
+_TAB_END: Final = re.compile(r"(\{\{< ?/ ?tab ?>\}\})|```|\{\{[<%]")
+_ENDS_LINE: Final = re.compile(r"[ \t]*(?:\n|\{\{[<%])")
 
 
 def statement(state: State) -> bool:

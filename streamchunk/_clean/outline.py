@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .._markdown.blocks import MATH, PARAGRAPH, Block, Outline
 from .._markdown.captions import CAPTION
@@ -12,8 +12,8 @@ from .._text.buffer import Buffer
 from .._text.clusters import last_cluster_start
 from .marks import Formula, Scope
 
-_MAX_LABEL = 120  # bytes of UTF-8, which are about 30 tokens in any script
-_CAPTION = re.compile(rf"{CAPTION.pattern}|[ >]*(?:(\*\*|__)[^*\n]+\1:?\n|\**Table:)")
+_MAX_LABEL: Final = 120  # bytes of UTF-8, which are about 30 tokens in any script
+_CAPTION: Final = re.compile(rf"{CAPTION.pattern}|[ >]*(?:(\*\*|__)[^*\n]+\1:?\n|\**Table:)")
 
 
 class _Label(NamedTuple):

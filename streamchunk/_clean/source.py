@@ -7,19 +7,22 @@ first and acts afterwards, so that it can be tried again.
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._markdown.scanner import LINE_HEAD
 from .._text.buffer import NeedMoreText
 from .._text.rewriter import Place
 
-MAX_DROPPED = 262_144  # characters; a construct that has not closed by then is text
-MAX_INLINE = 4096  # characters in a link's text, a code span or a pair of doubtful tags
-LOOKBEHIND = 64  # characters that stay readable before the position
-_LONGEST_MATCH = 64
-_NEAR = 16
-_RETRY_SHARE = 16  # of what a long construct holds, that must be new before it is tried again
+MAX_DROPPED: Final = 262_144  # characters; a construct that has not closed by then is text
+MAX_INLINE: Final = 4096  # characters in a link's text, a code span or a pair of doubtful tags
+LOOKBEHIND: Final = 64  # characters that stay readable before the position
+_LONGEST_MATCH: Final = 64
+_NEAR: Final = 16
+_RETRY_SHARE: Final = (
+    16  # of what a long construct holds, that must be new before it is tried again
+)
 
-_PARAGRAPH_END = re.compile(
+_PARAGRAPH_END: Final = re.compile(
     r"\n[ \t>]*(?:\n|#{1,6}[ \n]|```|~~~|[-*+] |1[.)] |(?:-+|=+)[ \t]*\n|:::|///|\|)"
 )
 

@@ -7,7 +7,7 @@ label only once there is text for them to stand before.
 from __future__ import annotations
 
 from enum import Enum, auto
-from typing import Protocol
+from typing import Final
 
 from .._markdown.containers import MAX_NESTING
 from .._text.breaks import Resume
@@ -27,7 +27,11 @@ class Mode(Enum):
     CODE = auto()  # the rest of the line is copied
 
 
-LINE, BLOCK, TAG, TEXT, CODE = Mode
+LINE: Final = Mode.LINE
+BLOCK: Final = Mode.BLOCK
+TAG: Final = Mode.TAG
+TEXT: Final = Mode.TEXT
+CODE: Final = Mode.CODE
 
 
 class Container:
@@ -49,13 +53,15 @@ class Container:
         self.label = label  # until it is written
 
 
-class Leaf(Protocol):
+class Leaf:
     """An open block that is more than a paragraph."""
 
     def take_line(self, state: State) -> bool:
         """Offered each line before the rules are. True if it has dealt with the position."""
+        raise NotImplementedError
 
-    def close(self, state: State) -> None: ...
+    def close(self, state: State) -> None:
+        raise NotImplementedError
 
 
 class State:

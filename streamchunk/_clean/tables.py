@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._markdown import syntax
 from .._markdown.document import MAX_ROW
 from .._text.rewriter import Place
 from .inline import MARKS, clean_text
-from .state import LINE, State
+from .state import LINE, Leaf, State
 
-_MAX_HEADER_ROWS = 4
-_DELIMITER = re.compile(r"[ \t>]*+((?=[^\n]*\|)[ \t|:-]*-[ \t|:-]*)")
-_MAY_BE_DELIMITER = re.compile(r"[ \t>]*[|:-]")
-_MARKS = re.compile(f"[{MARKS}]")
-_PIPE = re.compile(r"(?<!\\)\|")
+_MAX_HEADER_ROWS: Final = 4
+_DELIMITER: Final = re.compile(r"[ \t>]*+((?=[^\n]*\|)[ \t|:-]*-[ \t|:-]*)")
+_MAY_BE_DELIMITER: Final = re.compile(r"[ \t>]*[|:-]")
+_MARKS: Final = re.compile(f"[{MARKS}]")
+_PIPE: Final = re.compile(r"(?<!\\)\|")
 
 
-class Table:
+class Table(Leaf):
     """Holds its header until the first row comes, because a header may have several rows."""
 
     columns = 0

@@ -3,32 +3,36 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .._markdown.syntax import BLOCK_TAGS
 from .brackets import script_end
 from .source import MAX_DROPPED, MAX_INLINE, Source
 
-_MAX_VALUES = 64  # in quotes or braces, in one tag
-_MAX_BARE = 1024  # characters between two of them
+_MAX_VALUES: Final = 64  # in quotes or braces, in one tag
+_MAX_BARE: Final = 1024  # characters between two of them
 
-BLOCKS = BLOCK_TAGS | {"pre", "hgroup"}
-_VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
+BLOCKS: Final = BLOCK_TAGS | {"pre", "hgroup"}
+_VOID: Final = frozenset(
+    "area base br col embed hr img input link meta param source track wbr".split()
+)
 # These are tags even if nothing closes them. `<path>`, `<title>` or `<input>` may be a placeholder.
-_NEVER_TEXT = frozenset(
+_NEVER_TEXT: Final = frozenset(
     "b br center dd details div dl dt em hr i li ol p picture small span strong sub summary sup "
     "tbody td tfoot th thead tr u ul wbr".split()
 )
-_NAME = re.compile(r"<(/?)([A-Za-z][\w.:-]{0,63})(?=[\s/>])")
-_NEXT_IN_TAG = re.compile(r"""[<>"'{]|\n[ \t]*[\n#]""")
-_BARE = re.compile(r"(?:\s+(?>[\w:@#.-]+)(?:\s*=(?:\s*+[^\s`]++)?+)?+)*\s*/?")
-_BARE_ATTRIBUTE = re.compile(r"([\w:@#.-]+)(?:\s*=\s*(\S*))?")
-_QUOTE_ENDS = {mark: re.compile(rf"{mark}|\n[ \t]*\n") for mark in "\"'"}
-_LITERAL = re.compile(r"""\{\s*(?:(["'`])((?:(?!\1).)*)\1|(<.*>)|(-?[\d.]+|false))\s*\}""", re.S)
-_FRAGMENT = re.compile("</?>")
-_HEADING = re.compile(r"\n[ \t]*#{1,6} ")
-_SHORTCODE = re.compile(r"\{\{[<%]-?\s*(/?)\s*([\w./-]*\w)([^{}]*?)(/?)\s*[>%]\}\}")
-_ARGUMENT = re.compile(r"""(?:([\w-]+)=)?(?:"([^"]*)"|`([^`]*)`|([^\s"`]+))""")
+_NAME: Final = re.compile(r"<(/?)([A-Za-z][\w.:-]{0,63})(?=[\s/>])")
+_NEXT_IN_TAG: Final = re.compile(r"""[<>"'{]|\n[ \t]*[\n#]""")
+_BARE: Final = re.compile(r"(?:\s+(?>[\w:@#.-]+)(?:\s*=(?:\s*+[^\s`]++)?+)?+)*\s*/?")
+_BARE_ATTRIBUTE: Final = re.compile(r"([\w:@#.-]+)(?:\s*=\s*(\S*))?")
+_QUOTE_ENDS: Final = {mark: re.compile(rf"{mark}|\n[ \t]*\n") for mark in "\"'"}
+_LITERAL: Final = re.compile(
+    r"""\{\s*(?:(["'`])((?:(?!\1).)*)\1|(<.*>)|(-?[\d.]+|false))\s*\}""", re.S
+)
+_FRAGMENT: Final = re.compile("</?>")
+_HEADING: Final = re.compile(r"\n[ \t]*#{1,6} ")
+_SHORTCODE: Final = re.compile(r"\{\{[<%]-?\s*(/?)\s*([\w./-]*\w)([^{}]*?)(/?)\s*[>%]\}\}")
+_ARGUMENT: Final = re.compile(r"""(?:([\w-]+)=)?(?:"([^"]*)"|`([^`]*)`|([^\s"`]+))""")
 
 
 class Tag(NamedTuple):

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._text.buffer import NeedMoreText
 from .._text.rewriter import Rewriter
 from .source import MAX_DROPPED, MAX_INLINE, Source
 
-_BLANKS = re.compile(r"\S")
-_THINK = re.compile(r"<think(?:ing)?>")
-_THINK_END = re.compile(r"</think(?:ing)?>")
-_WRAPPER = re.compile(r"(```+|~~~+) ?(?i:markdown|md)[ \t]*\n")
-_FENCE = re.compile(r" {0,3}(`{3,}+(?=[^`]*\Z)|~{3,}+)[ \t]*([^\n]*)")
-_FENCE_START = re.compile(r"\n {0,3}(?=```|~~~)")
-_BLANK_OR_END = re.compile(r"[ \t]*(?:\n|\Z)")
+_BLANKS: Final = re.compile(r"\S")
+_THINK: Final = re.compile(r"<think(?:ing)?>")
+_THINK_END: Final = re.compile(r"</think(?:ing)?>")
+_WRAPPER: Final = re.compile(r"(```+|~~~+) ?(?i:markdown|md)[ \t]*\n")
+_FENCE: Final = re.compile(r" {0,3}(`{3,}+(?=[^`]*\Z)|~{3,}+)[ \t]*([^\n]*)")
+_FENCE_START: Final = re.compile(r"\n {0,3}(?=```|~~~)")
+_BLANK_OR_END: Final = re.compile(r"[ \t]*(?:\n|\Z)")
 
 
 class Wrappers(Rewriter):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from .._text.rewriter import Place, SourceMap
 from .source import Source
 
-_TAIL = 12
+_TAIL: Final = 12
 
 
 class Writer:

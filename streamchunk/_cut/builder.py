@@ -6,10 +6,10 @@ from .._chunk import Chunk, Origin, Values
 from .._markdown.document import Document
 from .._settings.plan import Plan
 from .._size.words import Words
-from .cut import Cut
+from .cut import Cut, Stage
 
 
-class Builder:
+class Builder(Stage):
     def __init__(self, plan: Plan, document: Document, origin: Origin, chunks: list[Chunk]) -> None:
         self._plan = plan
         self._document = document

@@ -16,7 +16,7 @@ def parent_plan(plan: Plan) -> Plan:
     return plan._replace(size=plan.parent_size, overlap=0, merge_size=merge_size, parent_size=0)
 
 
-class Children:
+class Children(Stage):
     def __init__(self, plan: Plan, document: Document, parents: Stage, children: Stage) -> None:
         self._cutter = make_cutter(plan, document)
         self._parents = parents

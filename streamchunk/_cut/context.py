@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .._errors import OptionError, describe
 from .._settings.plan import Prefix
@@ -12,7 +12,7 @@ from .._size import Measure
 from .._text.clusters import last_cluster_start
 
 Titles = tuple[str, ...]
-_MAX_REMEMBERED = 16
+_MAX_REMEMBERED: Final = 16
 
 
 class Opener(NamedTuple):
@@ -25,7 +25,7 @@ class Opener(NamedTuple):
     indent: str = ""  # that puts the body under the last label
 
 
-NO_OPENER = Opener()
+NO_OPENER: Final = Opener()
 Context = tuple[str, Opener, str]  # all before the body; what of the opener is in that; the closer
 NO_CONTEXT: Context = ("", NO_OPENER, "")
 

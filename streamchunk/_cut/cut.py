@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Protocol
+from abc import ABC, abstractmethod
 
 from .._markdown.blocks import NEVER
 from .._markdown.headings import Section
@@ -35,13 +35,16 @@ class Cut:
         self.head, self.opener, self.tail = context
 
 
-class Stage(Protocol):
+class Stage(ABC):
     """Takes cuts in order, and hands its own to the next stage."""
 
+    @abstractmethod
     def add(self, cut: Cut) -> None: ...
 
+    @abstractmethod
     def flush(self) -> None:
         """Hand on all that is held: nothing is merged across this point."""
 
+    @abstractmethod
     def needed_from(self, position: int) -> int:
         """`position`, or the earlier one from which this or a later stage still needs the text."""

@@ -8,6 +8,7 @@ brings new text and fits, and retries a decision that had to wait for more text.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from typing import Final
 
 from .._markdown.headings import Section
 from .._settings.plan import Plan
@@ -18,7 +19,10 @@ from .context import NO_CONTEXT, Context, ContextFitter
 from .cut import Cut
 
 # How much context a body gets. When not one new character fits, the next lower is tried.
-BARE, PREFIXED, FENCED, FULL = range(4)
+BARE: Final = 0
+PREFIXED: Final = 1
+FENCED: Final = 2
+FULL: Final = 3
 
 
 class Cutter(ABC):

@@ -10,7 +10,7 @@ from .context import ContextFitter
 from .cut import Cut, Stage
 
 
-class Merger:
+class Merger(Stage):
     """Holds at most two cuts: a small one that is looking for a neighbour, and the one before."""
 
     def __init__(self, plan: Plan, document: Document, next_stage: Stage) -> None:

@@ -6,6 +6,8 @@ goes on to a worse one only if the chunk would be small and what follows must be
 
 from __future__ import annotations
 
+from typing import Final
+
 from .._boundaries.ranks import BLOCKS, WORST, Boundaries, Candidate, Candidates, parts_a_pair
 from .._markdown.blocks import TABLE
 from .._markdown.document import Document
@@ -17,7 +19,7 @@ from .cutter import FENCED, FULL, Cutter
 from .repeats import closer, opener
 
 # Characters past the limit that a decision may see. More would hold chunks back for longer.
-LOOKAHEAD = 512
+LOOKAHEAD: Final = 512
 
 
 class Packer(Cutter):

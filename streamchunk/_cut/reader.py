@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from operator import itemgetter
+from typing import Final
 
 from .._clean.marks import Formula, Mark, Scope
 from .._clean.outline import LabelledOutline
@@ -14,7 +15,7 @@ from .._markdown.skipping import SkippingScanner
 from .._settings.plan import Cutting, Plan
 from .._text.breaks import Break, DelimiterScanner, GapFinder, Heading, PageBreak
 
-_SPAN = itemgetter(0, 1)
+_SPAN: Final = itemgetter(0, 1)
 
 
 class Reader:

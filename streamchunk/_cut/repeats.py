@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._markdown.blocks import FENCE, MATH, TABLE, Block, Outline
 from .._markdown.document import MAX_ROW
@@ -10,9 +11,9 @@ from .._text.buffer import View
 from .._text.clusters import last_cluster_start
 from .context import NO_OPENER, Opener
 
-_MAX_FIRST_CELL = 200  # characters that are repeated
-_ITEM_MARKER = re.compile(r" *(?:(?:[-+*]|\d+[.)]) )+")
-_ROW_START = re.compile(r"[ \t>]*(\|?)((?:[^|]+|(?<=\\)\|)*)")
+_MAX_FIRST_CELL: Final = 200  # characters that are repeated
+_ITEM_MARKER: Final = re.compile(r" *(?:(?:[-+*]|\d+[.)]) )+")
+_ROW_START: Final = re.compile(r"[ \t>]*(\|?)((?:[^|]+|(?<=\\)\|)*)")
 
 
 def _reopen_fence(block: Block, view: View, start: int, with_header: bool) -> Opener:
@@ -47,7 +48,7 @@ def _reopen_table(block: Block, view: View, start: int, with_header: bool) -> Op
     return Opener(block.opener, (f"{margin}| ", cell, " " + "| " * borders))
 
 
-_OPENERS = {FENCE: _reopen_fence, MATH: _reopen_fence, TABLE: _reopen_table}
+_OPENERS: Final = {FENCE: _reopen_fence, MATH: _reopen_fence, TABLE: _reopen_table}
 
 
 def opener(outline: Outline, view: View, start: int, with_header: bool) -> Opener:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from typing import Final
 
 from .._markdown.document import Document
 from .._markdown.headings import Section
@@ -15,9 +16,13 @@ from .._text.rewriter import Place
 from .cut import Cut
 from .window import Window
 
-MAX_MARKUP = 16384  # characters; more without a word ends a chunk, so that its source is bounded
-_SPARSE = 64  # characters of source for each plain one, from which a place for each takes less
-_NON_BLANK = re.compile(r"\S+")
+MAX_MARKUP: Final = (
+    16384  # characters; more without a word ends a chunk, so that its source is bounded
+)
+_SPARSE: Final = (
+    64  # characters of source for each plain one, from which a place for each takes less
+)
+_NON_BLANK: Final = re.compile(r"\S+")
 
 
 class StrippedWindow:

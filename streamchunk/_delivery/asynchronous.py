@@ -10,7 +10,7 @@ from typing import Any
 from .._chunk import Chunk
 from .._errors import StateError
 from .._topics.embedder import Batch
-from .incremental import IncrementalChunker
+from .engine import Engine
 from .sources import SLICE, Pause, poll_pieces, slices
 
 _CALL_COST = 64  # characters' worth of work in any call, so that empty pieces add up too
@@ -148,17 +148,17 @@ class ClosingGenerator(AsyncGenerator[Any, None]):
         await self._source.aclose()
 
 
-def stream_chunks(engine: IncrementalChunker, pieces: Any) -> AsyncGenerator[Chunk, None]:
+def stream_chunks(engine: Engine, pieces: Any) -> AsyncGenerator[Chunk, None]:
     source = Source(pieces)
     return ClosingGenerator(_chunks(engine, source), source)
 
 
-async def _chunks(engine: IncrementalChunker, source: Source) -> AsyncGenerator[Chunk, None]:
+async def _chunks(engine: Engine, source: Source) -> AsyncGenerator[Chunk, None]:
     pacer = Pacer()
     try:
         async for piece in source:
-            for part in slices(engine._accept(piece)):
-                for step in engine._iterate(part, False):
+            for part in slices(engine.accept(piece)):
+                for step in engine.iterate(part, False):
                     if isinstance(step, Chunk):
                         yield step
                     else:
@@ -167,7 +167,7 @@ async def _chunks(engine: IncrementalChunker, source: Source) -> AsyncGenerator[
                     await pacer.pause()
             if pacer.is_due(0):
                 await pacer.pause()
-        for step in engine._iterate("", True):
+        for step in engine.iterate("", True):
             if isinstance(step, Chunk):
                 yield step
             else:

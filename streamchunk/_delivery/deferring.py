@@ -6,17 +6,18 @@ That changes when chunks come out, and never what they are.
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._cut.sections import Waiting
 from .._settings.adaptive import Adaptive
 from .._settings.plan import Cutting, Plan
 
 _SLACK = 256  # characters by which a cut may be late
-_PROMISED_DELAY = 2048  # characters after its end, by which no chunk is late yet
+_PROMISED_DELAY: Final = 2048  # characters after its end, by which no chunk is late yet
 # So far into one stretch, text is taken for bulk data, and several cuts are made in one go.
-_BULK = 32768
-_MAY_END_HEADING = re.compile(r"[\r\n] {0,3}(?:#[^\r\n]*|[-=]+[ \t]*)[\r\n]|\f")
-_LINE_CONTEXT = 8  # characters, which show whether a line may be a heading
+_BULK: Final = 32768
+_MAY_END_HEADING: Final = re.compile(r"[\r\n] {0,3}(?:#[^\r\n]*|[-=]+[ \t]*)[\r\n]|\f")
+_LINE_CONTEXT: Final = 8  # characters, which show whether a line may be a heading
 
 
 class Deferring:

@@ -5,16 +5,17 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable
+from typing import Final
 
 from .._errors import OptionError, describe
 from .inline import plain_text
 
 Slug = str | Callable[[str], object]
 
-_NOT_IN_GITHUB = re.compile(r"[^\w -]")
-_ASCII_NOT_IN_GITHUB = bytes(code for code in range(128) if _NOT_IN_GITHUB.match(chr(code)))
-_ASCII_TO_GITHUB = bytes(range(256)).lower().replace(b" ", b"-")
-_NUMBERED = re.compile(r"(.*)([-_])([0-9]{1,18})")
+_NOT_IN_GITHUB: Final = re.compile(r"[^\w -]")
+_ASCII_NOT_IN_GITHUB: Final = bytes(code for code in range(128) if _NOT_IN_GITHUB.match(chr(code)))
+_ASCII_TO_GITHUB: Final = bytes(range(256)).lower().replace(b" ", b"-")
+_NUMBERED: Final = re.compile(r"(.*)([-_])([0-9]{1,18})")
 
 
 def _github(title: str) -> str:

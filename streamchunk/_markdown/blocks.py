@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from bisect import bisect_right
 from dataclasses import dataclass
+from typing import Final
 
-NEVER = sys.maxsize  # a position that has not been reached
+NEVER: Final = 1 << 60  # a position that has not been reached; small enough for a machine word
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Kind:
     """A kind of leaf block, and all that the other stages need to know of it."""
 
@@ -21,18 +21,17 @@ class Kind:
     is_introduced: bool = False  # by the short paragraph above it
 
 
-KINDS = (
-    PARAGRAPH := Kind(is_prose=True),
-    DATA := Kind(r'[{\[] {0,8}[{\["]', is_introduced=True),  # a paragraph of JSON or XML
-    HEADING := Kind("#", is_prose=True),
-    FENCE := Kind("```|~~~", "code", is_verbatim=True, is_introduced=True),
-    INDENTED := Kind(r"[ \t]", "code", is_verbatim=True, is_introduced=True),
-    TABLE := Kind("[|:-]", "table", is_introduced=True),
-    HTML := Kind("<"),
-    MATH := Kind(r"\$\$|\\\[", is_verbatim=True, is_introduced=True),
-    RULE := Kind(r"\*\*[* \t]|_[_ \t]", is_prose=True),
-    DEFINITION := Kind(r"\[[^\]\n]*(?:\]:|\\)", is_prose=True),  # of a link reference
-)
+PARAGRAPH: Final = Kind(is_prose=True)
+DATA: Final = Kind(r'[{\[] {0,8}[{\["]', is_introduced=True)  # a paragraph of JSON or XML
+HEADING: Final = Kind("#", is_prose=True)
+FENCE: Final = Kind("```|~~~", "code", is_verbatim=True, is_introduced=True)
+INDENTED: Final = Kind(r"[ \t]", "code", is_verbatim=True, is_introduced=True)
+TABLE: Final = Kind("[|:-]", "table", is_introduced=True)
+HTML: Final = Kind("<")
+MATH: Final = Kind(r"\$\$|\\\[", is_verbatim=True, is_introduced=True)
+RULE: Final = Kind(r"\*\*[* \t]|_[_ \t]", is_prose=True)
+DEFINITION: Final = Kind(r"\[[^\]\n]*(?:\]:|\\)", is_prose=True)  # of a link reference
+KINDS: Final = (PARAGRAPH, DATA, HEADING, FENCE, INDENTED, TABLE, HTML, MATH, RULE, DEFINITION)
 
 
 class Block:

@@ -5,10 +5,12 @@ Lines arrive with their tabs expanded, so that an index is a column.
 
 from __future__ import annotations
 
+from typing import Final
+
 from . import syntax
 from .blocks import NEVER, Block, Kind
 
-MAX_NESTING = 32  # deeper markers are text, which bounds the work per line
+MAX_NESTING: Final = 32  # deeper markers are text, which bounds the work per line
 
 
 class _Container:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .._text.buffer import Buffer
 from .._text.rewriter import Place, SourceMap
 from .blocks import TABLE, Outline
 from .pages import Pages
 
-MAX_ROW = 65536  # characters; so far back, a part of a row can look for its first cell
+MAX_ROW: Final = 65536  # characters; so far back, a part of a row can look for its first cell
 
 
 class TopicChange(NamedTuple):

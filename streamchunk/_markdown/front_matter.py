@@ -3,27 +3,30 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, Final
 
 from .._metadata import EMPTY, MAX_DEPTH, FrozenDict, freeze
 from .._text.rewriter import Rewriter
+from . import simple_yaml
 
-MAX_FRONT_MATTER = 65536  # characters; nothing can be chunked while it is undecided
+MAX_FRONT_MATTER: Final = 65536  # characters; nothing can be chunked while it is undecided
 
 _BLANK_LINES = r"(?:[ \t]{0,256}\n){0,16}"
-_OPENER = re.compile(rf"{_BLANK_LINES}(---|\+\+\+)[ \t]*\n")
-_UNFINISHED_OPENER = re.compile(rf"{_BLANK_LINES}(?:[ \t]{{0,256}}|--?|\+\+?|(?:---|\+\+\+)[ \t]*)")
+_OPENER: Final = re.compile(rf"{_BLANK_LINES}(---|\+\+\+)[ \t]*\n")
+_UNFINISHED_OPENER: Final = re.compile(
+    rf"{_BLANK_LINES}(?:[ \t]{{0,256}}|--?|\+\+?|(?:---|\+\+\+)[ \t]*)"
+)
 # After a blank line: a heading, or a line that is no entry. It need not wait for a closer.
-_PLAINLY_MARKDOWN = re.compile(
+_PLAINLY_MARKDOWN: Final = re.compile(
     rf"[ \t]*\n{_BLANK_LINES}(?:#[^\n]{{0,1024}}\n[ \t]*\n|[^\s#\[+][^:=\n]{{0,1024}}\n)"
 )
-_TOML_TEMPLATE = r"(?<== )(?:\{\{|<%)[^\n]*"
-_CLOSERS = {
+_TOML_TEMPLATE: Final = r"(?<== )(?:\{\{|<%)[^\n]*"
+_CLOSERS: Final = {
     "---": re.compile(r"\n(?:---|\.\.\.)[ \t]*\n"),
     "+++": re.compile(r"\n\+\+\+[ \t]*\n"),
 }
 # tomllib takes quadratic time and memory in the length of a dotted key.
-_DEEP_TOML_KEY = (
+_DEEP_TOML_KEY: Final = (
     rf"""(?:\.[ \t]*(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')[ \t]*){{{2 * MAX_DEPTH}}}"""
 )
 
@@ -88,12 +91,11 @@ def _read(source: str, is_yaml: bool) -> dict[str, Any] | None:
             return None  # prose, or a heading, between two rules
     if all(line[:1] in "#" for line in lines):
         return {} if all(lines) or not is_yaml else None
-    if is_yaml:
+    values: object = simple_yaml.load(source) if is_yaml else _load_toml(source)
+    if is_yaml and values is None:
         from .safe_yaml import load
 
         values = load(source)
-    else:
-        values = _load_toml(source)
     return values if isinstance(values, dict) and values else None
 
 

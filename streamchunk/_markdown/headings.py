@@ -3,31 +3,40 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Final
 
 from .._text.breaks import Heading
 from .anchors import Anchors, Slug
 from .inline import plain_text
 
-_EXPLICIT_ID = re.compile(r"\{:? *#([^\s{}]+)(?: [^{}]*)?\}")
-_MARKUP = re.compile(r"[\\`*_\[<&~]")
+_EXPLICIT_ID: Final = re.compile(r"\{:? *#([^\s{}]+)(?: [^{}]*)?\}")
+_MARKUP: Final = re.compile(r"[\\`*_\[<&~]")
 # Fast path: most titles with any markup have only simple spans, whose marks can just be dropped.
 _PLAIN = r"[^\\`*_\[<&~]"
-_ONLY_SIMPLE_SPANS = re.compile(
+_ONLY_SIMPLE_SPANS: Final = re.compile(
     rf"(?>{_PLAIN}++|`[^\s`*][^`*]*+`(?!`)|(?<=[^\W_])_(?=[^\W_])"
     rf"|(?<![^ ])(\*\*?+)(?=[^\W_]){_PLAIN}++(?<=[^\W_])\1(?!\*))*"
 )
 
 
-class Section(NamedTuple):
+class Section:
     """The text under one heading, up to the next. `Section()` is the text above all headings."""
 
-    parent: Section | None = None
-    level: int = 0
-    titles: tuple[str, ...] = ()  # its own, unless that is empty, behind those above it
-    anchor: str | None = None
-    start: int = -1  # of the heading's source
-    end: int = -1
+    def __init__(
+        self,
+        parent: Section | None = None,
+        level: int = 0,
+        titles: tuple[str, ...] = (),
+        anchor: str | None = None,
+        start: int = -1,
+        end: int = -1,
+    ) -> None:
+        self.parent = parent
+        self.level = level
+        self.titles = titles  # its own, unless that is empty, behind those above it
+        self.anchor = anchor
+        self.start = start  # of the heading's source
+        self.end = end
 
     @property
     def is_titled(self) -> bool:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from typing import Final
 
 from .._text.breaks import PageBreak
 
-USUAL_MARKERS = re.compile(
+USUAL_MARKERS: Final = re.compile(
     r"<!-- ?(?i:page[ _-]?break) ?-->|\f|\{(\d{1,9})\}-{3,}"
     r"|--- end of page(?:=(\d{1,9})|\.page_number=(\d{1,9})) ---"
 )
-_TO_NEXT_PAGE = (0, 1, 2, 1)  # from the number in each of its groups
+_TO_NEXT_PAGE: Final = (0, 1, 2, 1)  # from the number in each of its groups
 
 
 def read_page_marker(pattern: re.Pattern[str], line: str, start: int) -> PageBreak | None:

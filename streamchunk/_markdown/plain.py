@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._text.buffer import View
 from .blocks import HTML, TABLE, Block, Outline
@@ -10,10 +11,10 @@ from .inline import WITHIN_MAX_MARKS, Run, parse
 
 # A segment is parsed whole, but of a longer block only its first half is used. So a link or code
 # span of up to half a segment is always seen entire.
-SEGMENT = 1024
+SEGMENT: Final = 1024
 
-_TABLE_MARKUP = re.compile(r"(?<!\\)\|(?: *:?-{3,}:? *(?=\|))?")
-_WORD_END = re.compile(r"\S(?=\s)")
+_TABLE_MARKUP: Final = re.compile(r"(?<!\\)\|(?: *:?-{3,}:? *(?=\|))?")
+_WORD_END: Final = re.compile(r"\S(?=\s)")
 
 
 def next_segment(view: View, outline: Outline, start: int) -> tuple[list[Run], int] | None:

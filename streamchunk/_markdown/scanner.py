@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from itertools import pairwise
+from typing import Final
 
 from .._text.breaks import Break, Gap, Heading
 from . import syntax
@@ -32,12 +33,14 @@ from .containers import Containers
 from .pages import read_page_marker
 from .reopening import reopen_fence, reopen_table
 
-LINE_HEAD = 1024  # a line's block syntax is decided from this much, which bounds the lookahead
-MAX_UNDERLINED = 256  # a longer paragraph is not held back in case an underline follows
-MAX_TABLE_HEADER = 16384  # a longer header row is not kept for repeating
-_WIDE_ROW = 256  # a longer line that starts with a pipe counts as a table without waiting
+LINE_HEAD: Final = (
+    1024  # a line's block syntax is decided from this much, which bounds the lookahead
+)
+MAX_UNDERLINED: Final = 256  # a longer paragraph is not held back in case an underline follows
+MAX_TABLE_HEADER: Final = 16384  # a longer header row is not kept for repeating
+_WIDE_ROW: Final = 256  # a longer line that starts with a pipe counts as a table without waiting
 
-_MAY_CONVERT = re.compile(r"[ \t>|:=-]*+")  # the start of an underline or a delimiter row
+_MAY_CONVERT: Final = re.compile(r"[ \t>|:=-]*+")  # the start of an underline or a delimiter row
 
 
 class Scanner:

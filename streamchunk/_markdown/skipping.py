@@ -6,6 +6,7 @@ Each pattern may stop too often, but never too seldom. The tests hold this class
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .._text.breaks import Heading
 from . import syntax
@@ -16,11 +17,11 @@ from .scanner import LINE_HEAD, Scanner
 _NOT_PROSE = "|".join(
     [r"[>+=]|\*[ \t\n]|[0-9]+[.)]", *(kind.start for kind in KINDS if kind.start)]
 )
-_NEXT_IN_PROSE = re.compile(rf"\n(?![A-Za-z\n])(?:{_NOT_PROSE})")
-_NEXT_IN_FENCE = re.compile(r"\n {0,3}(?:```|~~~)")
-_NEXT_IN_HTML = re.compile(r"\n(?:[ \t]*\n|[ \t]{256}| {0,3}(?:```|~~~))")
-_NEXT_IN_TABLE = re.compile(r"\n[^|]")
-_PARAGRAPH_START = re.compile(r"\n\n(?=[^\n])")
+_NEXT_IN_PROSE: Final = re.compile(rf"\n(?![A-Za-z\n])(?:{_NOT_PROSE})")
+_NEXT_IN_FENCE: Final = re.compile(r"\n {0,3}(?:```|~~~)")
+_NEXT_IN_HTML: Final = re.compile(r"\n(?:[ \t]*\n|[ \t]{256}| {0,3}(?:```|~~~))")
+_NEXT_IN_TABLE: Final = re.compile(r"\n[^|]")
+_PARAGRAPH_START: Final = re.compile(r"\n\n(?=[^\n])")
 
 # The usual shapes of whole top-level blocks. Each leaves nothing open.
 # Groups are atomic, since Python before 3.11.5 mismatches possessive ones.
@@ -30,20 +31,20 @@ _CODE = r"(?:\n[^`]*+(?<=\n)|(?>(?:\n(?! {0,3}+```)[^\n]*+)*)\n)"  # the first i
 _FENCE = rf"```(?P<info>[^`\n\t]{{0,1000}}+){_CODE}```(?=\n)"
 _PROSE_LINE = rf"(?:[A-Za-z]|(?![A-Za-z]|{_NOT_PROSE})[^\n])[^\n]*+\n"
 _ITEM = rf"(?=[^{{\[*_]|[\[*_]{{1,3}}[A-Za-z`]){_PROSE_LINE}(?>(?:(?:  )?{_PROSE_LINE})*)\n*+"
-_USUAL_BLOCK = re.compile(
+_USUAL_BLOCK: Final = re.compile(
     rf"(\n*+)(?:{_HEADING}|(?![{{\[]\n)(?P<prose>(?>(?:{_PROSE_LINE})+))\n|{_FENCE}"
     rf"|(?P<comment><!--[^\n\t>]{{0,1000}}+(?<=--)>)\n|(?P<tag><{_SHORT})\n\n"
     rf"|(?P<list>(?=(?P<mark>[*-]))(?>(?:(?P=mark) {_ITEM})+))(?<=\n\n)(?=[^ \t*-])|)"
 )
-_ITEM_START = re.compile(r"\n[*-] ")
+_ITEM_START: Final = re.compile(r"\n[*-] ")
 
 # Any line that may be a top-level heading, or open a block that a blank line does not end.
-_SUSPECT_LINE = re.compile(
+_SUSPECT_LINE: Final = re.compile(
     rf"\n(?=[ #`~=<$-])(?:{_HEADING}|{_FENCE}"
     r"| {0,3}+(?:#|```|~~~|\$\$|[=-]++(?:[ \t]*+\n|[ \t]{256})"
     r"|<(?:!(?!--[^\n]{0,1000}?-->)|\?|(?i:pre|script|style|textarea))))"
 )
-_LAST_FRESH_START = re.compile(r"(?s).*\n\n(?=[^ \t\n])")
+_LAST_FRESH_START: Final = re.compile(r"(?s).*\n\n(?=[^ \t\n])")
 
 
 class SkippingScanner(Scanner):

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
-ATX = re.compile(r"(#{1,6})(?:[ \xa0\u3000]|$)")
-FENCE = re.compile(r"(`{3,})(?=[^`]*$)|(~{3,})")
-UNDERLINE = re.compile(r"(?:=+|-+) *$")
-RULE = re.compile(r"(?:(?:\* *){3,}|(?:- *){3,}|(?:_ *){3,})$")
-LIST_MARKER = re.compile(r"(?:[-+*]|([0-9]{1,9})[.)])(?= |$)")
-MATH = re.compile(r"\$\$(?: *$|\\(?!.*\$\$))|\\\[ *$")
-DATA = re.compile(
+ATX: Final = re.compile(r"(#{1,6})(?:[ \xa0\u3000]|$)")
+FENCE: Final = re.compile(r"(`{3,})(?=[^`]*$)|(~{3,})")
+UNDERLINE: Final = re.compile(r"(?:=+|-+) *$")
+RULE: Final = re.compile(r"(?:(?:\* *){3,}|(?:- *){3,}|(?:_ *){3,})$")
+LIST_MARKER: Final = re.compile(r"(?:[-+*]|([0-9]{1,9})[.)])(?= |$)")
+MATH: Final = re.compile(r"\$\$(?: *$|\\(?!.*\$\$))|\\\[ *$")
+DATA: Final = re.compile(
     r'\{(?: {0,8}"|(?![^\n]))|\[(?: {0,8}[{"]|\[[\d{"]|(?![^\n]))|<\w[^<>\n]{0,200}><'
 )
-_SHORT_DATA = 64  # characters
+_SHORT_DATA: Final = 64  # characters
 
 _LABEL = r"\[(?!\s*\])(?:[^\[\]\\]|\\.)+\]:"
 _BARE = r"[^\s()\\]++|\\[\\()]?+"
 _IN_PARENTHESES = rf"\((?:{_BARE}|\((?:{_BARE}|\((?:{_BARE})*\))*\))*\)"  # three deep, as required
 _DESTINATION = rf"(?:<(?:[^<>\\\n]|\\.)*>|(?!<)(?>(?:{_BARE}|{_IN_PARENTHESES})+))"
 _TITLE = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\((?:[^()\\]|\\.)*\))"""
-DEFINITION = re.compile(rf"[ \t]*{_LABEL}\s*{_DESTINATION}(?:\s+({_TITLE}))?[ \t]*(?:\n|\Z)", re.S)
-DEFINITION_TITLE = re.compile(rf"{_TITLE} *$")
+DEFINITION: Final = re.compile(
+    rf"[ \t]*{_LABEL}\s*{_DESTINATION}(?:\s+({_TITLE}))?[ \t]*(?:\n|\Z)", re.S
+)
+DEFINITION_TITLE: Final = re.compile(rf"{_TITLE} *$")
 
 _BLOCK_TAGS = (
     "address article aside base basefont blockquote body caption center col colgroup dd details "
@@ -29,25 +32,25 @@ _BLOCK_TAGS = (
     "head header hr html iframe legend li link main menu menuitem nav noframes ol optgroup option "
     "p param search section summary table tbody td tfoot th thead title tr track ul"
 )
-BLOCK_TAGS = frozenset(_BLOCK_TAGS.split())
-_TAG_NAME = re.compile(r"</?([A-Za-z][A-Za-z0-9]*)(?= |>|/>|$)")
+BLOCK_TAGS: Final = frozenset(_BLOCK_TAGS.split())
+_TAG_NAME: Final = re.compile(r"</?([A-Za-z][A-Za-z0-9]*)(?= |>|/>|$)")
 _ATTRIBUTE = r""" +[A-Za-z_:][A-Za-z0-9_.:-]*(?: *= *(?:[^ "'=<>`]+|'[^']*'|"[^"]*"))?"""
-_LONE_TAG = re.compile(
+_LONE_TAG: Final = re.compile(
     rf"(?:<[A-Za-z][A-Za-z0-9-]*(?:{_ATTRIBUTE})* */?>|</[A-Za-z][A-Za-z0-9-]* *>) *$"
 )
-_RAW_TAGS = frozenset({"pre", "script", "style", "textarea"})
-_RAW_END = re.compile(r"</(?:pre|script|style|textarea)>", re.I | re.A)
-_SPECIAL_HTML = (
+_RAW_TAGS: Final = frozenset({"pre", "script", "style", "textarea"})
+_RAW_END: Final = re.compile(r"</(?:pre|script|style|textarea)>", re.I | re.A)
+_SPECIAL_HTML: Final = (
     (re.compile(r"<!--"), re.compile(r"-->")),
     (re.compile(r"<\?"), re.compile(r"\?>")),
     (re.compile(r"<![A-Za-z]"), re.compile(r">")),
     (re.compile(r"<!\[CDATA\["), re.compile(r"\]\]>")),
 )
-LONGEST_HTML_END = len("</textarea>")
-INVISIBLE_HTML = re.compile(r"<(?:!--|script|style)", re.I)
+LONGEST_HTML_END: Final = len("</textarea>")
+INVISIBLE_HTML: Final = re.compile(r"<(?:!--|script|style)", re.I)
 
-_DELIMITER_CELL = re.compile(r" *:?-+:? *")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_DELIMITER_CELL: Final = re.compile(r" *:?-+:? *")
+_CELL_BORDER: Final = re.compile(r"(?<!\\)\|")
 
 
 def html_start(text: str, in_paragraph: bool) -> re.Pattern[str] | bool:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from .._text.buffer import View
+from . import Measure, Ruler
 
 
-class Characters:
-    hard = True
-
+class Characters(Measure):
     def count(self, text: str) -> int:
         return len(text)
 
-    def ruler(self, position: int, fine: bool = False) -> Characters:
-        return self
+    def ruler(self, position: int, fine: bool = False) -> Ruler:
+        return _RULER
 
+
+class _CharacterRuler(Ruler):
     def reach(self, view: View, start: int, size: int, head: str) -> int:
         end = start + size - len(head)
         return end if start <= end < view.end else view.clamp(max(start, end))
@@ -26,3 +29,6 @@ class Characters:
 
     def release(self, position: int) -> None:
         pass
+
+
+_RULER: Final = _CharacterRuler()

@@ -10,25 +10,26 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
-from typing import Any
+from typing import Any, Final
 
 from .._text.buffer import NeedMoreText, View, trim_end
 from .._text.words import first_word_start, without_surrogates
+from . import Measure, Ruler
 from .encoder import token_lengths
 from .tokens import BATCH, MAX_TOKENS_PER_CHARACTER, Memo, fitting
 
-ADDITIVE_ENCODINGS = ("cl100k_base", "o200k_base")
+ADDITIVE_ENCODINGS: Final = ("cl100k_base", "o200k_base")
 
-_MAX_JOINTLESS = 512  # characters; after so many a joint is forced, and the sum is an estimate
+_MAX_JOINTLESS: Final = (
+    512  # characters; after so many a joint is forced, and the sum is an estimate
+)
 _JOINT = r"(?:(?<=\S)(?= )|(?<=\n)(?=[^\s/]))"  # o200k_base joins a slash to the line before
-_NEXT_JOINT = re.compile(rf"(?s)\S++(?= )|.+?{_JOINT}")
-_LAST_JOINT = re.compile(f"(?s).+{_JOINT}")
-_JOINTED_TEXT = re.compile(f"(?s)(?:.{{1,{_MAX_JOINTLESS}}}{_JOINT})*")
+_NEXT_JOINT: Final = re.compile(rf"(?s)\S++(?= )|.+?{_JOINT}")
+_LAST_JOINT: Final = re.compile(f"(?s).+{_JOINT}")
+_JOINTED_TEXT: Final = re.compile(f"(?s)(?:.{{1,{_MAX_JOINTLESS}}}{_JOINT})*")
 
 
-class AdditiveTokens:
-    hard = True
-
+class AdditiveTokens(Measure):
     def __init__(self, encoding: Any) -> None:
         self.lengths = lengths = token_lengths(encoding)
         # Only prefixes and edges are counted apart, and each is asked for several times.
@@ -41,7 +42,7 @@ class AdditiveTokens:
         return _OffsetRuler(self, position, fine)
 
 
-class _OffsetRuler:
+class _OffsetRuler(Ruler):
     def __init__(self, tokens: AdditiveTokens, position: int, fine: bool) -> None:
         self._tokens = tokens
         self._fine = fine

@@ -11,25 +11,26 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import accumulate
+from typing import Final
 
 from .._text.buffer import NeedMoreText, View, trim_end
 from .._text.words import WORD, pattern
+from . import Measure, Ruler
 
 Count = Callable[[str], int]
 
 # Words, as two families of tokenizers join them to blanks. A longer word is cut.
-_WORDS_AND_LINES = re.compile(r"\s*+\S{1,256}+(?:\s*\n|)|\s+")
-_WORDS = re.compile(r"\s*+\S{1,256}|\s+")
+_WORDS_AND_LINES: Final = re.compile(r"\s*+\S{1,256}+(?:\s*\n|)|\s+")
+_WORDS: Final = re.compile(r"\s*+\S{1,256}|\s+")
 # Where counts do not add up, fewer and longer pieces keep the error small.
-_PHRASES = re.compile(r"(?s).{128,383}?(?<=\S)(?= )|.{1,384}")
-_SAMPLE = "Sum these, (parts)\n\n-   of\n  12345 a_text. 漢字 end"
+_PHRASES: Final = re.compile(r"(?s).{128,383}?(?<=\S)(?= )|.{1,384}")
+_SAMPLE: Final = "Sum these, (parts)\n\n-   of\n  12345 a_text. 漢字 end"
 
-BATCH = 8192  # characters counted at a time; more than any piece
-_LONG_WORD = 24  # characters; a cut falls inside a shorter word only if nothing else fits
-MAX_TOKENS_PER_CHARACTER = 4
-_MAX_CHARACTERS_PER_TOKEN = 256  # or text that counts as nothing could make an endless chunk
+BATCH: Final = 8192  # characters counted at a time; more than any piece
+_LONG_WORD: Final = 24  # characters; a cut falls inside a shorter word only if nothing else fits
+MAX_TOKENS_PER_CHARACTER: Final = 4
+_MAX_CHARACTERS_PER_TOKEN: Final = 256  # or text that counts as nothing could make an endless chunk
 
 
 class Memo(dict[str, int]):
@@ -49,11 +50,12 @@ class Memo(dict[str, int]):
         return count
 
 
-class Tokens:
-    hard = True
-
+class Tokens(Measure):
     def __init__(self, count: Count) -> None:
         self._count = count
+        # Found when first needed, since that calls the user's function.
+        self._special = -1
+        self._pieces: tuple[Callable[[str], list[str]], Count] | None = None
 
     def count(self, text: str) -> int:
         return self._count(text)
@@ -62,13 +64,19 @@ class Tokens:
         """The count without the model's special tokens."""
         return max(0, self._count(text) - self.special)
 
-    @cached_property
+    @property
     def special(self) -> int:
-        return self._count("")
+        if self._special < 0:
+            self._special = self._count("")
+        return self._special
 
-    @cached_property
+    @property
     def pieces(self) -> tuple[Callable[[str], list[str]], Count]:
         """How to split a text, and how to count a piece: by words if a sample's counts add up."""
+        self._pieces = pieces = self._pieces or self._choose_pieces()
+        return pieces
+
+    def _choose_pieces(self) -> tuple[Callable[[str], list[str]], Count]:
         for words in (_WORDS_AND_LINES, _WORDS):
             if sum(map(self.bare, words.findall(_SAMPLE))) == self.bare(_SAMPLE):
                 return words.findall, Memo(self.bare, most=65_536, longest=64).__getitem__
@@ -78,7 +86,7 @@ class Tokens:
         return TokenRuler(self, position, fine)
 
 
-class TokenRuler:
+class TokenRuler(Ruler):
     def __init__(self, tokens: Tokens, position: int, fine: bool) -> None:
         self._tokens = tokens
         self._fine = fine

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import deque
+from typing import Final
 
 from .._text.buffer import NeedMoreText, View
 from .._text.words import MAX_WORD, WORD, count_words, pattern, word_mask
+from . import Measure, Ruler
 
-_WORD_LENGTH = 7  # characters with the space: a little more than most prose needs
-_STRIDES = {words: f"(?:\\s*+(?:{WORD}+)){{{words}}}" for words in (64, 8, 1)}
+_WORD_LENGTH: Final = 7  # characters with the space: a little more than most prose needs
+_STRIDES: Final = {words: f"(?:\\s*+(?:{WORD}+)){{{words}}}" for words in (64, 8, 1)}
 
 
-class Words:
+class Words(Measure):
     hard = False
 
     def count(self, text: str) -> int:
@@ -21,7 +23,7 @@ class Words:
         return _WordRuler()
 
 
-class ApproximateTokens:
+class ApproximateTokens(Measure):
     """Four tokens to three words."""
 
     hard = False
@@ -33,7 +35,7 @@ class ApproximateTokens:
         return _ApproximateRuler()
 
 
-class _WordRuler:
+class _WordRuler(Ruler):
     # A count that had to wait: where it began, how far it came, and how many words it had left.
     _waiting = (-1, 0, 0)
 

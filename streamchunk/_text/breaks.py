@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from .buffer import trim_end
 
@@ -37,10 +37,10 @@ class Resume(NamedTuple):
 
 Break = Gap | PageBreak | Heading | Resume
 
-MAX_BLANKS = 1024  # a longer run ends a chunk, so that no chunk has to hold an endless one
-_STRIDE = MAX_BLANKS // 8
-_BLANK_SAMPLES = re.compile(r"\s{8}")
-_BLANKS = re.compile(r"\s*")
+MAX_BLANKS: Final = 1024  # a longer run ends a chunk, so that no chunk has to hold an endless one
+_STRIDE: Final = MAX_BLANKS // 8
+_BLANK_SAMPLES: Final = re.compile(r"\s{8}")
+_BLANKS: Final = re.compile(r"\s*")
 
 
 class GapFinder:

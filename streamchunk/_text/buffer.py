@@ -8,8 +8,9 @@ again later. So no decision ever depends on how much text happened to have arriv
 from __future__ import annotations
 
 import re
+from typing import Final
 
-_BLANKS = re.compile(r"\s*")
+_BLANKS: Final = re.compile(r"\s*")
 _MIN_RELEASE = 4096  # dropping less is not worth the copy
 
 

@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from typing import Final
 
 _LEADS, _VOWELS = "\u1100-\u115f\ua960-\ua97c", "\u1160-\u11a7\ud7b0-\ud7c6"  # of Hangul
 _TAILS, _SYLLABLES = "\u11a8-\u11ff\ud7cb-\ud7fb", "\uac00-\ud7a3"
-_KIRAT_RAI_VOWELS = "\U00016d63\U00016d67-\U00016d6a"
-_FLAG_HALVES = "".join(map(chr, range(0x1F1E6, 0x1F200)))
-_MAX_AFTER_LINKER = 4  # marks between a virama and the consonant that it joins
+_KIRAT_RAI_VOWELS: Final = "\U00016d63\U00016d67-\U00016d6a"
+_FLAG_HALVES: Final = "".join(map(chr, range(0x1F1E6, 0x1F200)))
+_MAX_AFTER_LINKER: Final = 4  # marks between a virama and the consonant that it joins
 
 
 @cache

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .rewriter import Rewriter
 
-_MAX_MARKER = 1024  # characters
+_MAX_MARKER: Final = 1024  # characters
 
 
 class FormFeeds(Rewriter):

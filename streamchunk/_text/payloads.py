@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from .rewriter import Rewriter
 
-MIN_PAYLOAD = 256  # shorter base64 is an icon or an example, and stays
-_MARK = re.compile(r"base64(?:(?<=;base64),|(?<=%3[Bb]base64)%2[Cc])")
-_LONGEST_MARK = len("%3Bbase64%2C")
+MIN_PAYLOAD: Final = 256  # shorter base64 is an icon or an example, and stays
+_MARK: Final = re.compile(r"base64(?:(?<=;base64),|(?<=%3[Bb]base64)%2[Cc])")
+_LONGEST_MARK: Final = len("%3Bbase64%2C")
 _DIGIT = r"(?:[A-Za-z0-9+/=]|%(?:2[BbFf]|3[Dd]|0[AaDd]|20))"
-_RUN = re.compile(rf"(?:[A-Za-z0-9+/=]+|{_DIGIT})*")
+_RUN: Final = re.compile(rf"(?:[A-Za-z0-9+/=]+|{_DIGIT})*")
 _WRAP = r"(?:\n[ \t]{0,64}| |&#(?:10|xA);|\\n)"
 # What follows a wrap is more of the payload if it is too long for a word, or ends as one does.
-_FULL_LINE = re.compile(rf"{_WRAP}(?={_DIGIT}{{32,255}}(?:[\s\"')>&\\]|\Z))")
-_LONG_LINE = re.compile(rf"{_WRAP}(?={_DIGIT}{{256}})")
-_LAST_LINE = re.compile(rf"{_WRAP}(?={_DIGIT}+[\"')>]|(?!=){_DIGIT}+(?<==)(?:\s|\Z))")
-_UNDECIDED = re.compile(rf"(?:%\w?|&#?\w?\w?|\\|{_WRAP}[A-Za-z0-9+/=%]{{0,800}})?\Z")
+_FULL_LINE: Final = re.compile(rf"{_WRAP}(?={_DIGIT}{{32,255}}(?:[\s\"')>&\\]|\Z))")
+_LONG_LINE: Final = re.compile(rf"{_WRAP}(?={_DIGIT}{{256}})")
+_LAST_LINE: Final = re.compile(rf"{_WRAP}(?={_DIGIT}+[\"')>]|(?!=){_DIGIT}+(?<==)(?:\s|\Z))")
+_UNDECIDED: Final = re.compile(rf"(?:%\w?|&#?\w?\w?|\\|{_WRAP}[A-Za-z0-9+/=%]{{0,800}})?\Z")
 
 
 class Payloads(Rewriter):

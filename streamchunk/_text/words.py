@@ -4,28 +4,35 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from typing import Final
 
 from .clusters import splits_cluster
 
-MAX_WORD = 128  # a longer run is several words, so that a limit in words also bounds characters
+MAX_WORD: Final = (
+    128  # a longer run is several words, so that a limit in words also bounds characters
+)
 
 # Scripts written without spaces, in which each character is a word.
-UNSPACED = (
+UNSPACED: Final = (
     "\u0e00-\u0fff"  # Thai, Lao, Tibetan
     "\u1000-\u109f\u1780-\u17ff\u1950-\u19ff\u1a20-\u1aaf"  # Myanmar, Khmer, Tai
     "\u2e80-\u2fdf\u3005-\u3007\u3040-\u312f\u31a0-\u31ff"  # radicals, kana, Bopomofo
     "\u3400-\u4dbf\u4e00-\ua4cf\uf900-\ufaff\uff66-\uff9f"  # Han, Yi, half-width kana
     "\U0001b000-\U0001b16f\U00020000-\U0003ffff"
 )
-WORD = f"[{UNSPACED}]|[^\\s{UNSPACED}]{{1,{MAX_WORD}}}"
-_PARTS_WORDS = f"[\\s{UNSPACED}]"
+WORD: Final = f"[{UNSPACED}]|[^\\s{UNSPACED}]{{1,{MAX_WORD}}}"
+_PARTS_WORDS: Final = f"[\\s{UNSPACED}]"
 _NEVER_FIRST = "。，、；：！？）」』】》〉”’.,;:!?)"
-_WORD_START = f"(?<=\\s)\\S|(?<=[{UNSPACED}])[^\\s{_NEVER_FIRST}]|[{UNSPACED}]"
-_LAST_WORD_START = f"(?s).*(?:\\s(?=\\S)|[{UNSPACED}](?=[^\\s{_NEVER_FIRST}])|\\S(?=[{UNSPACED}]))"
-_ASCII = bytes(range(128))
-_TO_MASK = bytes(ord(" " if chr(code).isspace() else "x") for code in _ASCII).ljust(256, b"x")
-CONTINUATION_BYTES = bytes(range(0x80, 0xC0))  # in UTF-8, all but the first of a character
-_OVERLONG = b"x" * (MAX_WORD + 1)
+_WORD_START: Final = f"(?<=\\s)\\S|(?<=[{UNSPACED}])[^\\s{_NEVER_FIRST}]|[{UNSPACED}]"
+_LAST_WORD_START: Final = (
+    f"(?s).*(?:\\s(?=\\S)|[{UNSPACED}](?=[^\\s{_NEVER_FIRST}])|\\S(?=[{UNSPACED}]))"
+)
+_ASCII: Final = bytes(range(128))
+_TO_MASK: Final = bytes(ord(" " if chr(code).isspace() else "x") for code in _ASCII).ljust(
+    256, b"x"
+)
+CONTINUATION_BYTES: Final = bytes(range(0x80, 0xC0))  # in UTF-8, all but the first of a character
+_OVERLONG: Final = b"x" * (MAX_WORD + 1)
 
 # Patterns with the UNSPACED class take milliseconds to compile, so that waits for their first use.
 pattern = cache(re.compile)
@@ -49,7 +56,7 @@ def count_words(text: str) -> int:
 
 
 def without_surrogates(text: str) -> str:
-    return text if text.isascii() else pattern("[\ud800-\udfff]").sub("\ufffd", text)
+    return text if text.isascii() else pattern(r"[\ud800-\udfff]").sub("\ufffd", text)
 
 
 def last_word_start(text: str, after: int, top: int) -> int | None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+from importlib.machinery import ExtensionFileLoader
+from importlib.util import find_spec
 from typing import Any, NoReturn
 
 from .. import __version__
@@ -50,7 +52,7 @@ def build_parser() -> argparse.ArgumentParser:
         epilog="examples:\n" + "\n".join(text.split("\n")[0] for text in _EXAMPLES.values()),
         **style,
     )
-    parser.add_argument("--version", action="version", version=f"streamchunk {__version__}")
+    parser.add_argument("--version", action="version", version=_version())
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
@@ -93,6 +95,12 @@ def build_parser() -> argparse.ArgumentParser:
         _add_inputs(each, folders=each is not view, metadata=each is not evaluate)
         _add_chunker(each, several=each is evaluate)
     return parser
+
+
+def _version() -> str:
+    core = find_spec("streamchunk._pipeline")
+    is_compiled = core is not None and isinstance(core.loader, ExtensionFileLoader)
+    return f"streamchunk {__version__} ({'compiled' if is_compiled else 'plain Python'})"
 
 
 def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) -> None:
