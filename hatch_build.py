@@ -24,7 +24,9 @@ from mypyc.build import mypycify
 from setuptools import setup
 
 flags = ["--ignore-missing-imports", "--follow-imports=silent"]
-modules = mypycify([*flags, *sys.argv[1:]], debug_level="0", group_name="streamchunk_md")
+# Most time is spent in CPython's own functions, so a higher level only slows the build.
+options = {"opt_level": "1", "debug_level": "0", "group_name": "streamchunk_md"}
+modules = mypycify([*flags, *sys.argv[1:]], **options)
 setup(ext_modules=modules, packages=[], script_args=["build_ext", "--inplace"])
 """
 

@@ -59,7 +59,8 @@ _LOOKS_LIKE_BLOCK: Final = re.compile(
 _PLAIN_LINE = rf"(?!import|export)[^\W\d_](?>(?:[^{MARKS}|\n]++|`[^`|\n]{{1,400}}+`(?!`))*)\n"
 _PLAIN_TEXT: Final = re.compile(rf"(?>(?:[^{MARKS}!\n]++|`[^`\n]{{1,400}}+`(?=[^`])|!(?=[^\[]))*)")
 _PLAIN_FENCE = r"```[\w, -]{0,64}\n(?>(?:(?![ \t]*```)[^\n]*+\n)*)```\n"
-_PLAIN_BLOCK = rf"(?:(?>(?:{_PLAIN_LINE})+)|{_PLAIN_FENCE})(?=\n)"
+_PLAIN_LIST = rf"(?>(?:[-*] {_PLAIN_LINE}(?>(?:  {_PLAIN_LINE})*))+)(?=\n[#A-Za-z])"
+_PLAIN_BLOCK = rf"(?:(?>(?:{_PLAIN_LINE})+)|{_PLAIN_FENCE}|{_PLAIN_LIST})(?=\n)"
 _PLAIN_BLOCKS = re.compile(rf"{_PLAIN_BLOCK}(?>(?:\n{_PLAIN_BLOCK})*)")
 
 
@@ -117,7 +118,7 @@ class Cleaner(Rewriter):
     def _start_line(self) -> None:
         state, source = self._state, self._source
         text, start = source.text, state.index
-        end = source.line_end(start)
+        end = start if text[start] == "\n" else source.line_end(start)
         if self._page_marker:
             if self._read_page_marker(self._page_marker, start, end):
                 return
@@ -166,12 +167,11 @@ class Cleaner(Rewriter):
     def _start_block(self) -> None:
         state, source = self._state, self._source
         text, index, is_after_tag = source.text, state.index, state.mode is TAG
+        if is_after_tag and text[index].isspace():
+            state.go(index + 1, LINE if text[index] == "\n" else TAG)
+            return
         end = source.line_end(index)
-        if is_after_tag:
-            if text[index].isspace():
-                state.go(index + 1, LINE if index == end else TAG)
-                return
-        elif leaf := state.leaf:
+        if not is_after_tag and (leaf := state.leaf):
             if leaf.take_line(state):
                 return
             if not isinstance(leaf, tables.Table):

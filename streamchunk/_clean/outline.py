@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from typing import Final, NamedTuple
+from typing import Final
 
 from .._markdown.blocks import MATH, PARAGRAPH, Block, Outline
 from .._markdown.captions import CAPTION
@@ -16,10 +16,11 @@ _MAX_LABEL: Final = 120  # bytes of UTF-8, which are about 30 tokens in any scri
 _CAPTION: Final = re.compile(rf"{CAPTION.pattern}|[ >]*(?:(\*\*|__)[^*\n]+\1:?\n|\**Table:)")
 
 
-class _Label(NamedTuple):
-    text: str  # with its line ends
-    nesting: int  # of a list item; 0 for a container
-    block: Block
+class _Label:
+    def __init__(self, text: str, nesting: int, block: Block) -> None:
+        self.text = text  # with its line ends
+        self.nesting = nesting  # of a list item; 0 for a container
+        self.block = block
 
 
 class LabelledOutline(Outline):
@@ -62,11 +63,12 @@ class LabelledOutline(Outline):
             if len(containers) > scope.depth:
                 del labels[containers[scope.depth] :]
             block.is_label = scope.is_label
-        labels[:] = [label for label in labels if label.nesting <= block.depth]
-        block.labels = tuple([label.text for label in labels])
-        if labels and labels[-1].block is self._last:
-            block.follows_label = block.marked or not labels[-1].nesting
-        block.depth += 2 * sum(not label.nesting for label in labels)
+        labels = self._labels = [label for label in labels if label.nesting <= block.depth]
+        if labels:
+            block.labels = tuple([label.text for label in labels])
+            if labels[-1].block is self._last:
+                block.follows_label = block.marked or not labels[-1].nesting
+            block.depth += 2 * len([label for label in labels if not label.nesting])
         if block.is_label:
             labels.append(_Label(self._first_line(block) + "\n\n", 0, block))
         elif block.marked and block.kind is PARAGRAPH and not block.margin.endswith("> "):
@@ -74,6 +76,8 @@ class LabelledOutline(Outline):
 
     def _first_line(self, block: Block) -> str:
         line = self._buffer.slice(block.start, block.start + _MAX_LABEL + 1).partition("\n")[0]
+        if len(line) <= _MAX_LABEL and line.isascii():
+            return line
         length = len(line.encode()[:_MAX_LABEL].decode(errors="ignore"))
         if length == len(line):
             return line

@@ -34,7 +34,7 @@ class Source:
         self.final = final
         self.unbalanced_until = 0
         self.used_until = 0  # the end of what any output or place stands for
-        self._absent: dict[re.Pattern[str], tuple[int, int]] = {}  # so that no search is repeated
+        self._absent: dict[str, tuple[int, int]] = {}  # so that no search is repeated
         self._line_index, self._line = 0, 1
         self._fresh: list[str] = []  # not yet in `text`
         self._fresh_length = 0
@@ -66,8 +66,11 @@ class Source:
         return self._line
 
     def place(self, start: int, end: int) -> Place:
-        first, self.used_until = self.line_at(start), max(self.used_until, self.base + end)
-        return self.base + start, self.base + end, first, self.line_at(max(start, end - 1))
+        if self.base + end > self.used_until:
+            self.used_until = self.base + end
+        first = self.line_at(start)
+        last = first + self.text.count("\n", start, end - 1) if end > start else first
+        return self.base + start, self.base + end, first, last
 
     def before(self, index: int) -> str:
         return self.text[index - 1] if index else "\n"
@@ -89,18 +92,19 @@ class Source:
 
     def match(self, pattern: re.Pattern[str], index: int) -> re.Match[str] | None:
         """Within the head of the line, and its line end."""
-        return pattern.match(self.text, index, self.line_end(index) + 1)
+        end = self.text.find("\n", index, index + LINE_HEAD + 1)
+        return pattern.match(self.text, index, (end if end >= 0 else self.line_end(index)) + 1)
 
     def find(self, pattern: re.Pattern[str], index: int, limit: int) -> re.Match[str] | None:
         text, base, stop = self.text, self.base, index + limit
-        low, high = self._absent.get(pattern, (0, 0))
+        low, high = self._absent.get(pattern.pattern, (0, 0))
         start = high - base if low <= base + index <= high else index
         found = pattern.search(text, start, stop)
         if not self.final and len(text) <= stop:
             if not found or (found.end() == len(text) and text[-1] != "\n"):
                 raise NeedMoreText(1)
         absent_until = found.start() if found else min(stop, len(text)) - _LONGEST_MATCH
-        self._absent[pattern] = base + index, base + absent_until
+        self._absent[pattern.pattern] = base + index, base + absent_until
         return found
 
     def paragraph_end(self, index: int) -> int:

@@ -112,7 +112,10 @@ class State:
 
     @property
     def is_unindented(self) -> bool:
-        return not any(c.margin or c.column or c.is_quoted for c in self.containers)
+        for container in self.containers:
+            if container.margin or container.column or container.is_quoted:
+                return False
+        return True
 
     def go(self, index: int, mode: Mode) -> bool:
         """Returns True, as a rule does that has applied."""

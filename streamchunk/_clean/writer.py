@@ -13,7 +13,8 @@ _TAIL: Final = 12
 class Writer:
     def __init__(self, source: Source, source_map: SourceMap) -> None:
         self.length = 0
-        self.tail = "\n"  # the last few characters
+        self.last = "\n"  # character
+        self._taken = "\n"  # the end of what is no longer in `_parts`
         self._source = source
         self._map = source_map
         self._parts: list[str] = []
@@ -21,16 +22,18 @@ class Writer:
         self._follows = 0  # the source position at which a copy needs no new entry in the map
 
     @property
-    def last(self) -> str:
-        return self.tail[-1]
+    def tail(self) -> str:
+        """The last few characters."""
+        return "".join([self._taken, *self._parts[-_TAIL:]])[-_TAIL:]
 
     def copy(self, start: int, end: int) -> None:
         source = self._source
         if (position := source.base + start) != self._follows:
             self._map.shift(self.length, position - self.length, source.line_at(start) - self._line)
         self.add(source.text[start:end])
-        self._follows = position + end - start
-        source.used_until = max(source.used_until, self._follows)
+        self._follows = follows = position + end - start
+        if follows > source.used_until:
+            source.used_until = follows
 
     def put(self, text: str, place: Place) -> None:
         self._map.replace(self.length, place)
@@ -41,11 +44,12 @@ class Writer:
         if text:
             self._parts.append(text)
             self.length += len(text)
-            self.tail = text[-_TAIL:] if len(text) >= _TAIL else (self.tail + text)[-_TAIL:]
+            self.last = text[-1]
             self._line += text.count("\n")
             self._follows = -1
 
     def take(self) -> str:
         text = "".join(self._parts)
+        self._taken = (self._taken + text[-_TAIL:])[-_TAIL:]
         self._parts.clear()
         return text

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from .._chunk import Chunk, Origin, Values
+from typing import Any
+
+from .._chunk import Chunk, Origin
 from .._markdown.document import Document
 from .._settings.plan import Plan
 from .._size.words import Words
@@ -21,11 +23,9 @@ class Builder(Stage):
 
     def add(self, cut: Cut) -> None:
         size = self._count(cut) if self._counts_now and cut.size is None else cut.size
-        page, end_page = cut.page, []
-        if pages := self._document.pages:
-            page = cut.page if cut.place else pages.at(cut.start)
-            end_page = [(page or 0) if cut.place else pages.at(cut.end - 1)]
-        values: Values = (
+        pages = self._document.pages
+        page = pages.at(cut.start) if pages and not cut.place else cut.page
+        values: Any = (
             self._index,
             cut.text or cut.head + cut.body + cut.tail,
             cut.body,
@@ -36,8 +36,9 @@ class Builder(Stage):
             self._parent_id if cut.is_child else None,
             page,
             self._extract_keywords(cut) if self._plan.keywords else (),
-            *end_page,
         )
+        if pages:
+            values += (page if cut.place else pages.at(cut.end - 1),)
         self._chunks.append(chunk := Chunk(self._origin, values, size))
         self._index += 1
         if cut.kind == "parent":

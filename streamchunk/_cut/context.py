@@ -38,8 +38,14 @@ class ContextFitter:
         self._size = size
         self._prefix = prefix
         self._fitted: dict[tuple[Titles, Opener, str], Context] = {}
+        self._titles: Titles | None = None  # the last that were asked for alone, and the answer
+        self._prefixed = NO_CONTEXT
 
     def fit(self, titles: Titles, opener: Opener = NO_OPENER, closer: str = "") -> Context:
+        if opener is NO_OPENER and not closer:
+            if titles is not self._titles:
+                self._prefixed, self._titles = (self._fit_prefix(titles), NO_OPENER, ""), titles
+            return self._prefixed
         key = (titles, opener, closer)
         if (context := self._fitted.get(key)) is None:
             if len(self._fitted) >= _MAX_REMEMBERED:
@@ -94,12 +100,18 @@ class ContextFitter:
             raise OptionError(f"prefix must return a string, but returned {describe(prefix)}")
         return prefix
 
+    def _fit_prefix(self, titles: Titles) -> str:
+        prefix, share = self._render(titles), self._size // 2
+        if not (prefix and self._measure.hard) or self._measure.count(prefix) <= share:
+            return prefix
+        return self._shorten(titles, self._render, "", share) or ""
+
     def _fit(self, titles: Titles, opener: str, closer: str) -> tuple[str, str, str]:
         if not self._measure.hard:
             return self._render(titles) + opener, opener, closer
         share, repeats = self._size // 2, opener + closer
         if not repeats:
-            return self._shorten(titles, self._render, "", share) or "", "", ""
+            return self._fit_prefix(titles), "", ""
         # The innermost title is cut short only for something small, such as a fence.
         small = self._measure.count(repeats) <= share // 2
         prefix = self._shorten(titles, self._render, repeats, share, truncate=small)

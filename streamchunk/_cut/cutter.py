@@ -73,9 +73,12 @@ class Cutter(ABC):
     def _overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         """Where in `[earliest, end)` the overlap with the cut from `start` to `end` begins."""
 
-    def _context(self, view: View, start: int, end: int | None, amount: int) -> Context:
-        """What goes around a span, or only before it while its `end` is not known."""
+    def _context(self, view: View, start: int, amount: int, closer: str = "") -> Context:
+        """What goes around a span."""
         return self._contexts.fit(self._section.titles) if amount > BARE else NO_CONTEXT
+
+    def _closer(self, view: View, start: int, end: int, amount: int) -> str:
+        return ""
 
     def _with_indent(self, view: View, start: int) -> int:
         return start
@@ -140,7 +143,8 @@ class Cutter(ABC):
     def _fit(self, view: View, start: int, fresh: int, amount: int) -> Cut | None:
         """The cut from `start`, or None if it could hold nothing from `fresh` on."""
         hard, ruler, base = self._measure.hard, self._ruler, view.base
-        limit = ruler.reach(view, start, self._size, self._context(view, start, None, amount)[0])
+        unclosed = self._context(view, start, amount)
+        limit = ruler.reach(view, start, self._size, unclosed[0])
         while True:
             if limit == view.end and not self._ends_early:
                 end: int | None = limit
@@ -152,7 +156,8 @@ class Cutter(ABC):
                 end = self._keep_cluster(view, fresh, end, amount)
             if end is None:
                 return None
-            context = self._context(view, start, end, amount)
+            closer = self._closer(view, start, end, amount)
+            context = self._context(view, start, amount, closer) if closer else unclosed
             cut = Cut(self._section, base + start, base + end, view.text[start:end], context)
             if not hard:
                 return cut

@@ -13,10 +13,10 @@ from .._markdown.blocks import TABLE
 from .._markdown.document import Document
 from .._settings.plan import Cutting, Plan
 from .._text.buffer import View, trim_end
+from . import repeats
 from .context import Context, Opener
 from .cut import Cut
 from .cutter import FENCED, FULL, Cutter
-from .repeats import closer, opener
 
 # Characters past the limit that a decision may see. More would hold chunks back for longer.
 LOOKAHEAD: Final = 512
@@ -43,20 +43,23 @@ class Packer(Cutter):
     def _overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         return self._boundaries.overlap_start(view, start, earliest, end)
 
-    def _context(self, view: View, start: int, end: int | None, amount: int) -> Context:
+    def _context(self, view: View, start: int, amount: int, closer: str = "") -> Context:
         if amount < FENCED or not self._repeats:
-            return Cutter._context(self, view, start, end, amount)
-        before = opener(self._outline, view, start, amount == FULL)
-        after = "" if end is None else closer(self._outline, view, start, end)
-        context = self._contexts.fit(self._section.titles, before, after)
+            return Cutter._context(self, view, start, amount)
+        before = repeats.opener(self._outline, view, start, amount == FULL)
+        context = self._contexts.fit(self._section.titles, before, closer)
         if self._insists_on_header and before.lines and not (context[1].lines or before.row):
             if self._outline.at(view.base + start).kind is TABLE:
                 # Even beyond half the limit, if one row fits behind it.
                 head = self._contexts.fit(self._section.titles)[0] + before.lines
                 limit = self._ruler.reach(view, start, self._size, head)
                 if limit == view.end or view.text.find("\n", start, limit + 1) >= 0:
-                    return head, Opener(before.lines), after
+                    return head, Opener(before.lines), closer
         return context
+
+    def _closer(self, view: View, start: int, end: int, amount: int) -> str:
+        is_wanted = amount >= FENCED and self._repeats
+        return repeats.closer(self._outline, view, start, end) if is_wanted else ""
 
     def _with_indent(self, view: View, start: int) -> int:
         if view.starts_line(start):
@@ -127,7 +130,7 @@ class Packer(Cutter):
 
     def _reach(self, view: View, index: int) -> int:
         start = self._with_indent(view, index)
-        return self._ruler.reach(view, start, self._size, self._context(view, start, None, FULL)[0])
+        return self._ruler.reach(view, start, self._size, self._context(view, start, FULL)[0])
 
     def _next_rank(self, seen: View, origin: int, start: int, after: int) -> int:
         """The best rank beyond `after` at which a chunk from `start` could end; -1 out of sight."""

@@ -89,6 +89,8 @@ class Outline:
 
     def chunk_kind(self, start: int, end: int) -> str:
         first = self.index_at(start)
+        if self.blocks[first].kind is PARAGRAPH and not self.blocks[first].listed:
+            return "text"
         kinds = set()
         for block in self.blocks[first : self.index_at(end - 1) + 1]:
             kind = block.kind.chunk_kind

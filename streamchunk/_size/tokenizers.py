@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import operator
 import os
+import re
 import threading
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from .._errors import TokenizerError, describe, needs
 from .._text.words import without_surrogates
 from . import Measure
 from .offsets import ADDITIVE_ENCODINGS, AdditiveTokens
-from .tokens import Count, Tokens
+from .tokens import Count, Memo, Tokens
+from .wordpiece import WordPieces
 
 LOAD_TIMEOUT = 20.0  # seconds; tiktoken's own download would wait for ever
 
+_BERT = {"model": "WordPiece", "normalizer": "BertNormalizer", "pre_tokenizer": "BertPreTokenizer"}
 _FORMS = (
     "a tiktoken encoding or model name such as 'cl100k_base' or 'gpt-4o', 'hf:ORG/MODEL', the path "
     "of a tokenizer.json, a tiktoken, tokenizers or transformers object, or a callable str -> int"
@@ -118,13 +121,15 @@ def _from_tiktoken(encoding: Any) -> Measure:
 def _from_transformers(tokenizer: Any) -> Measure:
     if hasattr(tokenizer, "backend_tokenizer"):
         return _from_tokenizers(tokenizer.backend_tokenizer)
-    return _from_encode(lambda text: tokenizer.encode(text, truncation=False, verbose=False))
+    return Tokens(_counter(partial(tokenizer.encode, truncation=False, verbose=False)))
 
 
 def _from_tokenizers(tokenizer: Any, private: bool = False) -> Measure:
+    is_bert = _is_bert(tokenizer)
     if not hasattr(tokenizer, "no_truncation") or hasattr(tokenizer, "compile"):  # version 1
         compiled = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-        return _from_encode(lambda text: compiled.encode(text, truncation=None, padding=None))
+        count = _counter(partial(compiled.encode, truncation=None, padding=None))
+        return WordPieces(count) if is_bert else Tokens(count)
     if not private:
         import tokenizers
 
@@ -132,11 +137,28 @@ def _from_tokenizers(tokenizer: Any, private: bool = False) -> Measure:
         tokenizer.encode_special_tokens = getattr(original, "encode_special_tokens", False)
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    return _from_encode(tokenizer.encode)
+    count = _counter(tokenizer.encode)
+    return WordPieces(_by_words(count)) if is_bert else Tokens(count)
 
 
-def _from_encode(encode: Callable[[str], Any]) -> Measure:
-    return Tokens(lambda text: len(encode(without_surrogates(text))))
+def _is_bert(tokenizer: Any) -> bool:
+    """Whether no token, and no step before them, reaches across a blank."""
+    steps = [type(getattr(tokenizer, name, None)).__name__ for name in _BERT]
+    if steps != list(_BERT.values()):
+        return False
+    added = re.findall(r'"content": ?("(?:[^"\\]|\\.)*")', tokenizer.to_str())
+    return all(re.fullmatch(r"[!-\[\]-~]+", token) for token in added)
+
+
+def _by_words(count: Count) -> Count:
+    """Before version 1, encoding is ten times as slow as looking each word up."""
+    special = count("")
+    words = Memo(lambda word: count(word) - special, most=65_536, longest=64).__getitem__
+    return lambda text: special + sum(map(words, text.replace("\n", " ").split(" ")))
+
+
+def _counter(encode: Callable[[str], Any]) -> Count:
+    return lambda text: len(encode(text if text.isascii() else without_surrogates(text)))
 
 
 def _checked(tokenizer: Callable[[str], Any]) -> Count:

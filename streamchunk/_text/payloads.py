@@ -32,7 +32,7 @@ class Payloads(Rewriter):
         position = len(self._recent)
         text, self._held = self._recent + self._held + text, ""
         parts = []
-        for mark in _MARK.finditer(text):
+        for mark in _MARK.finditer(text) if "base64" in text else ():
             if (start := mark.end()) < position:
                 continue
             parts.append(text[position:start])
