@@ -13,7 +13,7 @@ from .._text.buffer import View
 from .._text.words import word_mask
 from .tokens import WORDS_AND_LINES, TokenRuler, Tokens
 
-_CONTROL: Final = re.compile("[\v\f\x1c-\x1f]")  # blanks to us, and nothing to BERT
+_CONTROLS: Final = "\v\f\x1c\x1d\x1e\x1f"  # blanks to us, and nothing to BERT
 _LAST_JOINT: Final = re.compile(r"(?s).*\S(?= \S)")
 _WALKED: Final = 12  # tokens; fewer are not worth a leap
 _MOST_PER_TOKEN: Final = 32  # characters; far from where `TokenRuler` ends a chunk by length
@@ -21,12 +21,15 @@ _MOST_PER_TOKEN: Final = 32  # characters; far from where `TokenRuler` ends a ch
 
 class WordPieces(Tokens):
     def ruler(self, position: int, fine: bool = False) -> TokenRuler:
-        return TokenRuler(self, position, fine) if fine else _LeapingRuler(self, position, fine)
+        return TokenRuler(self, position, fine) if fine else _LeapingRuler(self, position)
 
 
 class _LeapingRuler(TokenRuler):
     _leaps = True
-    _rest = (-1, -1, 0)  # the last span that fitted to the end, and its tokens
+
+    def __init__(self, tokens: Tokens, position: int) -> None:
+        super().__init__(tokens, position, False)
+        self._leapt: dict[int, tuple[int, int]] = {}  # by start: how far, and over how many tokens
 
     def reach(self, view: View, start: int, size: int, head: str) -> int:
         end = -1
@@ -50,8 +53,8 @@ class _LeapingRuler(TokenRuler):
             used = self._tokens.bare(part)
             if used <= left:
                 low, left = high, left - used
+                self._leapt[view.base + start] = view.base + high, room - left
                 if high == view.end:
-                    self._rest = view.base + start, view.base + high, room - left
                     return high
             aim = min(low + len(part) * left * 7 // (8 * max(used, 1)), low + 8 * left)
         return self._walk(view, low, left, farthest) if low > start else -1
@@ -76,17 +79,18 @@ class _LeapingRuler(TokenRuler):
         return TokenRuler.back(self, view, start, end, size)
 
     def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
-        first, last, used = self._rest
-        if (
-            first == view.base + start
-            and last == view.base + end
-            and head[-1:] in "\n"
-            and not tail
-        ):
-            return self._tokens.special + self._tokens.pieces[1](head) + used
-        return TokenRuler.size(self, view, start, end, head, tail)
+        tokens, text = self._tokens, view.text
+        position, used = self._leapt.get(view.base + start, (-1, 0))
+        self._leapt.clear()
+        known = position - view.base
+        edges = head[-1:] + tail[:1] + text[end : end + 1] + text[known : known + 1]
+        if position < 0 or edges.strip(" \n"):
+            return TokenRuler.size(self, view, start, end, head, tail)
+        if end != known:
+            used += tokens.bare(text[known:end]) if end > known else -tokens.bare(text[end:known])
+        return tokens.special + tokens.pieces[1](head + tail) + used
 
 
 def _adds_up(text: str) -> bool:
     """Whether the pieces of `TokenRuler` would part it only at true blanks."""
-    return word_mask(text) is not None and not _CONTROL.search(text)
+    return word_mask(text) is not None and not any([control in text for control in _CONTROLS])
