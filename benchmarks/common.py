@@ -7,9 +7,9 @@ from pathlib import Path
 
 
 def read_folders(folders):
-    paths = sorted(path for folder in folders for path in Path(folder).rglob("*.md"))
+    paths = sorted(path for folder in folders for path in Path(folder).rglob("*.md*"))
     if not paths:
-        raise SystemExit(f"no .md files in {', '.join(map(str, folders))}")
+        raise SystemExit(f"no .md or .mdx files in {', '.join(map(str, folders))}")
     return [path.read_bytes().decode("utf-8", "replace") for path in paths]
 
 

@@ -1,5 +1,7 @@
 """Other chunkers. Each factory gives a fresh function from a document to its final strings."""
 
+from functools import partial
+
 import tiktoken
 
 HEADERS = [("#" * level, f"h{level}") for level in range(1, 7)]
@@ -8,6 +10,17 @@ HEADERS = [("#" * level, f"h{level}") for level in range(1, 7)]
 def token_counter():
     encode = tiktoken.get_encoding("cl100k_base").encode_ordinary
     return lambda text: len(encode(text))
+
+
+def hugging_face_encode(model):
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_pretrained(model)
+    if hasattr(tokenizer, "compile"):
+        return partial(tokenizer.compile().encode, truncation=None, padding=None)
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    return tokenizer.encode
 
 
 def langchain_recursive(size, overlap=0, tokens=False):

@@ -7,9 +7,10 @@ import argparse
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from common import interleave, read_folders, speedup, table, verdict
+from common import interleave, read_folders, speedup, table
 
 COMMAND = str(Path(sys.executable).with_name("streamchunk"))
 STREAM = """
@@ -46,26 +47,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+")
     text = "\n\n".join(read_folders(parser.parse_args().folders))
-    rows = []
-
     grown = stream_growth("some words\n" + "and more " * 10, 500, 4000)
-    name = "Memory added by a 200 MB stream without headings"
-    rows.append((name, f"{grown:.1f} MB", "under 10", verdict(grown < 10)))
+    rows = [("Memory added by a 200 MB stream without headings", f"{grown:.1f} MB")]
 
     with tempfile.TemporaryDirectory() as scratch:
         huge, folder = Path(scratch, "huge.md"), Path(scratch, "small")
         with huge.open("wb") as file:
             while file.tell() < 10**9:
                 file.write(text.encode())
+        started = time.perf_counter()
         peak = peak_megabytes(COMMAND, "chunk", "-q", huge)
-        rows.append(
-            (
-                "Peak memory of `chunk` on a 1 GB file",
-                f"{peak:.0f} MB",
-                "under 100",
-                verdict(peak < 100),
-            )
-        )
+        speed = 1000 / (time.perf_counter() - started)
+        rows.append(("`chunk` on a 1 GB file, to JSON Lines", f"{speed:.0f} MB/s in {peak:.0f} MB"))
         huge.unlink()
 
         folder.mkdir()
@@ -74,26 +67,12 @@ def main():
             (folder / f"{number}.md").write_text(text[start : start + 2000], encoding="utf-8")
         flags = (COMMAND, "chunk", "-q", folder, "--size", "256", "--unit", "tokens", "--jobs")
         gain = speedup(interleave({jobs: runner(*flags, jobs) for jobs in "12"}, 5), "2", "1")
-        rows.append(
-            (
-                "`--jobs 2` on 10,000 small files in tokens, against one job",
-                f"{gain:.2f}",
-                "at least 1.5",
-                verdict(gain >= 1.5),
-            )
-        )
+        rows.append(("`--jobs 2` on 10,000 small files in tokens, against one job", f"{gain:.2f}"))
 
     starts = {"bare": runner(sys.executable, "-c", "pass"), "ours": runner(COMMAND, "--version")}
     cost = speedup(interleave(starts, 30), "bare", "ours")
-    rows.append(
-        (
-            "`streamchunk --version`, against a bare interpreter",
-            f"{cost:.1f}",
-            "at most 6",
-            verdict(cost <= 6),
-        )
-    )
-    table(["Target", "Measured", "Goal", ""], rows)
+    rows.append(("`streamchunk --version`, against a bare interpreter", f"{cost:.1f}"))
+    table(["At scale", "Measured"], rows)
 
 
 if __name__ == "__main__":

@@ -1,32 +1,26 @@
 """Speed on folders of Markdown, as ratios to other chunkers in the same interleaved rounds.
 
-    python benchmarks/speed.py FOLDER... [--rounds N] [--chart FILE.svg]
+    python benchmarks/speed.py FOLDER[,FOLDER...]... [--rounds N] [--hf] [--chart FILE.svg]
 
-Every case builds its chunker afresh in each round, and produces the final strings.
+Each argument is a set. Every case gets a new chunker in each round, and makes the final strings.
 """
 
 import argparse
 import asyncio
+import gc
 import statistics
 import time
+from pathlib import Path
 
 import peers
 import tiktoken
-from common import interleave, read_folders, speedup, table, verdict
+from common import interleave, read_folders, speedup, table
 
 from streamchunk import StreamingChunker, WindowChunker, create_chunker
 
 WINDOW, HYBRID = "streamchunk `window`, 300 words", "streamchunk `hybrid`, 1,000 chars"
-LANGCHAIN, RUST = "LangChain header and recursive", "semantic-text-splitter (Rust)"
-WINDOW_TOKENS, HYBRID_TOKENS = "streamchunk `window`", "streamchunk `hybrid`"
-ENCODE = "one bare `encode_ordinary`"
-TARGETS = [
-    (WINDOW, LANGCHAIN, 3),
-    (WINDOW, RUST, 0.8),
-    (HYBRID, LANGCHAIN, 1.5),
-    (WINDOW_TOKENS, ENCODE, 0.6),
-    (HYBRID_TOKENS, ENCODE, 0.6),
-]
+LANGCHAIN = "LangChain header and recursive"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def ours(strategy, **options):
@@ -34,47 +28,63 @@ def ours(strategy, **options):
     return lambda text: [chunk.text for chunk in chunker.chunk(text)]
 
 
+# In each group, the first is the one that the others are compared with.
 BY_LENGTH = {
+    LANGCHAIN: lambda: peers.langchain_pair(1000, 100),
     WINDOW: lambda: ours("window"),
     HYBRID: lambda: ours("hybrid", size=1000, unit="chars"),
-    LANGCHAIN: lambda: peers.langchain_pair(1000, 100),
-    RUST: lambda: peers.semantic_text_splitter(1000, 100),
+    "streamchunk `hybrid`, `clean`": lambda: ours(
+        "hybrid", size=1000, unit="chars", markup="clean"
+    ),
+    "semantic-text-splitter (Rust)": lambda: peers.semantic_text_splitter(1000, 100),
     "LlamaIndex `MarkdownNodeParser`": peers.llama_index,
     "chonkie recursive": lambda: peers.chonkie_recursive(1000),
     "chonkie `FastChunker`": lambda: peers.chonkie_fast(1000),
     "semchunk": lambda: peers.semchunk(1000),
 }
 BY_TOKENS = {
-    ENCODE: lambda: tiktoken.get_encoding("cl100k_base").encode_ordinary,
-    WINDOW_TOKENS: lambda: ours("window", size=256, unit="tokens"),
-    HYBRID_TOKENS: lambda: ours("hybrid", size=256, unit="tokens"),
+    "One `cl100k_base` encode": lambda: tiktoken.get_encoding("cl100k_base").encode_ordinary,
+    "streamchunk `window`": lambda: ours("window", size=256, unit="tokens"),
+    "streamchunk `hybrid`": lambda: ours("hybrid", size=256, unit="tokens"),
     "LangChain recursive": lambda: peers.langchain_recursive(256, tokens=True),
     "chonkie recursive": lambda: peers.chonkie_recursive(256, tokens=True),
     "semchunk": lambda: peers.semchunk(256, tokens=True),
 }
+BY_WORD_PIECES = {
+    "One all-MiniLM-L6-v2 encode": lambda: peers.hugging_face_encode(MINILM),
+    "streamchunk `hybrid`": lambda: ours("hybrid", size=256, tokenizer=f"hf:{MINILM}"),
+}
 
 
-def throughput(title, factories, baseline, documents, rounds):
-    def case(factory):
-        def run():
+def throughput(factories, sets, rounds):
+    """Prints a column for each set, and one for all. Returns the ratios of that last."""
+    times = {label: {name: [] for name in factories} for label in sets}
+    for number in range(rounds + 1):  # the first pays for imports and vocabularies
+        for name, factory in factories.items():
             split = factory()
-            for document in documents:
-                split(document)
-
-        return run
-
-    times = interleave({name: case(factory) for name, factory in factories.items()}, rounds)
-    megabytes = sum(len(document.encode()) for document in documents) / 1e6
-    ratios = {name: speedup(times, name, baseline) for name in times}
+            for label, documents in sets.items():
+                gc.collect()
+                started = time.perf_counter()
+                for document in documents:
+                    split(document)
+                times[label][name] += [time.perf_counter() - started] * bool(number)
+    if len(sets) > 1:
+        each = list(times.values())
+        times["Together"] = {
+            name: list(map(sum, zip(*(t[name] for t in each), strict=True))) for name in factories
+        }
+    baseline, last = next(iter(factories)), list(times.values())[-1]
+    megabytes = sum(len(text.encode()) for each in sets.values() for text in each) / 1e6
     rows = [
-        (n, f"{megabytes / statistics.median(times[n]):.1f}", f"{ratios[n]:.2f}") for n in times
+        [
+            name,
+            *(f"{speedup(column, name, baseline):.2f}" for column in times.values()),
+            f"{megabytes / statistics.median(last[name]):.1f}",
+        ]
+        for name in factories
     ]
-    table([title, "MB/s", f"Times {baseline}"], rows)
-    measured = [(a, b, goal, speedup(times, a, b)) for a, b, goal in TARGETS if a in times]
-    return ratios, [
-        (f"{a}, against {b}", f"{r:.2f}", f"at least {g}", verdict(r >= g))
-        for a, b, g, r in measured
-    ]
+    table(["Speed, as a multiple of the first", *times, "MB/s"], rows)
+    return {name: speedup(last, name, baseline) for name in factories}
 
 
 class Empty:
@@ -97,12 +107,7 @@ def push_cost(documents, rounds):
 
     times = interleave({"ours": case(chunker.incremental), "empty": case(Empty)}, rounds)
     cost = speedup(times, "empty", "ours")
-    return (
-        "A four-character `push`, against an empty method call",
-        f"{cost:.1f}",
-        "at most 25",
-        verdict(cost <= 25),
-    )
+    return "A four-character `push`, in empty method calls", f"{cost:.1f}"
 
 
 async def longest_stall(documents):
@@ -117,7 +122,7 @@ async def longest_stall(documents):
         longest, last = max(longest, now - last), now
     share = longest / (last - started)
     name = "The longest event-loop stall in one 50 MB `push`, against the whole call"
-    return name, f"{share:.2%}", "at most 2%", verdict(share <= 0.02)
+    return name, f"{share:.2%}"
 
 
 def first_chunk_after(strategy, document):
@@ -181,17 +186,22 @@ def draw(ratios, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+")
+    parser.add_argument("sets", nargs="+", metavar="FOLDER[,FOLDER...]")
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--chart")
+    parser.add_argument("--hf", action="store_true", help=f"also count with {MINILM}")
     arguments = parser.parse_args()
-    documents, rounds = read_folders(arguments.folders), arguments.rounds
+    groups = [each.split(",") for each in arguments.sets]
+    sets = {", ".join(Path(f).name for f in folders): read_folders(folders) for folders in groups}
+    documents, rounds = [text for each in sets.values() for text in each], arguments.rounds
 
     # First, while the heap is that of a small worker: collections are what stall the loop.
     stall = asyncio.run(longest_stall(documents))
-    ratios, targets = throughput("By length", BY_LENGTH, LANGCHAIN, documents, rounds)
-    targets += throughput("256 `cl100k_base` tokens", BY_TOKENS, ENCODE, documents, rounds)[1]
-    table(["Target", "Measured", "Goal", ""], [*targets, push_cost(documents, rounds), stall])
+    ratios = throughput(BY_LENGTH, sets, rounds)
+    throughput(BY_TOKENS, sets, rounds)
+    if arguments.hf:
+        throughput(BY_WORD_PIECES, sets, rounds)
+    table(["Streaming", "Measured"], [push_cost(documents, rounds), stall])
     edits_and_latency(documents)
     if arguments.chart:
         draw(ratios, arguments.chart)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
@@ -11,13 +12,7 @@ from ._metadata import freeze, thaw
 from ._text.rewriter import Place
 from ._text.words import count_words
 
-# The order of `to_dict`, and so of stored JSON Lines.
-_FIELDS = (
-    "id", "doc_id", "index", "text", "body", "headings", "section", "anchor", "kind", "size",
-    "start", "end", "start_line", "end_line", "page", "strategy", "parent_id", "keywords",
-    "content_hash", "uuid", "metadata",
-)  # fmt: skip
-_UUID_NAMESPACE = "6f1c3a52-8d0e-5b7a-9c41-2e7d5a90b3f8"  # stored ids depend on it
+_UUID_NAMESPACE = bytes.fromhex("6f1c3a528d0e5b7a9c412e7d5a90b3f8")  # stored ids depend on it
 _Value = TypeVar("_Value")
 
 
@@ -84,17 +79,18 @@ class Chunk:
     @property
     def content_hash(self) -> str:
         """The SHA-256 of `text` in UTF-8, as hex."""
-        import hashlib
-
         return hashlib.sha256(self.text.encode("utf-8", "surrogatepass")).hexdigest()
 
     @property
     def uuid(self) -> str:
         """Made from `doc_id`, `kind` and `text` alone, so it survives edits elsewhere."""
-        import uuid
+        return self._uuid(self.content_hash)
 
-        name = f"{self.doc_id!a}:{self.kind}:{self.content_hash}"
-        return str(uuid.uuid5(uuid.UUID(_UUID_NAMESPACE), name))
+    def _uuid(self, content_hash: str) -> str:
+        """Version 5, as `uuid.uuid5` makes it in four times the time."""
+        name = f"{self.doc_id!a}:{self.kind}:{content_hash}".encode()
+        h = hashlib.sha1(_UUID_NAMESPACE + name, usedforsecurity=False).hexdigest()
+        return f"{h[:8]}-{h[8:12]}-5{h[13:16]}-{'89ab'[int(h[16], 16) & 3]}{h[17:20]}-{h[20:32]}"
 
     @property
     def headings(self) -> tuple[str, ...]:
@@ -166,10 +162,17 @@ class Chunk:
 
     def to_dict(self) -> dict[str, Any]:
         """Every attribute, as JSON values that the caller may change."""
-        row = {name: getattr(self, name) for name in _FIELDS}
-        row["headings"] = list(self.headings)
-        row["keywords"] = list(self.keywords)
-        row["metadata"] = thaw(self.metadata)
+        doc_id, strategy, metadata = self._origin
+        index, text, body, headings, anchor, place, kind, parent, page, keywords = self._values[:10]
+        content_hash = self.content_hash
+        row = {
+            "id": f"{doc_id}:{index}", "doc_id": doc_id, "index": index, "text": text, "body": body,
+            "headings": list(headings), "section": " > ".join(headings), "anchor": anchor,
+            "kind": kind, "size": self.size, "start": place[0], "end": place[1],
+            "start_line": place[2], "end_line": place[3], "page": page, "strategy": strategy,
+            "parent_id": parent, "keywords": list(keywords), "content_hash": content_hash,
+            "uuid": self._uuid(content_hash), "metadata": thaw(metadata),
+        }  # fmt: skip
         if len(self._values) > 10:
             row["end_page"] = self.end_page
         return row

@@ -86,7 +86,7 @@ def _as_text(value: object, path: str) -> str:
 def thaw(value: Any) -> Any:
     """A deep copy in plain dicts and lists."""
     if isinstance(value, dict):
-        return {key: thaw(item) for key, item in value.items()}
+        return {key: item if type(item) is str else thaw(item) for key, item in value.items()}
     if isinstance(value, list):
         return [thaw(item) for item in value]
     return value

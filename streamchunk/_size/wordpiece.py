@@ -93,4 +93,4 @@ class _LeapingRuler(TokenRuler):
 
 def _adds_up(text: str) -> bool:
     """Whether the pieces of `TokenRuler` would part it only at true blanks."""
-    return word_mask(text) is not None and not any([control in text for control in _CONTROLS])
+    return word_mask(text) is not None and not any(control in text for control in _CONTROLS)
