@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ._chunk import Chunk, Origin
 from ._clean.marks import Mark
@@ -39,30 +38,14 @@ class Pipeline:
         self._origin = origin
         self._title = title
         self._front_matter = FrontMatter()
-        self._cleaner: Cleaner | None = None
+        base = plan.base if isinstance(plan, Adaptive) else plan
+        self._rewriters = make_rewriters(base, self._front_matter, title)
+        self._cleaner = cast("Cleaner", self._rewriters[-1]) if base.cleans else None
         self._topics: TopicFinder | None = None
-        self._rewriters = list(self._choose_rewriters())
         # Held until the front matter and `adaptive`'s choice are known.
         self._sample = ""
         self._marks: list[Mark] = []
         self._stages: tuple[Reader, Sections] | None = None
-
-    def _choose_rewriters(self) -> Iterator[Rewriter]:
-        plan = self._plan.base if isinstance(self._plan, Adaptive) else self._plan
-        yield from (LineEnds(), Payloads())
-        if plan.cleans:
-            from ._clean.wrappers import Wrappers
-
-            yield Wrappers()
-        if plan.markdown:
-            yield self._front_matter
-        if plan.page_marker and plan.page_marker.fullmatch("\f"):
-            yield FormFeeds(plan.page_marker)
-        if plan.cleans:
-            from ._clean.cleaner import Cleaner  # its patterns take a while to compile
-
-            self._cleaner = Cleaner(plan, lambda: bool(self._title or self._front_matter.title))
-            yield self._cleaner
 
     def feed(self, text: str, final: bool) -> Waiting | None:
         for rewriter in self._rewriters:
@@ -127,6 +110,23 @@ class Pipeline:
         reader, sections = self._start(plan, chunks)
         sections.feed(reader.feed(whole, self._marks, True), reader.settled, True)
         return len(chunks)
+
+
+def make_rewriters(plan: Plan, front_matter: FrontMatter, title: str) -> list[Rewriter]:
+    rewriters: list[Rewriter] = [LineEnds(), Payloads()]
+    if plan.cleans:
+        from ._clean.wrappers import Wrappers
+
+        rewriters.append(Wrappers())
+    if plan.markdown:
+        rewriters.append(front_matter)
+    if plan.page_marker and plan.page_marker.fullmatch("\f"):
+        rewriters.append(FormFeeds(plan.page_marker))
+    if plan.cleans:
+        from ._clean.cleaner import Cleaner  # its patterns take a while to compile
+
+        rewriters.append(Cleaner(plan, lambda: bool(title or front_matter.title)))
+    return rewriters
 
 
 def _merging(plan: Plan, document: Document, stage: Stage) -> Stage:

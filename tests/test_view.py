@@ -1,5 +1,7 @@
 """The report, in a real browser."""
 
+import json
+import re
 import shutil
 
 import pytest
@@ -13,16 +15,79 @@ DOCUMENT = (
 )
 
 
-@pytest.fixture
-def page():
+LONG = "# Book\n\n" + "".join(
+    f"## Part {n}\n\n"
+    + "".join(f"Line {m} of part {n} goes on for a little while.\n" for m in range(n * 3 + 1))
+    + "\n"
+    for n in range(24)
+)
+# The first and last line that each column shows.
+IN_VIEW = """() => [...document.querySelectorAll(".source")].map((source) => {
+  const box = source.getBoundingClientRect();
+  const lines = [...source.children].filter((line) => {
+    const { top, bottom } = line.getBoundingClientRect();
+    return bottom > box.top + 2 && top < box.bottom;
+  });
+  return [lines[0], lines.at(-1)].map((line) => Number(line.dataset.number));
+})"""
+
+
+@pytest.fixture(scope="module")
+def browser():
     api = pytest.importorskip("playwright.sync_api")
     program = shutil.which("chromium") or shutil.which("google-chrome")
     if not program:
         pytest.skip("Chromium is not on PATH")
     with api.sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
-        yield browser.new_page()
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_page(viewport={"width": 1400, "height": 800})
+    yield page
+    page.close()
+
+
+@pytest.fixture
+def view(cli, tmp_path, page):
+    errors = []
+
+    def show(document, *configs, flags=()):
+        (tmp_path / "a.md").write_text(document, encoding="utf-8")
+        for number, config in enumerate(configs):
+            (tmp_path / f"{number}.json").write_text(json.dumps(config))
+            flags = (*flags, "--config", f"{number}.json")
+        cli("view", "a.md", *flags, "-o", "report.html")
+        page.goto((tmp_path / "report.html").as_uri())
+
+    page.on("pageerror", lambda error: errors.append(error))
+    yield show
+    assert not errors
+
+
+@pytest.fixture
+def compared(view):
+    view(LONG, {"size": 80}, {"strategy": "hybrid", "size": 400})
+
+
+def details(page):
+    """The setting that they name, and their chunk's lines."""
+    lines = [int(n) for n in re.findall(r"\d+", page.text_content("#chunk-facts").split("line")[1])]
+    return page.text_content("#chunk-name").split()[3].strip(","), range(lines[0], lines[-1] + 1)
+
+
+def shown_lines(page):
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    left, right = page.evaluate(IN_VIEW)
+    assert abs(left[0] - right[0]) <= 2
+    return range(max(left[0], right[0]), min(left[1], right[1]) + 1)
+
+
+def click_line(page, column, line):
+    page.locator(".source").nth(column).locator(f"[data-number='{line}'] span").first.click()
 
 
 def test_the_report(cli, tmp_path, page):
@@ -52,8 +117,8 @@ def test_the_report(cli, tmp_path, page):
         assert page.locator("#chunk-text").text_content() == windows[index].text
     page.keyboard.press("Tab")
     packed = HybridChunker(size=20).chunk(DOCUMENT)
-    assert page.locator("#chunk-text").text_content() == packed[0].text
-    page.locator(".source").last.locator("span").last.click()
+    assert page.locator("#chunk-text").text_content() == packed[1].text
+    page.locator(".source").last.locator(".line span").last.click()
     assert page.locator("#chunk-text").text_content() == packed[-1].text
     assert packed[-1].content_hash in page.locator("#chunk-fields").text_content()
 
@@ -62,3 +127,149 @@ def test_the_report(cli, tmp_path, page):
         page.emulate_media(color_scheme=scheme)
         colours.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(colours) == 2 and len(requests) == 1 and problems == []
+
+
+def test_tab_keeps_the_place_and_my_chunk(page, compared):
+    click_line(page, 0, 408)
+    mine = details(page)
+    assert mine[0] == "window" and 408 in mine[1] and 408 in shown_lines(page)
+    page.keyboard.press("Tab")
+    setting, lines = details(page)
+    assert setting == "hybrid" and 408 in lines and 408 in shown_lines(page)
+    assert page.text_content(".summary[aria-current='true'] h2").startswith("hybrid")
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.id") == "details" and details(page) == mine
+
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    assert details(page) == (setting, lines) and 408 in shown_lines(page)
+    page.click("#outline button:text-is('Part 5')")
+    heading = LONG.split("\n").index("## Part 5") + 1
+    assert details(page)[0] == "hybrid" and details(page)[1][0] == heading + 2
+    assert heading in shown_lines(page)[:2]
+
+
+def test_the_keys_and_a_reload_follow_scrolling(page, compared):
+    page.keyboard.press("j")
+    page.locator(".source").last.evaluate("(source) => { source.scrollTop = 9000; }")
+    lines = shown_lines(page)
+    page.keyboard.press("j")
+    chunk = details(page)
+    assert lines[0] > 300 and chunk[1][0] in lines
+    before = shown_lines(page)
+    page.reload()
+    assert details(page) == chunk and abs(shown_lines(page)[0] - before[0]) <= 1
+    for _ in range(12):
+        page.locator("#details").evaluate("(details) => { details.scrollTop = 99; }")
+        page.keyboard.press("j")
+        assert details(page)[1][0] in shown_lines(page)
+        assert page.locator("#details").evaluate("(details) => details.scrollTop") == 0
+
+
+@pytest.mark.parametrize(("width", "height"), [(820, 900), (640, 360), (390, 800)])
+def test_narrow_windows(page, compared, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    for name, source in zip(
+        page.locator(".summary h2").all(), page.locator(".source").all(), strict=True
+    ):
+        name, source = name.bounding_box(), source.bounding_box()
+        assert name["height"] < 45 and name["y"] < source["y"]
+        assert source["width"] >= 300 and source["height"] >= 140
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert source["y"] + source["height"] <= page.locator("#details").bounding_box()["y"] + 1
+
+
+@pytest.mark.filterwarnings("default")
+def test_the_keyboard_path_and_widths_in_firefox(cli, tmp_path):
+    """Through Marionette, since Playwright cannot drive Firefox ESR."""
+    driver = pytest.importorskip("marionette_driver.marionette")
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("Firefox is not on PATH")
+    (tmp_path / "a.md").write_text(LONG)
+    (tmp_path / "a.toml").write_text("size = 80")
+    (tmp_path / "b.toml").write_text('strategy = "hybrid"')
+    cli("view", "a.md", "--config", "a.toml", "--config", "b.toml", "-o", "report.html")
+    firefox = driver.Marionette(
+        bin=program, app="fxdesktop", headless=True, gecko_log=str(tmp_path / "log"), port=0
+    )
+    try:
+        firefox.start_session()
+
+        def find(selector):
+            return firefox.find_elements("css selector", selector)
+
+        def press_tab():
+            firefox.actions.sequence("key", "keys").send_keys("\ue004").perform()
+            return find("#chunk-name")[0].text
+
+        for width in (1400, 820, 640, 500):  # it has no narrower window
+            firefox.set_window_rect(width=width, height=900)
+            firefox.navigate((tmp_path / "report.html").as_uri())
+            assert all(each.rect["width"] >= 300 for each in find(".source"))
+            find("[data-number='408'] span")[0].click()
+            mine = find("#chunk-name")[0].text
+            assert "window" in mine and "hybrid" in press_tab()
+            assert all(a <= 408 <= b for a, b in firefox.execute_script(f"return ({IN_VIEW})()"))
+            assert press_tab() == mine
+    finally:
+        firefox.cleanup()
+
+
+def test_sizes_and_bars_lead_to_their_chunks(page, compared):
+    sizes = [chunk.size for chunk in HybridChunker(size=400).chunk(LONG)]
+    summary = page.locator(".summary").last
+    for name, size in (("smallest", min(sizes)), ("largest", max(sizes))):
+        summary.get_by_text(name).press("Enter")
+        assert page.text_content("#chunk-facts").startswith(f"size {size} words · kind text")
+        assert details(page)[1][0] in shown_lines(page)
+    visited = set()
+    for _ in range(2):
+        summary.locator(".histogram button").last.press("Enter")
+        visited.add(details(page))
+    assert len(visited) == 2
+
+
+@pytest.mark.parametrize(
+    "flags", ["--strategy adaptive", "--strategy recursive", "--heading-level 1"]
+)
+def test_the_outline_is_the_documents(page, view, flags):
+    view(LONG, flags=flags.split())
+    titles = ["Book", *(f"Part {n}" for n in range(24))]
+    assert page.locator("#outline button").all_text_contents() == titles
+
+
+def test_wrapping_direction_and_numbers(page, view):
+    view("---\nn: 12345678901234567890\n---\nمرحبا بالعالم\n\n| " + "cell | " * 99)
+    page.keyboard.press("j")
+    assert "12345678901234567890" in page.text_content("#chunk-fields")
+    assert page.text_content(".summary p").startswith("1 chunk ·")
+    assert page.locator(".line").nth(3).evaluate("(l) => getComputedStyle(l).direction") == "rtl"
+    wrapped = page.locator(".line").last.bounding_box()["height"]
+    page.uncheck("#wrap")
+    assert wrapped > 3 * page.locator(".line").last.bounding_box()["height"]
+    view("")
+    page.keyboard.press("j")
+
+
+def test_clean_marks_what_it_dropped(page, view):
+    document = (
+        "---\na: b\n---\n🎉 [x](/y) z\r\n\r\n<!-- c -->\n\n<table><tr><td>td</td></tr></table>"
+    )
+    view(document, {}, {"markup": "clean"})
+    kept, cleaned = (
+        each.locator(".dropped").all_text_contents() for each in page.locator(".source").all()
+    )
+    assert kept == [] and page.is_visible("#dropped-key")
+    assert cleaned[:3] == ["[", "](/y)", "<!-- c -->\n"] and "".join(cleaned[3:]).count("td") == 2
+
+
+def test_errors_speak_of_the_command(cli, tmp_path):
+    (tmp_path / "a.md").write_bytes(b"%PDF-1.7")
+    (tmp_path / "a.toml").write_text("size = 9")
+    (tmp_path / "b.toml").write_text("heading_level = 9")
+    assert "--exclude" not in cli("view", "a.md", status=1).err
+    both = cli("view", "a.md", "--config", "a.toml", "--config", "b.toml", status=2)
+    assert "in the config b.toml: heading_level must be" in both.err
+    flag = cli("view", "a.md", "--config", "a.toml", "--heading-level", "9", status=2)
+    assert flag.err.startswith("streamchunk: --heading-level must be")

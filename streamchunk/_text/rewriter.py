@@ -19,6 +19,11 @@ class SourceMap:
         self._positions = [0]
         self._runs: list[tuple[int, int, Place | None]] = [(0, 0, None)]  # characters, lines
 
+    @property
+    def positions(self) -> list[int]:
+        """Where each run of the output starts."""
+        return self._positions
+
     def shift(self, position: int, characters: int, lines: int) -> None:
         self._add(position, (characters, lines, None))
 

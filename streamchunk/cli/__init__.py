@@ -9,7 +9,7 @@ from importlib import import_module
 from .. import StreamchunkError
 from ._arguments import build_parser
 from ._streams import flush_errors
-from ._terminal import as_flags, report
+from ._terminal import ConfigError, as_flags, report
 
 __all__ = ["main"]
 
@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     except BrokenPipeError:
         status = _BROKEN_PIPE
     except StreamchunkError as error:
-        report(as_flags(str(error)))
+        report(str(error) if isinstance(error, ConfigError) else as_flags(str(error)))
         status = 2
     except OSError as error:
         report(f"{error.filename}: {error.strerror}" if error.filename else str(error))

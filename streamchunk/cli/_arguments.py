@@ -61,7 +61,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     chunk = command("chunk", "Write the chunks of files, folders or standard input.")
     diff = command("diff", "List what an index must add, update and delete between two runs.")
-    stats = command("stats", "Count and measure the chunks, without writing them.")
+    stats = command("stats", "Count and measure the chunks, and say what is wrong with them.")
     view = command("view", "Make a self-contained page that shows where a document is cut.")
     evaluate = command(
         "eval", "Rank settings by how much evidence they retrieve for your questions."
@@ -89,6 +89,12 @@ def build_parser() -> argparse.ArgumentParser:
         help="default: jsonl, or parquet if FILE ends in .parquet",
     )
     chunk.add_argument("-q", "--quiet", action="store_true", help="no progress bar and no summary")
+    stats.add_argument(
+        "--fits",
+        type=_tokenizer_and_limit,
+        metavar="TOKENIZER:N",
+        help="count the chunks that a model of N tokens would cut short",
+    )
     for each in (stats, evaluate):
         each.add_argument("--json", action="store_true", help="print JSON")
     for each in (chunk, stats, view, evaluate):
@@ -270,6 +276,13 @@ def _overlap(text: str) -> int | float:
 
 def _listed(parse: Any) -> Any:
     return lambda text: [parse(part.strip()) for part in text.split(",")]
+
+
+def _tokenizer_and_limit(text: str) -> tuple[str, int]:
+    tokenizer, _, limit = text.rpartition(":")
+    if not tokenizer or not limit.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a form such as cl100k_base:512, not {text!r}")
+    return tokenizer, _positive(limit)
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import argparse
 import json
 import tomllib
+import warnings
 from pathlib import Path
 from typing import Any
 
 from .. import Chunker, OptionError, create_chunker
 from ._arguments import chunker_flags
-from ._terminal import reporting_warnings
+from ._terminal import ConfigError, reporting_warnings
 
 
 def chunkers(arguments: argparse.Namespace, most: int) -> list[Chunker]:
@@ -19,8 +20,10 @@ def chunkers(arguments: argparse.Namespace, most: int) -> list[Chunker]:
         raise OptionError(
             f"{arguments.command} takes --config at most {('once', 'twice')[most - 1]}"
         )
-    configs = [read_config(path) for path in arguments.config] or [{}]
-    built = [build(overridden(config, chunker_flags(arguments))) for config in configs]
+    flags = chunker_flags(arguments)
+    built = [
+        build(read_config(path) if path else {}, flags, path) for path in arguments.config or [""]
+    ]
     for chunker in built:  # a wrong value is wrong usage, not a bad file
         chunker.incremental(encoding=arguments.encoding, title=arguments.title_from)
     return built
@@ -44,9 +47,24 @@ def overridden(config: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in config.items() if name not in dropped} | flags
 
 
-def build(options: dict[str, Any]) -> Chunker:
-    with reporting_warnings():
-        return create_chunker(**options)
+def build(config: dict[str, Any], flags: dict[str, Any], path: str) -> Chunker:
+    """An error names the config at `path`, unless the flags alone have it too."""
+    try:
+        with reporting_warnings():
+            return create_chunker(**overridden(config, flags))
+    except OptionError as error:
+        if not config or str(error) == _refusal(flags):
+            raise
+        raise ConfigError(f"in the config {path}: {error}") from None
+
+
+def _refusal(options: dict[str, Any]) -> str:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            create_chunker(**options)
+    except OptionError as error:
+        return str(error)
+    return ""
 
 
 def read_config(path: str) -> dict[str, Any]:

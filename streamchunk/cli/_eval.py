@@ -10,7 +10,7 @@ from typing import Any
 from .. import Chunker
 from ..evaluation import QuestionError, Result, evaluate, read_questions
 from ._arguments import chunker_flags
-from ._config import build, defaults_of, describe, overridden, read_config
+from ._config import build, describe, read_config
 from ._guard import Outputs
 from ._inputs import READ_ERRORS, explain, find_documents, read_text
 from ._output import open_output, show
@@ -86,24 +86,24 @@ def _settings(arguments: argparse.Namespace) -> dict[str, Chunker]:
     """Every config with every combination of the values that the flags list."""
     flags = chunker_flags(arguments)
     grid = {name: flags.pop(name) for name in _COMPARABLE if name in flags}
-    configs = [read_config(path) for path in arguments.config] or [{}]
+    configs = [(path, read_config(path)) for path in arguments.config] or [("", {})]
     if not arguments.config and "strategy" not in grid:
         unit = flags.get("unit", "tokens" if "tokenizer" in flags else "words")
         grid = {
             "strategy": _DEFAULT_STRATEGIES,
             "size": _DEFAULT_SIZES.get(unit, _DEFAULT_TOKENS),
         } | grid
-    options = [
-        overridden(config, flags | dict(zip(grid, values, strict=True)))
-        for config in configs
+    cases = [
+        (config, flags | dict(zip(grid, values, strict=True)), path)
+        for path, config in configs
         for values in product(*grid.values())
     ]
     others = [
-        each for each in options if "embed" not in defaults_of(each.get("strategy", "window"))
+        own for config, own, _ in cases if str((config | own).get("strategy")).lower() != "semantic"
     ]
-    for each in others if len(others) < len(options) else ():
-        each.pop("embed", None)  # so that `semantic` can be compared with them
-    chunkers = list(map(build, options))
+    for own in others if len(others) < len(cases) else ():
+        own.pop("embed", None)  # so that `semantic` can be compared with them
+    chunkers = [build(*case) for case in cases]
     if len(units := {str(chunker.unit) for chunker in chunkers}) > 1 and "size" in grid:
         report(f"warning: --size means {' or '.join(sorted(units))}, by strategy; give --unit")
     chunkers[0].incremental(encoding=arguments.encoding)

@@ -5,15 +5,18 @@ from __future__ import annotations
 import argparse
 import json
 from contextlib import closing
+from functools import partial
 from typing import Any
 
+from .. import Chunk, FixedChunker
+from ._advice import Advisor, Inspected, inspect
 from ._config import chunkers, describe
 from ._guard import Outputs
 from ._inputs import find_documents
 from ._jobs import Run
 from ._output import show
-from ._summary import Summary, measure
-from ._terminal import counted, inert
+from ._summary import Measured, Summary, measure
+from ._terminal import counted, inert, inert_line
 
 _BAR = 40
 
@@ -22,17 +25,25 @@ def run(arguments: argparse.Namespace) -> int:
     (chunker,) = chunkers(arguments, most=1)
     outputs = Outputs(arguments, [chunker])
     documents = find_documents(arguments.paths, arguments, outputs)
-    results, summary = Run(arguments, chunker, documents, measure), Summary(chunker)
+    if arguments.fits:
+        FixedChunker(size=1, overlap=0, tokenizer=arguments.fits[0])  # refuse a wrong one at once
+    results = Run(arguments, chunker, documents, partial(_look_at, arguments.fits))
+    summary, advisor = Summary(chunker), Advisor(chunker, arguments.fits)
     with closing(iter(results)) as batches:
         for chunks in batches:
-            for chunk in chunks:
-                summary.add(chunk)
+            for measured, inspected in chunks:
+                summary.add(measured)
+                if measured.starts_document:
+                    advisor.end_document()
+                if inspected:
+                    advisor.add(inspected)
     figures = {
         "files": len(documents) - results.failures,
         "failed": results.failures,
         "unit": chunker.unit,
         **summary.to_dict(),
         "config": chunker.to_config(),
+        "advice": [each._asdict() for each in advisor.advise()],
     }
     show(
         json.dumps(figures, indent=2)
@@ -40,6 +51,10 @@ def run(arguments: argparse.Namespace) -> int:
         else inert(_table(describe(chunker), figures))
     )
     return 1 if results.failures else 0
+
+
+def _look_at(fits: tuple[str, int] | None, chunk: Chunk) -> tuple[Measured, Inspected | None]:
+    return measure(chunk), None if chunk.kind == "parent" else inspect(chunk, fits)
 
 
 def _table(setting: str, figures: dict[str, Any]) -> str:
@@ -61,4 +76,7 @@ def _table(setting: str, figures: dict[str, Any]) -> str:
     for each in figures["histogram"]:
         bar = "#" * -(-each["chunks"] * _BAR // tallest)
         lines.append(f"{each['from']:>6}-{each['to']:<6} {each['chunks']:>7,} {bar}".rstrip())
+    for each in figures["advice"]:
+        place = inert_line(f"{each['file']}:{each['line']}")
+        lines += ["", f"{each['problem']}.", f"  worst   {place}", f"  try     {each['option']}"]
     return "\n".join(lines)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from .. import StreamchunkError
 from ._streams import is_terminal, write_error
 
 # Control characters but tab and line feed, the bidirectional overrides, and lone surrogates.
@@ -20,6 +21,10 @@ _OPTION = re.compile(
     r"|(?:query|passage)_prefix|(?:size|overlap|unit|tokenizer|keywords|prefix|markup|slug|embed"
     r"|separators|delimiter|encoding|budget|model|language)(?==| must | is required))(?![\w.])(=?)"
 )
+
+
+class ConfigError(StreamchunkError):
+    """Its message spells options as the file does, and not as flags."""
 
 
 def inert(text: str) -> str:

@@ -15,6 +15,8 @@ from string import Template
 from typing import Any
 
 from .. import Chunk, Chunker, OptionError
+from .._settings.plan import Plan
+from .._survey import survey
 from ._config import chunkers, describe
 from ._guard import Outputs
 from ._inputs import READ_ERRORS, explain, find_documents, read_text
@@ -40,18 +42,34 @@ def run(arguments: argparse.Namespace) -> int:
         return 1
 
     metadata = {"source": document.source, **dict(arguments.meta)}
-    astral = [found.start() for found in _ASTRAL.finditer(source)]
     title = document.title(arguments.title_from)
-    panes = [
-        _pane(c, c.chunk(source, doc_id=document.doc_id, metadata=metadata, title=title), astral)
-        for c in settings
+    astral = [found.start() for found in _ASTRAL.finditer(source)]
+
+    def in_script(*positions: int) -> list[int]:
+        """JavaScript counts a character beyond the basic plane as two."""
+        return [position + bisect_left(astral, position) for position in positions]
+
+    panes, surveys = [], []
+    for chunker in settings:
+        chunks = chunker.chunk(source, doc_id=document.doc_id, metadata=metadata, title=title)
+        plan = chunker._plan
+        surveys.append(seen := survey(plan if isinstance(plan, Plan) else plan.base, source))
+        spans = [in_script(chunk.start, chunk.end) for chunk in chunks]
+        dropped = [in_script(*span) for span in seen.dropped]
+        panes.append(_pane(chunker, chunks) | {"spans": spans, "dropped": dropped})
+    # The cleaner knows more spellings of a heading.
+    headings = max(surveys, key=lambda seen: bool(seen.dropped)).headings
+    outline = [
+        {"start": in_script(start)[0], "depth": len(path) - 1, "title": path[-1]}
+        for start, path in headings
     ]
+    data = {"name": document.doc_id, "source": source, "outline": outline, "panes": panes}
     with open_output(arguments.output) as output:
-        output.write(_page({"name": document.doc_id, "source": source, "panes": panes}).encode())
+        output.write(_page(data).encode())
     return 0
 
 
-def _pane(chunker: Chunker, chunks: list[Chunk], astral: list[int]) -> dict[str, Any]:
+def _pane(chunker: Chunker, chunks: list[Chunk]) -> dict[str, Any]:
     summary = Summary(chunker)
     for chunk in chunks:
         summary.add(measure(chunk))
@@ -59,17 +77,35 @@ def _pane(chunker: Chunker, chunks: list[Chunk], astral: list[int]) -> dict[str,
         "setting": describe(chunker),
         "unit": chunker.unit,
         "summary": summary.to_dict(),
-        "chunks": [chunk.to_dict() for chunk in chunks],
-        # JavaScript counts a character beyond the basic plane as two.
-        "spans": [[at + bisect_left(astral, at) for at in (c.start, c.end)] for c in chunks],
+        "overlaps": chunker.overlap != 0,
+        "chunks": list(map(_details, chunks)),
+    }
+
+
+def _details(chunk: Chunk) -> dict[str, Any]:
+    """The fields are text already, since JavaScript would round a long number."""
+    first, last = chunk.start_line, chunk.end_line
+    fields = [
+        (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        for name, value in chunk.to_dict().items()
+        if name not in ("text", "body")
+    ]
+    lines = f"line {first}" if first == last else f"lines {first}-{last}"
+    return {
+        "text": chunk.text,
+        "kind": chunk.kind,
+        "size": chunk.size,
+        "lines": lines,
+        "fields": fields,
     }
 
 
 def _page(data: dict[str, Any]) -> str:
-    folder = files(__package__) / "report"
-    page, style, script = (
-        (folder / f"report.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
-    )
+    def read(*names: str) -> str:
+        return "".join((files(__package__) / "report" / name).read_text("utf-8") for name in names)
+
+    page, style = read("report.html"), read("report.css")
+    script = read("draw.js", "scroll.js", "place.js")
     return Template(page).substitute(
         style=style,
         script=script,

@@ -75,6 +75,10 @@ class VisibleWords(EveryCharacter):
         return positions[bisect_left(positions, start) : bisect_left(positions, end)]
 
 
+def without_markup(text: str) -> str:
+    return _UNSEEN.sub(lambda found: found["code"] or "", text)
+
+
 def _visible(text: str) -> list[int]:
     shown = _UNSEEN.sub(lambda found: found["code"] or " " * len(found[0]), text)
     return [position for word in _WORD.finditer(shown) for position in range(*word.span())]

@@ -1,0 +1,109 @@
+"use strict";
+// Makes the page's elements. The document's text only ever becomes text nodes, never markup.
+const data = JSON.parse(document.getElementById("data").textContent);
+const byId = (id) => document.getElementById(id);
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const sized = (size, unit) => counted(size, unit.slice(0, -1));
+
+function add(parent, tag, className = "", text = "") {
+  const element = parent.appendChild(document.createElement(tag));
+  element.className = className;
+  element.textContent = text;
+  return element;
+}
+
+// One character for one, so that positions hold.
+const shown = data.source.replace(/\r(?!\n)/g, "\n");
+const lineStarts = [0, ...Array.from(shown.matchAll(/\n(?!$)/g), (found) => found.index + 1)];
+const shorten = (text) =>
+  text.replace(/(;base64,)[A-Za-z0-9+/=]{256,}/g, (all, mark) => `${mark}[${all.length - 8} characters left out]`);
+
+// `visit` gets the numbers of the chunks that a figure or a bar stands for.
+function drawSummary(pane, visit) {
+  const { chunks, size, characters, histogram } = pane.summary;
+  const share = (part) => `${((100 * part) / Math.max(1, characters.text)).toFixed(1)}%`;
+  const leadTo = (button, from, to) => {
+    const numbers = pane.leaves.filter((n) => from <= pane.chunks[n].size && pane.chunks[n].size <= to);
+    button.disabled = !numbers.length;
+    button.onclick = () => visit(numbers);
+  };
+  pane.header = add(byId("panes"), "div", "summary");
+  const words = add(pane.header, "div");
+  add(words, "h2", "", pane.setting);
+  const figures = add(words, "p", "figures", `${counted(chunks, "chunk")} · `);
+  for (const [name, value] of [["smallest", size.min], ["median", size.p50], ["largest", size.max]]) {
+    leadTo(add(figures, "button", "", `${name} ${value}`), value, value);
+    figures.append(name === "largest" ? ` ${pane.unit} · ` : ", ");
+  }
+  figures.append(`overlap ${share(characters.overlap)} · prefixes ${share(characters.prefix)}`);
+
+  const figure = add(pane.header, "div");
+  const bars = add(figure, "div", "histogram");
+  const tallest = Math.max(1, ...histogram.map((bin) => bin.chunks));
+  for (const bin of histogram) {
+    const bar = add(bars, "button");
+    add(bar, "span").style.height = `${(100 * bin.chunks) / tallest}%`;
+    bar.title = `${bin.from} to ${bin.to} ${pane.unit}: ${counted(bin.chunks, "chunk")}`;
+    leadTo(bar, bin.from > 1 ? bin.from : 0, bin.to);
+  }
+  const axis = add(figure, "div", "axis");
+  for (const label of ["1", pane.unit, histogram.at(-1)?.to ?? ""]) add(axis, "span", "", label);
+}
+
+// Each line is a block of parts, and within a part the same chunks are open.
+function drawSource(pane) {
+  pane.element = add(byId("panes"), "pre", "source");
+  pane.element.tabIndex = -1; // its chunk's badge is its one tab stop
+  pane.element.style.setProperty("--digits", String(lineStarts.length).length);
+  Object.assign(pane, { lines: [], badges: [], parts: [], partsOf: pane.chunks.map(() => []) });
+  const edges = [...new Set([...lineStarts, shown.length, ...pane.spans.flat(), ...pane.dropped.flat()])];
+  edges.sort((a, b) => a - b);
+  const byStart = pane.chunks.map((_, n) => n).sort((a, b) => pane.spans[a][0] - pane.spans[b][0]);
+  const ordinals = new Map(pane.leaves.map((n, ordinal) => [n, ordinal]));
+  let open = [], next = 0, dropped = 0;
+  edges.forEach((start, position) => {
+    if (start === lineStarts[pane.lines.length]) {
+      pane.lines.push(Object.assign(add(pane.element, "span", "line"), { dir: "auto" }));
+      pane.lines.at(-1).dataset.number = pane.lines.length;
+    }
+    while (next < byStart.length && pane.spans[byStart[next]][0] === start) {
+      const n = byStart[next++];
+      open.push(n);
+      const badge = (pane.badges[n] = add(pane.lines.at(-1), "button", "badge"));
+      badge.dataset.label = pane.chunks[n].kind === "parent" ? `parent ${n}` : n;
+      badge.setAttribute("aria-label", `Chunk ${n} of ${pane.setting}`);
+      badge.tabIndex = -1;
+    }
+    if (start === shown.length) return;
+    open = open.filter((n) => pane.spans[n][1] > start);
+    while (pane.dropped[dropped]?.[1] <= start) dropped++;
+    const leaves = open.filter((n) => ordinals.has(n));
+    let shade = ordinals.get(leaves.at(-1)) % 2 ? "odd" : "even";
+    if (leaves.length !== 1) shade = leaves.length ? (pane.overlaps ? "overlap" : shade) : "";
+    if (pane.dropped[dropped]?.[0] <= start) shade = "dropped";
+    const element = add(pane.lines.at(-1), "span", shade, shorten(shown.slice(start, edges[position + 1])));
+    pane.parts.push({ start, element });
+    for (const n of open) pane.partsOf[n].push(element);
+  });
+}
+
+function drawOutline(visit) {
+  return data.outline.map(({ start, depth, title }) => {
+    const item = add(byId("outline"), "li");
+    item.style.paddingLeft = `${depth * 0.8}rem`;
+    return Object.assign(add(item, "button", "", title), { dir: "auto", onclick: () => visit(start) });
+  });
+}
+
+function drawDetails(pane, n) {
+  const { text, kind, size, lines, fields } = pane.chunks[n];
+  byId("chunk-name").textContent = `Chunk ${n} of ${pane.setting}`;
+  byId("chunk-facts").textContent = `size ${sized(size, pane.unit)} · kind ${kind} · ${lines}`;
+  byId("chunk-text").textContent = text;
+  byId("chunk-fields").replaceChildren();
+  for (const [name, value] of fields) {
+    add(byId("chunk-fields"), "dt", "", name);
+    add(byId("chunk-fields"), "dd", "", value);
+  }
+  byId("details").scrollTop = 0;
+}

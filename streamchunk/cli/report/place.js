@@ -1,0 +1,158 @@
+// The reader has one place in the document. Both columns, the outline and the keys follow it.
+let place = 0;
+let current = { pane: data.panes[0], n: -1 }; // the column in use, and its chunk in the details
+let chosen = current; // differs while Tab only passes through the other column
+let hasDrifted = false; // the reader has scrolled away from the current chunk
+const memory = `streamchunk ${location.pathname}`;
+
+// The chunk that holds the place, or else the one that follows it.
+function chunkAt({ leaves, spans }, position) {
+  const last = lastWhere(leaves.length, (n) => spans[leaves[n]][0] <= position);
+  return (spans[leaves[last]]?.[1] <= position ? leaves[last + 1] : undefined) ?? leaves[last] ?? -1;
+}
+
+function setPlace(position) {
+  place = position;
+  for (const pane of data.panes) {
+    const isMine = pane === chosen.pane && chosen.n >= 0 && !hasDrifted;
+    if (pane.stop) pane.stop.tabIndex = -1;
+    pane.stop = pane.badges[isMine ? chosen.n : chunkAt(pane, place)];
+    if (pane.stop) pane.stop.tabIndex = 0;
+  }
+  const heading = headings[data.outline.findLastIndex(({ start }) => start <= place)];
+  byId("outline").querySelector("[aria-current]")?.removeAttribute("aria-current");
+  heading?.setAttribute("aria-current", true);
+  const { pane, n } = chosen;
+  const state = { place, n, hasDrifted, column: data.panes.indexOf(pane), depth: depthOf(pane, place) };
+  try {
+    sessionStorage.setItem(memory, JSON.stringify(state));
+  } catch {} // where storage is off, only a reload suffers
+}
+
+function show(pane, n) {
+  const mark = (on) => {
+    current.pane.partsOf[current.n]?.forEach((part) => part.classList.toggle("selected", on));
+    current.pane.badges[current.n]?.setAttribute("aria-pressed", on);
+    current.pane.header.setAttribute("aria-current", on);
+  };
+  mark(false);
+  current = { pane, n };
+  mark(true);
+  if (n >= 0) drawDetails(pane, n);
+}
+
+function choose(pane, n, position = pane.spans[n][0], { scroll = true, toTop = false, focus = true } = {}) {
+  show(pane, n);
+  [chosen, hasDrifted] = [current, false];
+  if (scroll) reveal(pane, position, toTop);
+  else align(pane, position);
+  setPlace(position);
+  if (focus) pane.badges[n]?.focus({ preventScroll: true });
+}
+
+function followScrolling() {
+  const pane = data.panes.find((each) => Math.abs(each.element.scrollTop - each.scrolled) >= 1);
+  if (!pane) return;
+  const top = firstInView(pane);
+  hasDrifted ||= !isInView(pane, place);
+  align(pane, top);
+  setPlace(hasDrifted ? top : place);
+}
+
+function step(by) {
+  followScrolling();
+  const { pane, n } = current;
+  if (n >= 0 && !hasDrifted) return pane.chunks[n + by] ? choose(pane, n + by) : choose(pane, n);
+  const starting = pane.spans.findIndex(([start]) => start >= place);
+  if (starting >= 0 && isInView(pane, pane.spans[starting][0])) choose(pane, starting);
+  else if (pane.chunks.length) choose(pane, chunkAt(pane, place), place);
+}
+
+function listenTo(pane) {
+  pane.scrolled = 0;
+  pane.element.onscroll = () => {
+    followScrolling();
+    if (pane.sideways === pane.element.scrollLeft) return;
+    for (const each of data.panes) {
+      each.element.scrollLeft = pane.element.scrollLeft;
+      each.sideways = each.element.scrollLeft;
+    }
+  };
+  pane.element.onclick = (event) => {
+    const n = pane.badges.indexOf(event.target), position = positionAt(pane, event);
+    // Enter on a badge has no position of its own, and keeps the place.
+    if (n >= 0) choose(pane, n, event.detail ? undefined : place);
+    else if (position !== null) choose(pane, chunkAt(pane, position), position, { scroll: false });
+  };
+}
+
+// The browser would scroll to the badge, which may be far above the place in a long chunk.
+function tab(event) {
+  const from = data.panes.findIndex((pane) => pane.element.contains(event.target));
+  if (from < 0 && !(event.target === byId("details") && event.shiftKey)) return;
+  followScrolling();
+  const to = (from < 0 ? data.panes.length : from) + (event.shiftKey ? -1 : 1);
+  const target = to === data.panes.length ? byId("details") : data.panes[to]?.stop;
+  if (!target) return;
+  event.preventDefault();
+  target.focus({ preventScroll: target !== byId("details") });
+  if (target === byId("details") && chosen.n >= 0) show(chosen.pane, chosen.n);
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Tab") return tab(event);
+  const by = { j: 1, ArrowRight: 1, k: -1, ArrowLeft: -1 }[event.key];
+  if (!by) return;
+  event.preventDefault();
+  step(by);
+});
+
+document.addEventListener("focusin", ({ target }) => {
+  const pane = data.panes.find((each) => each.stop === target);
+  if (pane) show(pane, pane.badges.indexOf(target));
+});
+
+function keepPlace() {
+  document.body.classList.toggle("unwrapped", !byId("wrap").checked);
+  reveal(current.pane, place);
+}
+
+function recall() {
+  try {
+    const state = JSON.parse(sessionStorage.getItem(memory)), pane = data.panes[state.column];
+    const position = Math.min(state.place, shown.length);
+    scrollTo(pane, position, state.depth);
+    const n = state.hasDrifted || !pane.chunks[state.n] ? chunkAt(pane, position) : state.n;
+    if (state.n >= 0 || position) choose(pane, n, position, { scroll: false });
+  } catch {} // nothing is stored
+}
+
+document.title = `${data.name} · streamchunk`;
+byId("name").textContent = data.name;
+byId("panes").classList.toggle("two", data.panes.length > 1);
+byId("tab-key").hidden = data.panes.length < 2;
+byId("dropped-key").hidden = !data.panes.some((pane) => pane.dropped.length);
+const isWide = matchMedia("(min-width: 1101px)");
+isWide.onchange = () => (byId("contents").open = isWide.matches);
+isWide.onchange();
+for (const pane of data.panes) {
+  pane.leaves = pane.chunks.flatMap((chunk, n) => (chunk.kind === "parent" ? [] : n));
+  // Pressed again, a figure goes on to the next chunk of its size.
+  drawSummary(pane, (numbers) => {
+    const after = current.pane === pane && numbers.includes(current.n) ? current.n : -1;
+    choose(pane, numbers.find((n) => n > after) ?? numbers[0], undefined, { focus: false });
+  });
+}
+data.panes.forEach((pane, column) => {
+  drawSource(pane);
+  listenTo(pane);
+  pane.header.style.order = pane.element.style.order = column;
+});
+const headings = drawOutline((start) => choose(current.pane, chunkAt(current.pane, start), start, { toTop: true }));
+byId("wrap").onchange = window.onresize = keepPlace;
+history.scrollRestoration = "manual";
+show(current.pane, -1);
+document.body.classList.toggle("unwrapped", !byId("wrap").checked); // a reload may keep it off
+recall();
+setPlace(place);

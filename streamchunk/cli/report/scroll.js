@@ -1,0 +1,63 @@
+// Positions in the source against pixels in a column, and keeping both columns on the same lines.
+
+// The last of `count` ordered things of which `holds` is true, or else the first.
+function lastWhere(count, holds) {
+  let low = 0;
+  for (let high = count; high - low > 1; ) {
+    const middle = (low + high) >> 1;
+    if (holds(middle)) low = middle;
+    else high = middle;
+  }
+  return low;
+}
+
+function boxAt(pane, position) {
+  const part = pane.parts[lastWhere(pane.parts.length, (n) => pane.parts[n].start <= position)];
+  if (!part) return pane.element.getBoundingClientRect();
+  const node = part.element.firstChild, range = document.createRange();
+  const offset = Math.min(position - part.start, node.length - 1);
+  range.setStart(node, offset);
+  range.setEnd(node, offset + 1);
+  return range.getClientRects()[0] ?? part.element.parentNode.getBoundingClientRect();
+}
+
+// Pixels below the top of the column.
+const depthOf = (pane, position) => boxAt(pane, position).top - pane.element.getBoundingClientRect().top;
+
+function isInView(pane, position) {
+  const depth = depthOf(pane, position);
+  return depth >= -4 && depth <= pane.element.clientHeight - 18;
+}
+
+const firstInView = (pane) =>
+  depthOf(pane, 0) >= -4 ? 0 : lastWhere(shown.length, (at) => depthOf(pane, at) < -4) + 1;
+
+function positionAt(pane, event) {
+  const caret = document.caretPositionFromPoint?.(event.clientX, event.clientY);
+  const part = pane.parts.find(({ element }) => element === event.target || element.parentNode === event.target);
+  if (!part) return null;
+  const node = part.element.firstChild;
+  return part.start + (caret?.offsetNode === node ? Math.min(caret.offset, node.length - 1) : 0);
+}
+
+// `scrolled` is what the page itself last set, by which the reader's own scrolling is known.
+function scrollTo(pane, position, depth) {
+  pane.element.scrollTop += depthOf(pane, position) - depth;
+  pane.scrolled = pane.element.scrollTop;
+}
+
+// Puts a position at the height in the other column that it has in this one.
+function align(pane, position) {
+  pane.scrolled = pane.element.scrollTop;
+  for (const other of data.panes) if (other !== pane) scrollTo(other, position, depthOf(pane, position));
+}
+
+function reveal(pane, position, evenIfInView) {
+  const { clientHeight, clientWidth } = pane.element;
+  if (evenIfInView || !isInView(pane, position) || depthOf(pane, position) > clientHeight * 0.7) {
+    scrollTo(pane, position, evenIfInView ? 8 : clientHeight / 5);
+  }
+  const left = boxAt(pane, position).left - pane.element.getBoundingClientRect().left;
+  if (left < 0 || left > clientWidth - 16) pane.element.scrollLeft += left - clientWidth / 3;
+  align(pane, position);
+}
