@@ -4,6 +4,7 @@ import pytest
 
 from streamchunk import RecursiveChunker, WindowChunker
 from streamchunk._markdown import safe_yaml, simple_yaml
+from streamchunk._metadata import freeze
 
 
 def test_yaml_becomes_metadata_under_the_callers():
@@ -115,10 +116,11 @@ def test_the_fast_path_reads_as_pyyaml_does():
         *"a|é b|a: b|a #b|a#b|a:|12|012|1.5|1_0|true|True|no|Null|~|x,y|/a|$a|(a)".split("|"),
         *'"a"|"a\\n"|" a "|"a|b"|[]|[a, b]|[a,]|[a, , b]|["a,b", 1]|[a: b]|[[a]]'.split("|"),
         *"'a'|'a''b'|[a] b|{a}|*a|- a|2024-01-02|{{ a }}|a\tb|a\xa0|? a|[ ]".split("|"),
-        *["", " ", "a ", ">", ">-", "|"],
+        *["", " ", "a ", ">", ">-", "|", "{}", "{ a: b, on: 1 }", "{a: }", "{a:b}", "2024-02-30"],
+        *["a: 1", "b:", "  c: d", "  - e", "# c", "title: true"],
     ]
     rng, taken = random.Random(0), 0
-    for _ in range(30_000):
+    for _ in range(100_000):
         source = ""
         for _ in range(rng.randint(1, 2)):
             source += f"{rng.choice(keys)}:{rng.choice(['', '', ' >', ' ' + rng.choice(values)])}\n"
@@ -130,5 +132,5 @@ def test_the_fast_path_reads_as_pyyaml_does():
                 )
         if (simple := simple_yaml.load(source)) is not None:
             taken += 1
-            assert repr(simple) == repr(safe_yaml.load(source)), source
+            assert repr(freeze(simple)) == repr(freeze(safe_yaml.load(source))), source
     assert taken > 1000

@@ -72,6 +72,7 @@ class Outline:
     def __init__(self) -> None:
         self.starts = [-1]
         self.blocks = [Block(-1, 0, PARAGRAPH)]
+        self._found = 0  # the last answer, which is most often the next one too
 
     def extend(self, blocks: list[Block]) -> None:
         self.blocks += blocks
@@ -79,10 +80,13 @@ class Outline:
             self.starts.append(block.start)
 
     def index_at(self, position: int) -> int:
-        return bisect_right(self.starts, position) - 1
+        starts, index = self.starts, self._found
+        if not (index + 1 < len(starts) and starts[index] <= position < starts[index + 1]):
+            index = self._found = bisect_right(starts, position) - 1
+        return index
 
     def at(self, position: int) -> Block:
-        return self.blocks[bisect_right(self.starts, position) - 1]
+        return self.blocks[self.index_at(position)]
 
     def end_of(self, index: int) -> int:
         return self.starts[index + 1] if index + 1 < len(self.starts) else NEVER
@@ -104,3 +108,4 @@ class Outline:
     def release(self, position: int) -> None:
         stale = self.index_at(position)
         del self.starts[:stale], self.blocks[:stale]
+        self._found = 0

@@ -47,6 +47,8 @@ class View:
     def skip_blanks(self, index: int) -> int:
         if index >= self.end or not self.text[index].isspace():
             return index
+        if index + 2 < self.end and not self.text[index + 2].isspace():  # as after most blocks
+            return index + 1 + self.text[index + 1].isspace()
         return _BLANKS.match(self.text, index, self.end).end()  # type: ignore[union-attr]
 
 

@@ -46,6 +46,9 @@ class SourceMap:
 
     def restore(self, place: Place) -> Place:
         start, end, start_line, end_line = place
+        characters, lines, whole = self._runs[-1]
+        if end > start >= self._positions[-1] and not whole:  # as behind front matter
+            return start + characters, end + characters, start_line + lines, end_line + lines
         characters, lines, whole = self._runs[bisect_right(self._positions, start) - 1]
         start, start_line = whole[::2] if whole else (start + characters, start_line + lines)
         if whole := self._runs[bisect_right(self._positions, max(0, end - 1)) - 1][2]:
