@@ -1,6 +1,7 @@
 """What markdown-it-py makes of a document, in a form that can be compared with ours."""
 
 import re
+from operator import attrgetter
 
 from markdown_it import MarkdownIt
 
@@ -52,7 +53,8 @@ def scanned_headings(document):
     breaks = Scanner(outlines[0]).feed(document, True)
     assert SkippingScanner(outlines[1]).feed(document, True) == breaks
     assert SkippingScanner().feed(document, True) == breaks
-    plain, fast = ([vars(block) for block in outline.blocks] for outline in outlines)
+    names = [name for name in dir(outlines[0].blocks[0]) if not name.startswith("_")]
+    plain, fast = (list(map(attrgetter(*names), outline.blocks)) for outline in outlines)
     assert fast == plain
     return [
         (document.count("\n", 0, end) + 1, level, plain_title(title.strip()))

@@ -228,3 +228,14 @@ def test_dropped_lines_with_crlf_need_no_memory():
         tracemalloc.stop()
     document = "# T\r\na" + piece * 51 + "b"
     assert engine.push("b") + engine.finish() == chunker.chunk(document)
+
+
+def test_no_chunk_ends_on_an_items_marker():
+    chunks = HybridChunker(markup="clean", size=4).chunk("- three four\n  - five six\n  - sev eig")
+    assert [chunk.body for chunk in chunks] == ["- three four", "- five six", "- sev eig"]
+
+
+def test_a_heading_with_only_an_empty_one_below_has_its_own_chunk():
+    (chunk,) = HybridChunker(markup="clean").chunk("# A\n##\n### ![](x)")
+    assert (chunk.body, chunk.start, chunk.end, chunk.kind) == ("# A", 0, 3, "heading")
+    assert HybridChunker(markup="clean").chunk("# \\")[0].body == "# \\"

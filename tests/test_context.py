@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from itertools import pairwise
 
 import pytest
 from contract import counter
@@ -68,6 +69,47 @@ def test_rows_of_one_line_of_html_stay_rows():
     table = "<table><tr><th>n<th>v" + "".join(f"<tr><td>{n}<td>x" for n in range(9)) + "</table>"
     chunks = HybridChunker(size=50, unit="chars", markup="clean").chunk(table)
     assert len(chunks) > 2 and in_chars(chunks).text == "[1]\n" + ROWS.rstrip()
+
+
+NESTED = "- Linux\n  - apt one two\n  - dnf three four\n\n    More of it.\n- Mac"
+HTML_ROWS = "<table>" + "".join(f"<tr><td>{n}</td><td>x</td></tr>" for n in range(4)) + "</table>"
+
+
+@pytest.mark.parametrize(
+    ("options", "document", "expected"),
+    [
+        ({"strategy": "hybrid", "size": 4}, NESTED, NESTED),
+        ({"strategy": "hybrid", "size": 4, "markup": "clean"}, NESTED, NESTED),
+        ({"strategy": "sentence", "size": 4}, NESTED, NESTED),
+        ({"size": 2, "overlap": 0}, "| a        | b |", "| a | b |"),
+        (
+            {"size": 7, "overlap": 4, "markup": "clean"},
+            "返回一个 [XML](/a/b/c/d) 响应。再见",
+            "返回一个 XML 响应。再见",
+        ),
+        (
+            {"strategy": "sentence", "size": 6, "markup": "clean"},
+            HTML_ROWS,
+            "| 0 | x |\n|---|---|\n| 1 | x |\n| 2 | x |\n| 3 | x |",
+        ),
+        ({"strategy": "fixed", "size": 7, "overlap": 0}, "ab\r\ncdefghijkl", "ab\ncdefghijkl"),
+        ({"strategy": "delimiter", "delimiter": ";"}, "a b;c d", "a b\nc d"),
+    ],
+)
+def test_seams(options, document, expected):
+    assert in_chars(create_chunker(**options).chunk(document)).text == "[1]\n" + expected
+
+
+def test_a_gap_between_sections_shows_and_an_open_fence_is_closed():
+    chunks = create_chunker(size=4, overlap=0).chunk(f"# T\n{CODE}\n# U\nmore")
+    assert in_chars([chunks[0], chunks[-1]]).text.endswith("    b\n```\n…\n\n# U\n[2]\nmore")
+
+
+def test_chunks_that_were_merged_share_no_text(data):
+    for path in sorted((data / "wild/mem0").iterdir()):
+        chunks = create_chunker("adaptive").chunk(path.read_bytes())
+        passages = in_chars(chunks, 10**6).passages
+        assert all(a.end <= b.start for a, b in pairwise(passages)), path.name
 
 
 def test_the_last_hit_is_shortened_at_a_boundary():

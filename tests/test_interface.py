@@ -338,7 +338,8 @@ def test_no_third_party_package_is_imported_until_needed():
         "print(*{name.partition('.')[0] for name in set(sys.modules) - before})"
     )
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert set(loaded) - sys.stdlib_module_names == {streamchunk.__name__}
+    compiled = {"streamchunk_md__mypyc"}
+    assert set(loaded) - sys.stdlib_module_names - compiled == {streamchunk.__name__}
 
 
 STORED = WindowChunker().chunk("# Setup\ntext")[0].to_dict()

@@ -180,7 +180,7 @@ async def test_a_slow_embedder_holds_neither_the_loop_nor_a_cancellation():
 
 @pytest.mark.parametrize("embed", [None, "all-MiniLM-L6-v2", "hf:", 3])
 def test_embed_is_checked(embed):
-    with pytest.raises(OptionError, match="embed must be"):
+    with pytest.raises(OptionError, match=r"embed (must be|is required)"):
         SemanticChunker(embed=embed)
 
 

@@ -169,6 +169,7 @@ def test_the_command(cli, two_runs, tmp_path, ending):
     saved = [text.encode("utf-16"), text.encode("utf-8-sig"), new.replace(b"\n", b"\r\n\r\n")]
     for form in (*saved, new.rstrip()):
         assert cli("diff", f"old.{ending}", "-", stdin=form).out == result.out
+    assert "is empty, so all is deleted" in cli("diff", "new.jsonl", "-").err
     assert "both an input" in cli("diff", "-", "new.jsonl", "-o", "new.jsonl", status=2).err
     (tmp_path / "cut").write_bytes((tmp_path / f"old.{ending}").read_bytes()[:-9])
     assert cli("diff", "new.jsonl", "cut", status=1).err.startswith("streamchunk: cut")

@@ -177,6 +177,7 @@ def test_narrow_windows(page, compared, width, height):
         assert name["height"] < 45 and name["y"] < source["y"]
         assert source["width"] >= 300 and source["height"] >= 140
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("#chunk-facts").bounding_box()["y"] < height
     assert source["y"] + source["height"] <= page.locator("#details").bounding_box()["y"] + 1
 
 

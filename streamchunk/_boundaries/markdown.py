@@ -59,6 +59,9 @@ class Blocks(Boundaries):
                 later = next(self.candidates(view, after, index, top), None)
                 if not later or later[0] == WORST:
                     return None
+                below = outline.at(base + index)
+                if below.follows_label and base + later[1] <= below.content:
+                    return None  # it would take only an item's marker
                 return self.amend(view, after, top, later)
             number -= 1
         return block.depth * STEP, start

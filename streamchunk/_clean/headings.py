@@ -6,6 +6,7 @@ import re
 from typing import Final
 
 from .._markdown import syntax
+from .._markdown.headings import plain_title
 from .._markdown.scanner import MAX_UNDERLINED
 from .._text.breaks import Heading
 from .inline import ATTRIBUTE_LIST, clean_text
@@ -105,6 +106,8 @@ def _write(state: State, hashes: int | None, source: str, end: int, anchor: str 
     place = state.source.place(state.index, end)
     source, anchor = _without_anchor(source.strip(), anchor)
     title = clean_text(source)
+    written = source if source == title else clean_text(source, for_title=True)
+    title = title or plain_title(written)  # such as a lone backslash
     state.start_block(apart=True)
     if hashes is not None:
         _end_containers(state, hashes)
@@ -118,7 +121,6 @@ def _write(state: State, hashes: int | None, source: str, end: int, anchor: str 
         # Labels wait for the text, so that they are in the section that the heading starts.
         start = state.write_line(f"{'#' * hashes} {title}", place, with_labels=False)
         stop = state.writer.length - 1
-    written = source if source == title else clean_text(source, for_title=True)
     written += f" {{#{anchor}}}" if anchor else ""
     state.marks.append(Heading(start, stop, state.levels.level_of_break(level, hashes), written))
     state.blanks = 1

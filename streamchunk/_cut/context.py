@@ -95,7 +95,7 @@ class ContextFitter:
             return f"# {' > '.join(titles)}\n\n" if titles else ""
         if self._prefix is False:
             return ""
-        prefix: object = self._prefix(titles)
+        prefix = self._prefix(titles)
         if not isinstance(prefix, str):
             raise OptionError(f"prefix must return a string, but returned {describe(prefix)}")
         return prefix

@@ -71,10 +71,13 @@ class Sections:
 
     def _on_heading(self, section: Section) -> None:
         self._end_section(section.start, section.level)
+        if self._is_uncarried and section.start == section.end:
+            self._keep_heading_cut()  # this one was cleaned away, so the one above stands for it
+        else:
+            self._heading_cut = None
         if not self._is_uncarried:
             self._headings_start, self._is_uncarried = section.start, section.is_titled
-        self._section, self._is_first = section, True
-        self._heading_cut, self._heading_page = None, self._page
+        self._section, self._is_first, self._heading_page = section, True, self._page
         self._begin_stretch(section.end)
 
     def _on_resume(self, resume: Resume) -> None:
@@ -149,9 +152,12 @@ class Sections:
         needed = self._document.needed_from(self._next.needed_from(needed))
         if not self._document.buffer.worth_releasing(needed):
             return
+        self._keep_heading_cut()
+        self._document.release(needed)
+
+    def _keep_heading_cut(self) -> None:
         if self._is_uncarried and not self._heading_cut:
             cut = self._heading_cut = self._cut_heading()
             cut.place = self._document.locate(cut.start, cut.end)
             if self._document.pages:
                 cut.page = self._document.pages.at(cut.start)
-        self._document.release(needed)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .._markdown.anchors import Slug
 from .._size import Measure
 
-Prefix = bool | Callable[[tuple[str, ...]], str]
+Prefix = bool | Callable[[tuple[str, ...]], object]  # a string, which is checked
 Embed = Callable[[list[str]], object]
 
 

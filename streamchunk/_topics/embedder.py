@@ -34,7 +34,9 @@ def load_embedder(embed: object) -> Embed:
         return _load_named(embed[3:])
     # A model object is callable too, but wants tensors.
     if not callable(embed) or hasattr(embed, "forward"):
-        expected = "'hf:ORG/MODEL', or a callable from texts to vectors, such as model.encode"
+        expected = "'hf:ORG/MODEL' or a callable (texts to vectors, as model.encode)"
+        if embed is None:
+            raise OptionError(f"embed is required: {expected}")
         refuse("embed", expected, embed)
     return embed
 

@@ -185,7 +185,7 @@ class Advisor:
                 "outlines",
                 1,
                 0.5,
-                "All headings are at one level in {n} of {of} that have several",
+                "All headings are at one level in {n} of {of} with several headings",
                 infer,
             ),
             Fault.MISNUMBERED: (

@@ -35,6 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     counts: Counter[str] = Counter()
     try:
         with _open(arguments.old) as old, _open(arguments.new) as new:
+            is_empty = not new.peek(1)
             changes = diff(_read(old, arguments.old), _read(new, arguments.new))
             with open_output(arguments.output) as output:
                 lines = bytearray()
@@ -50,6 +51,8 @@ def run(arguments: argparse.Namespace) -> int:
     except _Malformed as error:
         report(str(error))
         return 1
+    if is_empty and counts["delete"]:
+        report(f"warning: {arguments.new} is empty, so all is deleted; did `chunk` fail?")
     if not arguments.quiet:
         report(
             f"{counts['add']:,} to add ({counts['embed']:,} to embed), "

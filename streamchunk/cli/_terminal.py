@@ -56,6 +56,7 @@ def as_flags(message: str) -> str:
     def flag(found: re.Match[str]) -> str:
         return f"--{found[1].replace('_', '-')}{' ' * bool(found[2])}" if found[1] else found[0]
 
+    message = re.sub(r" or a callable(?: \(.*?\))?", "", message)
     listed, separator, options = message.partition("; its options are ")
     options = re.sub(r"(\w+)()", flag, options)
     return _OPTION.sub(flag, listed) + separator + options

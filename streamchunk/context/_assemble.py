@@ -8,6 +8,7 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from .._chunk import Chunk, checked_chunks
+from .._errors import OptionError
 from .._settings import checks
 from .._size import Measure
 from .._size.units import make_measure
@@ -37,7 +38,7 @@ def assemble(
     if lookup is not None and not callable(lookup):
         checks.refuse("lookup", "a callable, such as a dict's get", lookup)
     if around and lookup is None:
-        checks.refuse("lookup", "given when around is", lookup)
+        raise OptionError(f"around={around} needs lookup, by which neighbours are found")
     unit = checks.unit(unit, tokenizer, "tokens")
     is_named = isinstance(tokenizer, str | None)
     selection = _Selection((_named_measure if is_named else make_measure)(unit, tokenizer), budget)

@@ -10,7 +10,7 @@ from .._boundaries.markdown import Sentences
 from .._boundaries.ranks import WORST
 from .._chunk import Chunk
 from .._cut.repeats import closer
-from .._markdown.blocks import Outline
+from .._markdown.blocks import NEVER, Outline
 from .._markdown.skipping import SkippingScanner
 from .._text.buffer import View, trim_end
 
@@ -19,7 +19,11 @@ _REPEATED = re.compile(
     r"^[ >]*(?:\*\*|\||[-+*] |\d+[.)] |```|~~~|\$\$)|^.*\|.*\n[ >]*:?-|```|~~~", re.M
 )
 _ENDS_IN_HEADER = re.compile(r"\|[ :]*-+[ :|]*\n[ >]*(\|.*)?\Z")
-_MAX_INDENT = 16
+_ITEM = re.compile(r"(?:[-+*]|\d+[.)]) ")
+_UNDER_ITEM = re.compile(rf"^ *{_ITEM.pattern}.*\n\n?( +)\Z", re.M)
+_STARTS_BLOCK = re.compile(rf"{_ITEM.pattern}|\||```|> ")
+_LATIN_PAIR = re.compile(r"\w\w", re.A)
+_MAX_INDENT = 40
 
 
 class Excerpt(NamedTuple):
@@ -45,13 +49,24 @@ def excerpt(chunk: Chunk) -> Excerpt:
     return Excerpt(chunk, chunk, opener, chunk.body, tail, chunk.end)
 
 
+def _outline(text: str) -> Outline:
+    SkippingScanner(outline := Outline()).feed(text, True)
+    return outline
+
+
+def missing_closer(text: str) -> str:
+    """What ends the fence that a window left open, which would swallow all that follows."""
+    last = _outline(text).blocks[-1] if "```" in text or "~~~" in text else None
+    return last.closer if last and last.closing == NEVER else ""
+
+
 class Shortener:
     """Ends an excerpt where the `sentence` strategy would."""
 
     def __init__(self, whole: Excerpt) -> None:
         self._whole = whole
-        text, self._outline = whole.opener + whole.body, Outline()
-        SkippingScanner(self._outline, None, False).feed(text, True)
+        text = whole.opener + whole.body
+        self._outline = _outline(text)
         self._view = View(text, 0, len(text), True)
 
     def within(self, length: int) -> Excerpt | None:
@@ -66,10 +81,12 @@ class Shortener:
             return None
         end = trim_end(view.text, start, index)
         body = view.text[len(whole.opener) : end]
+        width = _line_end_width(whole.first)
+        length = len(body) + body.count("\n") * (width == 2)
         return whole._replace(
             body=body,
             closer=closer(self._outline, view, 0, end),
-            end=whole.first.start + len(body) if _is_verbatim(whole.first) else whole.end,
+            end=whole.end if width is None else whole.first.start + length,
             is_shortened=True,
         )
 
@@ -78,7 +95,7 @@ def joined(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
     """Those of one document in source order, with neighbours made one and no text twice."""
     result: list[Excerpt] = []
     for later in sorted(excerpts, key=lambda each: (each.first.start, each.first.index)):
-        if result and later.end <= result[-1].end and later.body in result[-1].body:
+        if result and _holds(result[-1], later):
             continue
         if result and (addition := _addition(result[-1], later)) is not None:
             first, _, opener, body, *_ = result.pop()
@@ -87,17 +104,26 @@ def joined(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
     return result
 
 
-def _addition(earlier: Excerpt, later: Excerpt) -> str | None:
-    """What `later` adds to `earlier`; None if it does not go on from there, in the same section."""
+def _holds(earlier: Excerpt, later: Excerpt) -> bool:
     before, chunk = earlier.last, later.first
-    is_same_section = (before.headings, before.anchor) == (chunk.headings, chunk.anchor)
-    if not is_same_section or "heading" in (before.kind, chunk.kind):
+    # The parts of one HTML row all have its span, and may well say the same.
+    is_next = chunk.index == before.index + 1 and chunk.parent_id == before.parent_id
+    is_new = is_next and chunk.strategy == before.strategy and not later.is_shortened
+    return not is_new and later.end <= earlier.end and later.body in earlier.body
+
+
+def _addition(earlier: Excerpt, later: Excerpt) -> str | None:
+    """What `later` adds to `earlier`; None if it does not go on from there."""
+    before, chunk = earlier.last, later.first
+    if "heading" in (before.kind, chunk.kind):
         return None
     if shared := _overlap(earlier, later):
         return later.body[shared:]
-    if earlier.is_shortened or not _are_neighbours(before, chunk):
-        return None
-    return _blanks_between(before, later) + later.body
+    # A chunk that was merged with a small section has other headings, even within one fence.
+    is_same_section = (before.headings, before.anchor) == (chunk.headings, chunk.anchor)
+    if follows(earlier, later) and (is_same_section or (earlier.closer and later.opener)):
+        return _blanks_between(before, later) + later.body
+    return None
 
 
 def _overlap(earlier: Excerpt, later: Excerpt) -> int:
@@ -107,42 +133,55 @@ def _overlap(earlier: Excerpt, later: Excerpt) -> int:
         return 0
     if earlier.body.endswith(body[:span]) and span <= len(body):
         return span
-    for length in range(min(len(earlier.body), len(body)), 0, -1):
-        # Parts of one HTML row share all their source, and perhaps a letter or border by chance.
-        is_words = body[length : length + 1].isspace() and body[:length].strip("| ")
-        is_likely = length <= 2 * span and (is_words or span <= 2 * length)
-        if is_likely and earlier.body.endswith(body[:length]):
-            return length
+    for length in range(min(len(earlier.body), len(body), 2 * span), 0, -1):
+        if earlier.body.endswith(shared := body[:length]):
+            # Parts of one HTML row share all their source, and perhaps a letter or border.
+            is_in_word = _LATIN_PAIR.match(body, length - 1)
+            if span <= 2 * length or (shared.strip("|- \n") and not is_in_word):
+                return length
     return 0
 
 
-def _are_neighbours(before: Chunk, chunk: Chunk) -> bool:
+def follows(earlier: Excerpt, later: Excerpt) -> bool:
+    """Whether no chunk's text is missing between them."""
+    before, chunk = earlier.last, later.first
     gap, lines = chunk.start - before.end, chunk.start_line - before.end_line
+    if earlier.is_shortened:
+        return False
     if before.strategy != chunk.strategy:
         return gap == 0 or 0 < gap == lines
-    following = f"{before.doc_id}:{before.index + 1}"
     if before.kind == "parent":  # its children's indexes lie between, so only blanks may
         return 0 <= gap <= max(1, 2 * lines)
+    following = f"{before.doc_id}:{before.index + 1}"
     is_first_child = chunk.parent_id == following and chunk.index == before.index + 2
     return chunk.id == following or is_first_child
 
 
 def _blanks_between(before: Chunk, later: Excerpt) -> str:
-    chunk = later.first
+    """No chunk holds them, so they are worked out from positions and from what is repeated."""
+    chunk, opener = later.first, later.opener
     gap, lines = chunk.start - before.end, chunk.start_line - before.end_line
-    if header := _ENDS_IN_HEADER.search(later.opener):
+    widths = [_line_end_width(each) for each in (before, chunk)]
+    is_exact = None not in widths and before.page == chunk.page
+    if header := _ENDS_IN_HEADER.search(opener):
         return " " * (gap != 0) if header[1] else "\n"
-    if gap == 0 and _is_verbatim(before):
+    if before.body.endswith("|") and chunk.body.startswith("|") and not is_exact:
+        return "\n"
+    if gap == 0:
         return ""
     if lines <= 0:
-        return " " if gap <= 3 else "\n\n"  # more than blanks: tags that parted two blocks
-    # A body of several lines that is as long as its span shows that lines end in one character.
-    pair = (before, chunk)
-    is_exact = all(map(_is_verbatim, pair)) and any("\n" in each.body for each in pair)
-    if is_exact and before.page == chunk.page and 0 <= gap - lines <= _MAX_INDENT:
-        return "\n" * lines + " " * (gap - lines) * (not chunk.body[0].isspace())
+        is_block = not is_exact and _STARTS_BLOCK.match(chunk.body)
+        return "\n" if is_block or chunk.strategy == "delimiter" else " "
+    if under_item := _UNDER_ITEM.search(opener):
+        return "\n" * min(lines, 2) + under_item[1]
+    width = max(each or 0 for each in widths) or (2 if gap == 2 * lines else 1)
+    indent = gap - width * lines
+    if 0 <= indent <= _MAX_INDENT and (is_exact or _ITEM.match(chunk.body)):
+        return "\n" * lines + " " * indent * (not chunk.body[0].isspace())
     return "\n" * min(lines, 2)
 
 
-def _is_verbatim(chunk: Chunk) -> bool:
-    return len(chunk.body) == chunk.end - chunk.start
+def _line_end_width(chunk: Chunk) -> int | None:
+    """In the source, if the body is a copy of it: 0 if it has no line end. Otherwise None."""
+    extra, line_ends = chunk.end - chunk.start - len(chunk.body), chunk.body.count("\n")
+    return min(1, line_ends) if not extra else 2 if extra == line_ends else None

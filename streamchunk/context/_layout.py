@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ._excerpts import Excerpt, joined
+from ._excerpts import Excerpt, follows, joined, missing_closer
 
 _GAP = "…"
 _LINE_ENDS = "\n\r\v\f\x1c-\x1e\x85\u2028\u2029"
@@ -51,10 +51,11 @@ def lay_out(excerpts: Iterable[Excerpt], with_headings: bool = True) -> Context:
             text = lines.pop() if is_heading else each.opener + each.body + each.closer
             if before is None and blocks:
                 blocks.append("---")
-            elif before and not (lines or is_heading or before.is_shortened):
+            elif before and not (before.is_shortened or follows(before, each)):
                 blocks[-1] += f"\n{_GAP}"
             passage = _passage(len(passages) + 1, _BEFORE_MARK.sub(r"\g<0>\\", text), each)
-            lines += [f"[{passage.number}]", passage.text, *[_GAP] * each.is_shortened]
+            lines += [f"[{passage.number}]", passage.text + missing_closer(text)]
+            lines += [_GAP] * each.is_shortened
             blocks.append("\n".join(lines))
             passages.append(passage)
             before = each
@@ -65,7 +66,7 @@ def _headings(before: Excerpt | None, each: Excerpt) -> list[str]:
     """Those that the text above does not stand under already."""
     titles, shared = each.first.headings, 0
     if before:
-        above = before.last
+        above = before.first
         if (above.headings, above.anchor) == (titles, each.first.anchor):
             return []
         while shared < len(titles) - 1 and above.headings[: shared + 1] == titles[: shared + 1]:

@@ -33,9 +33,9 @@ function drawSummary(pane, visit) {
   const figures = add(words, "p", "figures", `${counted(chunks, "chunk")} · `);
   for (const [name, value] of [["smallest", size.min], ["median", size.p50], ["largest", size.max]]) {
     leadTo(add(figures, "button", "", `${name} ${value}`), value, value);
-    figures.append(name === "largest" ? ` ${pane.unit} · ` : ", ");
+    figures.append(name === "largest" ? ` ${pane.unit}\u00a0· ` : ", ");
   }
-  figures.append(`overlap ${share(characters.overlap)} · prefixes ${share(characters.prefix)}`);
+  figures.append(`overlap\u00a0${share(characters.overlap)}\u00a0· prefixes\u00a0${share(characters.prefix)}`);
 
   const figure = add(pane.header, "div");
   const bars = add(figure, "div", "histogram");

@@ -24,6 +24,7 @@ function setPlace(position) {
   heading?.setAttribute("aria-current", true);
   const { pane, n } = chosen;
   const state = { place, n, hasDrifted, column: data.panes.indexOf(pane), depth: depthOf(pane, place) };
+  state.wraps = byId("wrap").checked;
   try {
     sessionStorage.setItem(memory, JSON.stringify(state));
   } catch {} // where storage is off, only a reload suffers
@@ -116,12 +117,14 @@ document.addEventListener("focusin", ({ target }) => {
 function keepPlace() {
   document.body.classList.toggle("unwrapped", !byId("wrap").checked);
   reveal(current.pane, place);
+  setPlace(place);
 }
 
 function recall() {
   try {
     const state = JSON.parse(sessionStorage.getItem(memory)), pane = data.panes[state.column];
     const position = Math.min(state.place, shown.length);
+    document.body.classList.toggle("unwrapped", !(byId("wrap").checked = state.wraps));
     scrollTo(pane, position, state.depth);
     const n = state.hasDrifted || !pane.chunks[state.n] ? chunkAt(pane, position) : state.n;
     if (state.n >= 0 || position) choose(pane, n, position, { scroll: false });
@@ -153,6 +156,5 @@ const headings = drawOutline((start) => choose(current.pane, chunkAt(current.pan
 byId("wrap").onchange = window.onresize = keepPlace;
 history.scrollRestoration = "manual";
 show(current.pane, -1);
-document.body.classList.toggle("unwrapped", !byId("wrap").checked); // a reload may keep it off
 recall();
 setPlace(place);
