@@ -10,6 +10,7 @@ import asyncio
 import gc
 import statistics
 import time
+from functools import partial
 from pathlib import Path
 
 import peers
@@ -18,7 +19,12 @@ from common import interleave, read_folders, speedup, table
 
 from streamchunk import StreamingChunker, WindowChunker, create_chunker
 
-WINDOW, HYBRID = "streamchunk `window`, 300 words", "streamchunk `hybrid`, 1,000 chars"
+HYBRID = {"strategy": "hybrid", "size": 1000, "unit": "chars"}
+OURS = {
+    "streamchunk `window`, 300 words": {"strategy": "window"},
+    "streamchunk `hybrid`, 1,000 chars": HYBRID,
+    "streamchunk `hybrid`, `clean`": HYBRID | {"markup": "clean"},
+}
 LANGCHAIN = "LangChain header and recursive"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -31,11 +37,7 @@ def ours(strategy, **options):
 # In each group, the first is the one that the others are compared with.
 BY_LENGTH = {
     LANGCHAIN: lambda: peers.langchain_pair(1000, 100),
-    WINDOW: lambda: ours("window"),
-    HYBRID: lambda: ours("hybrid", size=1000, unit="chars"),
-    "streamchunk `hybrid`, `clean`": lambda: ours(
-        "hybrid", size=1000, unit="chars", markup="clean"
-    ),
+    **{name: partial(ours, **options) for name, options in OURS.items()},
     "semantic-text-splitter (Rust)": lambda: peers.semantic_text_splitter(1000, 100),
     "LlamaIndex `MarkdownNodeParser`": peers.llama_index,
     "chonkie recursive": lambda: peers.chonkie_recursive(1000),
@@ -125,9 +127,8 @@ async def longest_stall(documents):
     return name, f"{share:.2%}"
 
 
-def first_chunk_after(strategy, document):
-    options = {"size": 1000, "unit": "chars"} if strategy == "hybrid" else {}
-    engine = create_chunker(strategy, **options).incremental()
+def first_chunk_after(options, document):
+    engine = create_chunker(**options).incremental()
     steps = range(0, len(document), 4)
     return next((n + 4 for n in steps if engine.push(document[n : n + 4])), len(document))
 
@@ -148,8 +149,7 @@ def edits_and_latency(documents):
         changed = [
             len(set(split(new)) - set(split(old))) for old, new in zip(long, edited, strict=True)
         ]
-        strategy = {WINDOW: "window", HYBRID: "hybrid"}.get(name)
-        waits = [first_chunk_after(strategy, text) if strategy else len(text) for text in long]
+        waits = [first_chunk_after(OURS[name], t) if name in OURS else len(t) for t in long]
         rows.append(
             (
                 name,
