@@ -319,7 +319,7 @@ def test_clean_in_configs_jobs_stats_and_view(cli, tmp_path):
     assert ", pages 1-2)" in cli("chunk", "docs", "--config", "c.json", "--format", "text").out
     stats = cli("stats", "docs", "--config", "c.json").out
     assert "markup='clean'" in stats and "overlap   0 characters" in stats
-    assert '"end_page": 2' in cli("view", "docs/a.md", "--config", "c.json").out
+    assert '["end_page", "2"]' in cli("view", "docs/a.md", "--config", "c.json").out
     kept = cli("chunk", "docs", "--config", "c.json", "--markup", "keep", "--no-infer-headings")
     assert rows(kept)[-1]["page"] == 2 and "end_page" not in rows(kept)[-1]
     assert "'clean'" in cli("chunk", "docs", "--infer-headings", status=2).err

@@ -42,7 +42,7 @@ def test_examples_run(page, tmp_path):
         [sys.executable, "-c", "\n".join(blocks(page, "python"))], cwd=tmp_path, check=True
     )
     for command in commands(page):
-        command = command.replace("streamchunk ", f'"{sys.executable}" -m streamchunk ', 1)
+        command = command.replace("streamchunk ", f'"{sys.executable}" -m streamchunk ')
         subprocess.run(command, shell=True, cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)
 
 
