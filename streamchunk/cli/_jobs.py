@@ -137,8 +137,13 @@ def _in_processes(
     from concurrent.futures.process import BrokenProcessPool
 
     jobs = min(jobs, len(documents), _MOST_WORKERS_ON_WINDOWS if sys.platform == "win32" else jobs)
+    # A fork server, the default from Python 3.14, needs a socket that a long TMPDIR cannot hold.
+    method = multiprocessing.get_start_method()
+    context = multiprocessing.get_context("spawn" if method == "forkserver" else method)
     with orderly_exit() as check, tempfile.TemporaryDirectory(prefix="streamchunk-") as folder:
-        pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(work, folder))
+        pool = ProcessPoolExecutor(
+            jobs, mp_context=context, initializer=_start_worker, initargs=(work, folder)
+        )
         pending: deque[Future[str]] = deque()
         try:
             for number, batch in enumerate(_batches(documents, jobs)):
