@@ -21,6 +21,7 @@ SETTINGS = {
     "hybrid-overlap": {"strategy": "hybrid", "overlap": 0.3, "page_marker": PAGES},
     "hybrid-joined": {"strategy": "hybrid", "min_size": 0.6, "page_marker": PAGES},
     "hybrid-prefix": {"strategy": "hybrid", "prefix": "/".join, "heading_level": 1},
+    "hybrid-slug": {"strategy": "hybrid", "slug": "mkdocs"},
     "hierarchical": {"strategy": "hierarchical", "heading_level": 2},
     "sentence": {"strategy": "sentence", "overlap": 0.4},
     "parent_child": {"strategy": "parent_child", "overlap": 0.2, "page_marker": PAGES},

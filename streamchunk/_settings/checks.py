@@ -42,9 +42,10 @@ def choice(name: str, value: object, choices: Collection[str]) -> str:
 def unit(value: object, tokenizer: object, default: str) -> str:
     if value is None:
         return default if tokenizer is None else "tokens"
-    if tokenizer is not None and choice("unit", value, UNITS) != "tokens":
+    chosen = choice("unit", value, UNITS)
+    if tokenizer is not None and chosen != "tokens":
         refuse("unit", "'tokens' when a tokenizer is given", value)
-    return choice("unit", value, UNITS)
+    return chosen
 
 
 def title(value: object) -> str:

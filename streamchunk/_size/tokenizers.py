@@ -158,7 +158,7 @@ def _by_words(count: Count) -> Count:
 
 
 def _counter(encode: Callable[[str], Any]) -> Count:
-    return lambda text: len(encode(text if text.isascii() else without_surrogates(text)))
+    return lambda text: len(encode(without_surrogates(text)))
 
 
 def _checked(tokenizer: Callable[[str], Any]) -> Count:

@@ -106,6 +106,8 @@ class Advisor:
     def __init__(self, chunker: Chunker, fits: tuple[str, int] | None) -> None:
         self._chunker = chunker
         self._fits = fits
+        if fits:
+            _measure("tokens", fits[0])  # refuse a wrong one before any file is read
         self._tallies = {fault: _Tally() for fault in Fault}
         self._totals: Counter[str] = Counter()
         self._digests: set[str] = set()

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any, NoReturn
 
 from .. import __version__
+from .._folders import TITLE_SOURCES
 from ._output import show
 from ._streams import write_error
 from ._terminal import inert
@@ -120,7 +121,7 @@ def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) 
     if metadata:
         add(
             "--title-from",
-            choices=("name", "path"),
+            choices=TITLE_SOURCES,
             help="head each document's chunks with its file's name, or its path in the folder",
         )
         add(

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import Chunker, OptionError, create_chunker
+from .._size.units import DEFAULT_TOKENIZER
 from ._arguments import chunker_flags
 from ._terminal import ConfigError, reporting_warnings
 
@@ -98,6 +99,6 @@ def describe(chunker: Chunker) -> str:
     if chunker.overlap:
         parts.append(f"overlap {chunker.overlap}")
     usual = {"strategy", "size", "unit", "overlap"}
-    defaults["tokenizer"] = "cl100k_base" if chunker.tokenizer else None
+    defaults["tokenizer"] = DEFAULT_TOKENIZER if chunker.tokenizer else None
     parts += [f"{k}={v!r}" for k, v in config.items() if k not in usual and v != defaults.get(k)]
     return ", ".join(parts)

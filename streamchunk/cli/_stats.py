@@ -8,7 +8,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from .. import Chunk, FixedChunker
+from .. import Chunk
 from ._advice import Advisor, Inspected, inspect
 from ._config import chunkers, describe
 from ._guard import Outputs
@@ -25,8 +25,6 @@ def run(arguments: argparse.Namespace) -> int:
     (chunker,) = chunkers(arguments, most=1)
     outputs = Outputs(arguments, [chunker])
     documents = find_documents(arguments.paths, arguments, outputs)
-    if arguments.fits:
-        FixedChunker(size=1, overlap=0, tokenizer=arguments.fits[0])  # refuse a wrong one at once
     results = Run(arguments, chunker, documents, partial(_look_at, arguments.fits))
     summary, advisor = Summary(chunker), Advisor(chunker, arguments.fits)
     with closing(iter(results)) as batches:
