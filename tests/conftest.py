@@ -32,11 +32,27 @@ def corpus(data):
 
 
 def read_corpus(data):
-    paths = sorted((data / "corpus").rglob("*.md"))
-    assert paths
+    return read_folder(data / "corpus")
+
+
+def read_sites(data):
+    """Pages of docs sites and converters."""
     return {
-        path.relative_to(data / "corpus").as_posix(): path.read_bytes().decode() for path in paths
+        f"{folder}/{name}": document
+        for folder in ("wild",)
+        for name, document in read_folder(data / folder).items()
     }
+
+
+def read_folder(folder):
+    paths = sorted(path for path in folder.rglob("*.*md*") if path.is_file())
+    assert paths
+    return {path.relative_to(folder).as_posix(): path.read_bytes().decode() for path in paths}
+
+
+@pytest.fixture(scope="session")
+def sites(data):
+    return read_sites(data)
 
 
 @pytest.fixture(scope="session")

@@ -4,14 +4,10 @@ A probe is a few documents on both sides of one constant that decides cuts, whic
 seldom come near. The numbers are spelt out here, so that a change in the source moves a digest.
 """
 
-import hashlib
-import json
 import random
 import re
 
 from documents import erratic_count, markdown, small_encoding
-
-from streamchunk import create_chunker
 
 
 def count_pieces(text):
@@ -38,12 +34,6 @@ CORPUS_SETTINGS = [
     {"strategy": "hybrid", "size": 90, "page_marker": "---", "prefix": False},
     {"strategy": "sentence", "size": 40, "overlap": 10},
 ]
-
-
-def digest(chunks):
-    """Of every field."""
-    rows = json.dumps([chunk.to_dict() for chunk in chunks])
-    return hashlib.sha256(rows.encode()).hexdigest()[:8]
 
 
 def text(length, unit="kiln clay "):
@@ -292,18 +282,3 @@ PROBES = {
         + [f"{'a' * n} {'b' * (n + 1)} {'c' * (n + 2)}" for n in around(9)],
     ),
 }  # fmt: skip
-
-
-def probe(name):
-    options, documents = PROBES[name]
-    chunker = create_chunker(**options)
-    return digest(chunk for document in documents for chunk in chunker.chunk(document))
-
-
-def corpus_digests(corpus):
-    """One for each document, over a fifth of the settings, which differs between neighbours."""
-    chunkers = [create_chunker(**options) for options in CORPUS_SETTINGS]
-    return {
-        name: digest(chunk for each in chunkers[number % 5 :: 5] for chunk in each.chunk(document))
-        for number, (name, document) in enumerate(corpus.items())
-    }

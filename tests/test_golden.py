@@ -1,7 +1,7 @@
 """What releases promise to keep: the boundaries.
 
-A change to the JSON files in golden/ makes users embed again. Write them anew, with
-`python tests/test_golden.py DATA`, only for a new setting or to correct a wrong result.
+A change to the JSON files in golden/ makes users embed again. `python tests/test_golden.py DATA`
+writes them anew and lists what changed: run it only for a new setting, or to correct a result.
 """
 
 import hashlib
@@ -11,8 +11,9 @@ import sys
 from pathlib import Path
 
 import pinned
+import pinned_clean
 import pytest
-from conftest import read_corpus
+from conftest import read_corpus, read_sites
 from test_contract import SETTINGS, build
 
 from streamchunk import create_chunker
@@ -26,14 +27,22 @@ CASES += [
     for strategy in sorted({s["strategy"] for s in SETTINGS.values()} - {"semantic"})
 ]
 CASES += ["window cl100k_base", "hybrid cl100k_base"]
+PROBES = pinned.PROBES | pinned_clean.PROBES
 
 
 def golden(name):
-    return json.loads((HERE / f"golden/{name}.json").read_text(encoding="utf-8"))
+    path = HERE / f"golden/{name}.json"
+    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+
+
+def digest(chunks):
+    """Of every field."""
+    rows = json.dumps([chunk.to_dict() for chunk in chunks])
+    return hashlib.sha256(rows.encode()).hexdigest()[:8]
 
 
 def snapshot(case):
-    """The spans, to read, and a digest of every field."""
+    """The spans, to read, and a digest."""
     setting, unit = case.split()
     if unit == "default":
         chunks = create_chunker(setting).chunk(DOCUMENT * 4)
@@ -41,8 +50,32 @@ def snapshot(case):
         chunks = create_chunker(setting, size=50, tokenizer=unit).chunk(DOCUMENT)
     else:
         chunks = build(setting, unit, SIZES[unit]).chunk(DOCUMENT)
-    digest = hashlib.sha256(json.dumps([chunk.to_dict() for chunk in chunks]).encode()).hexdigest()
-    return " ".join(f"{chunk.start}-{chunk.end}" for chunk in chunks) + f" #{digest[:8]}"
+    return " ".join(f"{chunk.start}-{chunk.end}" for chunk in chunks) + f" #{digest(chunks)}"
+
+
+def probe(name):
+    options, documents = PROBES[name]
+    chunker = create_chunker(**options)
+    return digest(chunk for document in documents for chunk in chunker.chunk(document))
+
+
+def digests(documents, settings, share=1):
+    """One for each document, over every `share`th setting, which differs between neighbours."""
+    chunkers = [create_chunker(**options) for options in settings]
+    return {
+        name: digest(c for each in chunkers[number % share :: share] for c in each.chunk(document))
+        for number, (name, document) in enumerate(documents.items())
+    }
+
+
+REAL_DOCUMENTS = {
+    "corpus": lambda data: digests(read_corpus(data), pinned.CORPUS_SETTINGS, 5),
+    "sites": lambda data: digests(read_sites(data), pinned_clean.SITE_SETTINGS),
+}
+
+
+def differing(found, expected):
+    return [name for name in found | expected if found.get(name) != expected.get(name)]
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -52,17 +85,17 @@ def test_boundaries_have_not_moved(case, request):
     assert snapshot(case) == golden("boundaries")[case]
 
 
-@pytest.mark.parametrize("name", pinned.PROBES)
+@pytest.mark.parametrize("name", PROBES)
 def test_constants_have_not_moved(name, request):
-    if pinned.PROBES[name][0].get("tokenizer") == "cl100k_base":
+    if PROBES[name][0].get("tokenizer") == "cl100k_base":
         request.getfixturevalue("vocabularies")
-    assert pinned.probe(name) == golden("probes")[name]
+    assert probe(name) == golden("probes")[name]
 
 
-def test_the_corpus_has_not_moved(corpus, vocabularies):
-    found, expected = pinned.corpus_digests(corpus), golden("corpus")
-    differing = [name for name in found | expected if found.get(name) != expected.get(name)]
-    assert not differing, "other chunks for " + ", ".join(differing)
+@pytest.mark.parametrize("name", REAL_DOCUMENTS)
+def test_real_documents_have_not_moved(name, data, vocabularies):
+    moved = differing(REAL_DOCUMENTS[name](data), golden(name))
+    assert not moved, "other chunks for " + ", ".join(moved)
 
 
 if __name__ == "__main__":
@@ -70,7 +103,9 @@ if __name__ == "__main__":
     os.environ["TIKTOKEN_CACHE_DIR"] = str(data / "tiktoken")
     for name, values in {
         "boundaries": {case: snapshot(case) for case in CASES},
-        "probes": {name: pinned.probe(name) for name in pinned.PROBES},
-        "corpus": pinned.corpus_digests(read_corpus(data)),
+        "probes": {name: probe(name) for name in PROBES},
+        **{name: find(data) for name, find in REAL_DOCUMENTS.items()},
     }.items():
+        for key in differing(values, before := golden(name)):
+            print("new" if key not in before else "changed" if key in values else "gone", name, key)
         (HERE / f"golden/{name}.json").write_text(json.dumps(values, indent=0) + "\n")
