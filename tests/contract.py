@@ -97,7 +97,7 @@ def check(chunker, document, rng, count=None, thorough=True):
     with (
         patch("streamchunk._delivery.deferring._SLACK", 0),
         patch("streamchunk._text.buffer._MIN_RELEASE", 1),
-        patch("streamchunk._clean.cleaner._PLAIN_BLOCKS", re.compile("(?!)")),
+        patch("streamchunk._clean.cleaner._COPIES_BLOCKS", False),
     ):
         pieces = document if len(document) < 3000 else split_at_random(document, rng)
         assert deliver(chunker, pieces)[0] == chunks

@@ -1,7 +1,5 @@
 """Where a JavaScript expression or statement in MDX ends."""
 
-from __future__ import annotations
-
 import re
 from typing import Final
 

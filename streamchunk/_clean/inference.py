@@ -1,7 +1,5 @@
 """The level of each heading: as written, or guessed for `infer_headings`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from typing import Final

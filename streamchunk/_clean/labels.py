@@ -1,11 +1,10 @@
-"""What a container's label says."""
-
-from __future__ import annotations
+"""What a container's label says, and what a tag shows."""
 
 import re
 from typing import Final
 
-from .inline import clean_text
+from .inline import Inline
+from .state import Container, State
 from .tags import Tag
 
 # Types that tell a reader something. Others, such as `tab` or `details`, only say how it looks.
@@ -21,17 +20,18 @@ _NAMING: Final = (
 )  # fmt: skip
 _TELLING: Final = ("type", "default", "description", "subtitle", "caption")
 _FLAGS: Final = ("required", "optional", "deprecated")
+_SHOWN: Final = ("title", "label", "name", "caption", "alt", "text", "description")
 
 
-def label(kind: str, title: str) -> str:
-    title = clean_text(title)
+def label(inline: Inline, kind: str, title: str) -> str:
+    title = inline.clean(title)
     title = " ".join(_ICON.sub("", title).split() or title.split())
     if kind.lower() not in TYPES or title.lower().startswith(kind.lower()):
         return title
     return f"{kind.capitalize()}: {title}" if title else kind.capitalize()
 
 
-def label_of(tag: Tag) -> str:
+def label_of(inline: Inline, tag: Tag) -> str:
     values = {key: value.strip() for key, value in tag.attributes.items()}
     kinds = (tag.name.lstrip("{"), *(values.get(key, "") for key in ("type", "color", "")))
     kind = next((each for each in kinds if each.lower() in TYPES), "")
@@ -39,8 +39,21 @@ def label_of(tag: Tag) -> str:
     keys = (*_NAMING, "value", "") if is_tab else _NAMING
     title = next((values[key] for key in keys if values.get(key)), "")
     if not title:
-        return label(kind, values.get("description", ""))
+        return label(inline, kind, values.get("description", ""))
     more = [values[key] for key in _TELLING if values.get(key) not in (None, "", title, kind)]
     more = [f"default {each}" if each == values.get("default") else each for each in more]
     more += [flag for flag in _FLAGS if tag.attributes.get(flag) == ""]
-    return label(kind, f"{title} ({', '.join(more)})" if more else title)
+    return label(inline, kind, f"{title} ({', '.join(more)})" if more else title)
+
+
+def shown_attributes(inline: Inline, tag: Tag) -> str:
+    """What a reader sees of an image, or of a component that has no content."""
+    if not tag.is_empty or "Icon" in tag.name:
+        return ""
+    keys = ("alt",) if tag.name[0].islower() else _SHOWN
+    values = (inline.clean(tag.attributes.get(key, "")) for key in keys)
+    return ": ".join(dict.fromkeys(filter(None, values)))
+
+
+def open_labelled(state: State, tag: Tag) -> None:
+    state.open(Container(tag.name, "", label_of(state.inline, tag), loose=True), tag.end)

@@ -1,7 +1,5 @@
 """What the cleaner knows and tidy Markdown cannot say. Positions are in the cleaned text."""
 
-from __future__ import annotations
-
 from typing import Final, NamedTuple
 
 from .._text.breaks import Heading, PageBreak, Resume

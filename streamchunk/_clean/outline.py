@@ -1,7 +1,5 @@
 """The blocks of cleaned text, with what the cleaner knows of them: labels, nesting and math."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from typing import Final

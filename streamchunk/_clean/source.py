@@ -4,8 +4,6 @@ Each either answers as it would for the whole document, or raises `NeedMoreText`
 first and acts afterwards, so that it can be tried again.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Final
 
@@ -18,17 +16,21 @@ MAX_INLINE: Final = 4096  # characters in a link's text, a code span or a pair o
 LOOKBEHIND: Final = 64  # characters that stay readable before the position
 _LONGEST_MATCH: Final = 64
 _NEAR: Final = 16
-_RETRY_SHARE: Final = (
-    16  # of what a long construct holds, that must be new before it is tried again
-)
+_RETRY_SHARE: Final = 16  # of what a long construct holds, that must be new for another try
+_INDENT: Final = re.compile(r"[ \t]{0,1000}")
 
-_PARAGRAPH_END: Final = re.compile(
-    r"\n[ \t>]*(?:\n|#{1,6}[ \n]|```|~~~|[-*+] |1[.)] |(?:-+|=+)[ \t]*\n|:::|///|\|)"
-)
+
+class Pair:
+    """How a pair of delimiters ends: at its `closer`, unless a `stop` or its reach comes first."""
+
+    def __init__(self, closer: str, stop: str = "", reach: int = MAX_DROPPED) -> None:
+        self.pattern = re.compile(f"(?P<closer>{closer})|{stop}" if stop else closer)
+        self.has_stop, self.reach = bool(stop), reach
 
 
 class Source:
-    def __init__(self, text: str = "", final: bool = False) -> None:
+    def __init__(self, text: str, final: bool, span_end: re.Pattern[str]) -> None:
+        self._span_end = span_end
         self.text = text  # ends with a line end once it is final
         self.base = 0  # the position of `text[0]`
         self.final = final
@@ -92,8 +94,7 @@ class Source:
 
     def match(self, pattern: re.Pattern[str], index: int) -> re.Match[str] | None:
         """Within the head of the line, and its line end."""
-        end = self.text.find("\n", index, index + LINE_HEAD + 1)
-        return pattern.match(self.text, index, (end if end >= 0 else self.line_end(index)) + 1)
+        return pattern.match(self.text, index, self.line_end(index) + 1)
 
     def find(self, pattern: re.Pattern[str], index: int, limit: int) -> re.Match[str] | None:
         text, base, stop = self.text, self.base, index + limit
@@ -107,9 +108,13 @@ class Source:
         self._absent[pattern.pattern] = base + index, base + absent_until
         return found
 
+    def closer(self, pair: Pair, index: int) -> re.Match[str] | None:
+        found = self.find(pair.pattern, index, pair.reach)
+        return None if found and pair.has_stop and found["closer"] is None else found
+
     def paragraph_end(self, index: int) -> int:
         """As far as inline markup may reach."""
-        found = self.find(_PARAGRAPH_END, index, MAX_INLINE)
+        found = self.find(self._span_end, index, MAX_INLINE)
         return found.start() if found else min(index + MAX_INLINE, len(self.text))
 
     def match_paragraph(self, pattern: re.Pattern[str], index: int) -> re.Match[str] | None:
@@ -118,3 +123,12 @@ class Source:
         if found and (found.end() < end or self.text.startswith("\n", end)):
             return found
         return pattern.match(self.text, index, self.paragraph_end(index))
+
+
+def skip_indent(text: str, index: int, column: int) -> tuple[int, int]:
+    """The index and column after the blanks at `index`."""
+    if text[index] not in " \t":
+        return index, column
+    blanks = _INDENT.match(text, index)[0]  # type: ignore[index]
+    width = len((" " * column + blanks).expandtabs(4)) if "\t" in blanks else column + len(blanks)
+    return index + len(blanks), width

@@ -6,39 +6,30 @@ label only once there is text for them to stand before.
 
 from __future__ import annotations
 
-from enum import Enum, auto
-from typing import Final
+from typing import Final, Literal
 
 from .._markdown.containers import MAX_NESTING
 from .._text.breaks import Resume
 from .._text.rewriter import Place
+from .grammar import Grammar
 from .inference import Levels
 from .inline import Inline
 from .marks import Mark, Scope
 from .source import LOOKBEHIND, Source
 from .writer import Writer
 
-
-class Mode(Enum):
-    LINE = auto()  # at a line's start, before its containers' markers
-    BLOCK = auto()  # where a block may start
-    TAG = auto()  # after a tag, where only another tag or text may follow
-    TEXT = auto()
-    CODE = auto()  # the rest of the line is copied
-
-
-LINE: Final = Mode.LINE
-BLOCK: Final = Mode.BLOCK
-TAG: Final = Mode.TAG
-TEXT: Final = Mode.TEXT
-CODE: Final = Mode.CODE
+Mode = Literal["line", "block", "tag", "text", "code"]
+LINE: Final = "line"  # at a line's start, before its containers' markers
+BLOCK: Final = "block"  # where a block may start
+TAG: Final = "tag"  # after a tag, where only another tag or text may follow
+TEXT: Final = "text"
+CODE: Final = "code"  # the rest of the line is copied
 
 
 class Container:
     is_quoted = False  # each of its lines starts with `>`
     column = 0  # or is indented so far
     content = 0  # the column from which indented code counts; 0 while unknown
-    is_loose = False  # it or one around it holds no indented code
     level = 1  # of the section in which it opened
     count = 0  # of an HTML list's next item, if it is numbered
     starts_empty = False  # an item that a blank line ends, unless text comes first
@@ -46,37 +37,43 @@ class Container:
     label_place: Place = (0, 0, 1, 1)
     has_label = False  # that has been written
 
-    def __init__(self, name: str, marker: str = "", label: str = "") -> None:
+    def __init__(self, name: str, marker: str = "", label: str = "", loose: bool = False) -> None:
         self.name = name  # by which its closer finds it; empty for Markdown's own
         self.marker = marker  # before its first line
         self.margin = marker if marker == "> " else " " * len(marker)
         self.label = label  # until it is written
+        self.is_loose = loose  # it or one around it holds no indented code
 
 
 class Leaf:
     """An open block that is more than a paragraph."""
 
+    is_verbatim = False
+    is_lasting = False  # it stays open over a line that it does not take, until a block starts
+
     def take_line(self, state: State) -> bool:
         """Offered each line before the rules are. True if it has dealt with the position."""
-        raise NotImplementedError
+        return False
 
-    def close(self, state: State) -> None:
-        raise NotImplementedError
+    def close(self, state: State) -> None: ...
+
+
+class Watcher(Leaf):
+    """Is offered every line before its containers are, and is told where text begins and ends."""
+
+    def begin_text(self, state: State, index: int) -> None: ...
+    def end_text(self, state: State) -> None: ...
 
 
 class State:
-    def __init__(
-        self, source: Source, writer: Writer, levels: Levels, has_page_markers: bool
-    ) -> None:
-        self.has_page_markers = has_page_markers
-        self.source = source
-        self.writer = writer
-        self.levels = levels
-        self.inline = Inline(source)
+    def __init__(self, source: Source, writer: Writer, levels: Levels, grammar: Grammar) -> None:
+        self.watcher: Watcher | None = None
+        self.source, self.writer, self.levels = source, writer, levels
+        self.inline = Inline(source, grammar)
         self.marks: list[Mark] = []
 
         self.index = 0
-        self.mode = LINE
+        self.mode: Mode = LINE
         self.containers: list[Container] = []
         self.matched = 0  # how many of them the line continues
         self.indent_start = 0  # the position after the line's last quote marker
@@ -91,7 +88,7 @@ class State:
         self.is_after_page = False  # nothing has been written since a page marker
         self.in_layout_table = False
         self.last_table: tuple[int, list[str]] = (0, [])  # where it was written to, and its header
-        self._has_labels_to_write = False
+        self.owes_labels = False
 
     @property
     def is_loose(self) -> bool:
@@ -100,22 +97,11 @@ class State:
     @property
     def is_top_level(self) -> bool:
         """In no quote or list item."""
-        return not self.matched or not any(
-            container.margin for container in self.containers[: self.matched]
-        )
-
-    @property
-    def may_copy_blocks(self) -> bool:
-        return not (self.leaf or self.in_paragraph or self._has_labels_to_write) and (
-            not self.containers or self.is_unindented
-        )
+        return not (self.matched and any(each.margin for each in self.containers[: self.matched]))
 
     @property
     def is_unindented(self) -> bool:
-        for container in self.containers:
-            if container.margin or container.column or container.is_quoted:
-                return False
-        return True
+        return not any(c.margin or c.column or c.is_quoted for c in self.containers)
 
     def go(self, index: int, mode: Mode) -> bool:
         """Returns True, as a rule does that has applied."""
@@ -133,21 +119,21 @@ class State:
         if apart:
             self.blanks = 1
 
-    def open(self, container: Container) -> None:
+    def open(self, container: Container, end: int = 0) -> None:
+        """Its label stands for the source from the index to `end`."""
         self.start_block(apart=bool(container.name and not container.marker))
-        containers = self.containers
-        if len(containers) >= MAX_NESTING:  # the innermost gives way, as if it had been closed
+        if len(self.containers) >= MAX_NESTING:  # the innermost gives way, as if it had been closed
             self.close_from(MAX_NESTING - 1)
         container.is_loose = container.is_loose or self.is_loose
         container.level = self.levels.current
-        containers.append(container)
-        self.matched = len(containers)
-        self.set_label(container, container.label, container.label_place)
+        self.containers.append(container)
+        self.matched = len(self.containers)
+        self.set_label(container, container.label, self.index, end)
 
-    def set_label(self, container: Container, label: str, place: Place) -> None:
+    def set_label(self, container: Container, label: str, start: int, end: int) -> None:
         if label:
-            container.label, container.label_place = label, place
-            self._has_labels_to_write = True
+            container.label, container.label_place = label, self.source.place(start, end)
+            self.owes_labels = True
 
     def is_open(self, name: str) -> bool:
         return any(container.name == name for container in self.containers)
@@ -178,9 +164,9 @@ class State:
 
     def begin_line(self, index: int, with_labels: bool = True) -> None:
         """Write all that stands before text which comes from this index."""
-        if self._has_labels_to_write and with_labels:
+        if self.owes_labels and with_labels:
             self._write_labels()
-        is_owed = self.blanks or self.containers or self.has_page_markers
+        is_owed = self.blanks or self.containers or self.watcher
         had_blanks = self.blanks
         if is_owed and (prefix := self._start_line(self.containers)):
             text = self.source.text
@@ -196,11 +182,18 @@ class State:
 
     def write_line(self, text: str, place: Place, with_labels: bool = True) -> int:
         """Returns where the text begins."""
-        if self._has_labels_to_write and with_labels:
+        if self.owes_labels and with_labels:
             self._write_labels()
         self.writer.put(self._start_line(self.containers, place) + text, place)
         self.writer.add("\n")
         return self.writer.length - len(text) - 1
+
+    def write_block(self, text: str, end: int) -> None:
+        """A paragraph, if there is text, for the source from the index to `end`."""
+        self.start_block(apart=True)
+        if text:
+            self.write_line(text, self.source.place(self.index, end))
+            self.blanks = 1
 
     def end_line(self, index: int | None = None) -> None:
         """`index` is that of the source's own line end."""
@@ -231,7 +224,7 @@ class State:
         return prefix
 
     def _write_labels(self) -> None:
-        self._has_labels_to_write = False
+        self.owes_labels = False
         for depth, container in enumerate(self.containers, 1):
             if label := container.label:
                 self.blanks = 1

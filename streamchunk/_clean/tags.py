@@ -1,21 +1,17 @@
-"""Reads one HTML or JSX tag or Hugo shortcode, and says whether it is one or only looks so."""
-
-from __future__ import annotations
+"""Reads one HTML or JSX tag, and says whether it is one or only looks so."""
 
 import re
 from typing import Final, NamedTuple
 
 from .._markdown.syntax import BLOCK_TAGS
 from .brackets import script_end
-from .source import MAX_DROPPED, MAX_INLINE, Source
+from .source import MAX_INLINE, Pair, Source
 
 _MAX_VALUES: Final = 64  # in quotes or braces, in one tag
 _MAX_BARE: Final = 1024  # characters between two of them
 
 BLOCKS: Final = BLOCK_TAGS | {"pre", "hgroup"}
-_VOID: Final = frozenset(
-    "area base br col embed hr img input link meta param source track wbr".split()
-)
+_VOID: Final = {*"area base br col embed hr img input link meta param source track wbr".split()}
 # These are tags even if nothing closes them. `<path>`, `<title>` or `<input>` may be a placeholder.
 _NEVER_TEXT: Final = frozenset(
     "b br center dd details div dl dt em hr i li ol p picture small span strong sub summary sup "
@@ -25,14 +21,12 @@ _NAME: Final = re.compile(r"<(/?)([A-Za-z][\w.:-]{0,63})(?=[\s/>])")
 _NEXT_IN_TAG: Final = re.compile(r"""[<>"'{]|\n[ \t]*[\n#]""")
 _BARE: Final = re.compile(r"(?:\s+(?>[\w:@#.-]+)(?:\s*=(?:\s*+[^\s`]++)?+)?+)*\s*/?")
 _BARE_ATTRIBUTE: Final = re.compile(r"([\w:@#.-]+)(?:\s*=\s*(\S*))?")
-_QUOTE_ENDS: Final = {mark: re.compile(rf"{mark}|\n[ \t]*\n") for mark in "\"'"}
+_QUOTES: Final = {mark: Pair(mark, stop=r"\n[ \t]*\n") for mark in "\"'"}
 _LITERAL: Final = re.compile(
     r"""\{\s*(?:(["'`])((?:(?!\1).)*)\1|(<.*>)|(-?[\d.]+|false))\s*\}""", re.S
 )
 _FRAGMENT: Final = re.compile("</?>")
 _HEADING: Final = re.compile(r"\n[ \t]*#{1,6} ")
-_SHORTCODE: Final = re.compile(r"\{\{[<%]-?\s*(/?)\s*([\w./-]*\w)([^{}]*?)(/?)\s*[>%]\}\}")
-_ARGUMENT: Final = re.compile(r"""(?:([\w-]+)=)?(?:"([^"]*)"|`([^`]*)`|([^\s"`]+))""")
 
 
 class Tag(NamedTuple):
@@ -72,9 +66,8 @@ def read_tag(source: Source, index: int) -> Tag | None:
             literal = _LITERAL.fullmatch(text, mark.start(), end)
             value = literal and (literal[2] or _FRAGMENT.sub("", literal[3] or "") or literal[4])
             attributes[key], position = value or "\n", end
-        elif mark[0] in _QUOTE_ENDS and bare.rstrip().endswith("="):
-            closer = source.find(_QUOTE_ENDS[mark[0]], mark.end(), MAX_DROPPED)
-            if not closer or closer[0] != mark[0]:
+        elif mark[0] in _QUOTES and bare.rstrip().endswith("="):
+            if not (closer := source.closer(_QUOTES[mark[0]], mark.end())):
                 return None
             attributes[key], position = text[mark.end() : closer.start()] or "\n", closer.end()
         else:
@@ -86,10 +79,8 @@ def is_surely_markup(source: Source, tag: Tag) -> bool:
     """`Vec<T>`, `<your-key>` and `a <b and c> d` are not."""
     if tag.is_closer or any(tag.attributes.values()) or source.text[tag.end - 2] == "/":
         return True
-    if tag.name in _NEVER_TEXT and not tag.attributes:
-        return True
-    end = source.line_end(tag.end)
-    if is_closed(source, tag, end):
+    is_known = tag.name in _NEVER_TEXT and not tag.attributes
+    if is_known or is_closed(source, tag, end := source.line_end(tag.end)):
         return True
     if end == tag.end and source.starts_line(end - len(tag.name) - 2):
         return is_closed_in_section(source, tag)
@@ -103,14 +94,3 @@ def is_closed_in_section(source: Source, tag: Tag) -> bool:
 
 def is_closed(source: Source, tag: Tag, stop: int) -> bool:
     return source.text.find(f"</{tag.name}>", tag.end, min(stop, tag.end + MAX_INLINE)) >= 0
-
-
-def read_shortcode(source: Source, index: int) -> Tag | None:
-    source.line_end(index)
-    if not source.text.startswith(("{{<", "{{%"), index):
-        return None
-    if not (found := source.match_paragraph(_SHORTCODE, index)):
-        return None
-    arguments = reversed(_ARGUMENT.findall(found[3]))
-    attributes = {key: "".join(value) for key, *value in arguments}
-    return Tag("{{" + found[2], bool(found[1]), bool(found[4]), attributes, found.end())

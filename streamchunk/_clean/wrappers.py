@@ -1,17 +1,16 @@
 """Takes off what a model puts around a document: its thinking, and `markdown` fences."""
 
-from __future__ import annotations
-
 import re
+from contextlib import suppress
 from typing import Final
 
 from .._text.buffer import NeedMoreText
 from .._text.rewriter import Rewriter
-from .source import MAX_DROPPED, MAX_INLINE, Source
+from .source import MAX_DROPPED, MAX_INLINE, Pair, Source
 
 _BLANKS: Final = re.compile(r"\S")
 _THINK: Final = re.compile(r"<think(?:ing)?>")
-_THINK_END: Final = re.compile(r"</think(?:ing)?>")
+_THOUGHT: Final = Pair(r"</think(?:ing)?>")
 _WRAPPER: Final = re.compile(r"(```+|~~~+) ?(?i:markdown|md)[ \t]*\n")
 _FENCE: Final = re.compile(r" {0,3}(`{3,}+(?=[^`]*\Z)|~{3,}+)[ \t]*([^\n]*)")
 _FENCE_START: Final = re.compile(r"\n {0,3}(?=```|~~~)")
@@ -21,7 +20,7 @@ _BLANK_OR_END: Final = re.compile(r"[ \t]*(?:\n|\Z)")
 class Wrappers(Rewriter):
     def __init__(self) -> None:
         super().__init__()
-        self._source = Source()
+        self._source = Source("", False, _FENCE_START)
         self._index = self._length = 0
         self._parts: list[str] = []
         self._is_done = self._has_thought = self._in_long_line = False
@@ -33,11 +32,9 @@ class Wrappers(Rewriter):
         source = self._source
         if not source.extend(text, final):
             return ""
-        try:
+        with suppress(NeedMoreText):
             while self._index < len(source.text) and not self._is_done:
                 self._read_line() if self._wrapper else self._read_start()
-        except NeedMoreText:
-            pass
         if self._is_done:
             self._pass(len(source.text))
         self._index = source.release(self._index)
@@ -49,7 +46,7 @@ class Wrappers(Rewriter):
         first = source.find(_BLANKS, self._index, MAX_INLINE)
         start = first.start() if first and first[0] in "<`~" else None
         if start is not None and not self._has_thought and source.match(_THINK, start):
-            if closer := source.find(_THINK_END, start, MAX_DROPPED):
+            if closer := source.closer(_THOUGHT, start):
                 self._has_thought = True
                 return self._drop(closer.end())
         elif start is not None and (found := source.match(_WRAPPER, start)):

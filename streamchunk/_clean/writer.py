@@ -1,7 +1,5 @@
 """The cleaned text, and for each part of it the source that it stands for."""
 
-from __future__ import annotations
-
 from typing import Final
 
 from .._text.rewriter import Place, SourceMap
@@ -15,8 +13,7 @@ class Writer:
         self.length = 0
         self.last = "\n"  # character
         self._taken = "\n"  # the end of what is no longer in `_parts`
-        self._source = source
-        self._map = source_map
+        self._source, self._map = source, source_map
         self._parts: list[str] = []
         self._line = 1
         self._follows = 0  # the source position at which a copy needs no new entry in the map

@@ -1,32 +1,36 @@
-"""Display math and LaTeX environments, which stay to the character."""
-
-from __future__ import annotations
+"""Math and LaTeX environments, which stay to the character."""
 
 import re
 from typing import Final
 
+from ..inline import Inline
+from ..marks import Formula
+from ..rules import Dialect, Found, Reading, Rule, Span
+from ..state import TAG, State
 from .blocks import after_columns, write_verbatim
-from .marks import Formula
-from .state import TAG, State
 
 _MAX_FORMULA: Final = 16384  # characters
-_OPENER: Final = re.compile(r"\$\$|\\\[(?=\s|\\[A-Za-z])|\\begin\{[A-Za-z*]{1,32}\}")
 # A heading or fence shows that the opener was a stray one.
 _NEXT: Final = re.compile(r"\$\$|\\\]|\\(?:begin|end)\{[A-Za-z*]{1,32}\}|\n[ \t]*(?:#{1,6} |```)")
 _MAX_NESTED: Final = 64  # starts and ends of environments in one
 _LINE_END: Final = re.compile(r"[ \t]*\n")
 _PROSE: Final = re.compile(r"\n[ \t]*\n[A-Z][a-z]+(?: [a-z]+){2}")
+_DOLLARS: Final = re.compile(
+    r"\$\$[^$]+\$\$|\$(?![^$]*(?:\]\(|`|</|<br))"
+    r"(?:[^\s$][^$\n]*+(?<![\s\\])|(?=[^$]*[\\^_]) [^$\n]+ )\$(?!\d)"
+)
+_BRACKETS: Final = re.compile(r"\\\(((?:(?!\\[()]).)*)\\\)|\\\[((?:(?!\\[\[\]]).)*)\\\]", re.S)
+_IS_LATEX: Final = re.compile(r"\A\s.*\s\Z|\\[A-Za-z]|(?<!\\)[\^_]", re.S)
 
 
-def formula(state: State) -> bool:
+def _formula(state: State, opener: Found) -> bool:
     source, start = state.source, state.index
-    if not (opener := source.match(_OPENER, start)) or not (end := _end(state, opener)):
+    if not (end := _end(state, opener)):
         return False
     text = source.text
     is_display = "\n" in text[start:end] and (opener[0] != "$$" or source.starts_line(end - 2))
-    if not source.match(_LINE_END, end) and not is_display:
-        return False  # it is part of a sentence
-    if not opener[0].endswith("}") and _PROSE.search(text, start, end):
+    is_in_sentence = not source.match(_LINE_END, end) and not is_display
+    if is_in_sentence or (not opener[0].endswith("}") and _PROSE.search(text, start, end)):
         return False
     state.start_block(apart=True)
     first, *lines = text[start:end].split("\n")
@@ -40,7 +44,7 @@ def formula(state: State) -> bool:
     return state.go(end, TAG)
 
 
-def _end(state: State, opener: re.Match[str]) -> int | None:
+def _end(state: State, opener: Found) -> int | None:
     closer = opener[0].replace("[", "]").replace("\\begin", "\\end")
     index, depth = opener.end(), 1
     for _ in range(_MAX_NESTED):
@@ -52,3 +56,21 @@ def _end(state: State, opener: re.Match[str]) -> int | None:
         if not depth:
             return index
     return None
+
+
+def _dollars(inline: Inline, opener: Found) -> Reading | None:
+    return inline.verbatim(inline.source.match(_DOLLARS, opener.start()))
+
+
+def _brackets(inline: Inline, opener: Found) -> Reading | None:
+    found = inline.source.match_paragraph(_BRACKETS, opener.start())
+    is_latex = found and _IS_LATEX.search(found[1] or found[2] or "")
+    return inline.verbatim(found) if is_latex else None
+
+
+RULES: Final[Dialect] = [
+    Rule("$", r"\$\$", _formula, follows_tag=True),
+    Rule("\\", r"\\\[(?=\s|\\[A-Za-z])|\\begin\{[A-Za-z*]{1,32}\}", _formula, r"\\begin\{"),
+    Span("$", r"\$", _dollars),
+    Span("\\", r"\\[(\[]", _brackets),
+]

@@ -1,20 +1,18 @@
 """Pipe tables without their padding. HTML tables are written through the same class."""
 
-from __future__ import annotations
-
 import re
 from typing import Final
 
-from .._markdown import syntax
-from .._markdown.document import MAX_ROW
-from .._text.rewriter import Place
-from .inline import MARKS, clean_text
-from .state import LINE, Leaf, State
+from ..._markdown import syntax
+from ..._markdown.document import MAX_ROW
+from ..._text.rewriter import Place
+from ..inline import Inline
+from ..rules import ANY, UNSURE, Dialect, Found, Rule
+from ..state import LINE, Leaf, State
 
 _MAX_HEADER_ROWS: Final = 4
 _DELIMITER: Final = re.compile(r"[ \t>]*+((?=[^\n]*\|)[ \t|:-]*-[ \t|:-]*)")
 _MAY_BE_DELIMITER: Final = re.compile(r"[ \t>]*[|:-]")
-_MARKS: Final = re.compile(f"[{MARKS}]")
 _PIPE: Final = re.compile(r"(?<!\\)\|")
 
 
@@ -22,6 +20,7 @@ class Table(Leaf):
     """Holds its header until the first row comes, because a header may have several rows."""
 
     columns = 0
+    is_lasting = True
 
     def __init__(self) -> None:
         self.has_body = False
@@ -46,9 +45,6 @@ class Table(Leaf):
             cells[last:] = [" ".join(filter(None, cells[last:]))]
         state.blanks = 0
         state.write_line(_row(cells), place)
-
-    def take_line(self, state: State) -> bool:
-        return False
 
     def close(self, state: State) -> None:
         if self._header and not self.has_body:
@@ -92,7 +88,7 @@ class PipeTable(Table):
         if "|" not in source.text[start : source.line_end(start)]:
             return False
         end = source.line_end(start, MAX_ROW)
-        if source.text[end] != "\n" or not (cells := _cells(source.text[start:end])):
+        if source.text[end] != "\n" or not (cells := _cells(state, source.text[start:end])):
             return False
         if self.is_interrupted or state.is_after_page:
             if not state.is_after_page or len(cells) != self._width or _delimiter(state, end + 1):
@@ -102,8 +98,8 @@ class PipeTable(Table):
         return state.go(end + 1, LINE)
 
 
-def pipe_table(state: State) -> bool:
-    """Tried on a line that has a pipe. Lines above the header's own are merged into it."""
+def _pipe_table(state: State, found: Found) -> bool:
+    """Lines above the header's own are merged into it."""
     source, start = state.source, state.index
     text, rows = source.text, []
     while True:
@@ -122,7 +118,7 @@ def pipe_table(state: State) -> bool:
     state.start_block(apart=True)
     state.leaf = table = PipeTable(width)
     for start, end in rows:
-        table.add(state, _cells(text[start:end]), source.place(start, end), is_header=True)
+        table.add(state, _cells(state, text[start:end]), source.place(start, end), is_header=True)
     return state.go(delimiter.end() + 1, LINE)
 
 
@@ -134,15 +130,15 @@ def _delimiter(state: State, index: int) -> re.Match[str] | None:
     return _DELIMITER.fullmatch(source.text, index, end) if source.text[end] == "\n" else None
 
 
-def _cells(row: str) -> list[str]:
-    if _MARKS.search(row):
-        return [clean_cell(cell) for cell in syntax.cells(row)]
+def _cells(state: State, row: str) -> list[str]:
+    if state.inline.grammar.next_mark.search(row):
+        return [clean_cell(state.inline, cell) for cell in syntax.cells(row)]
     cells = " ".join(row.split()).split("|")
     return [cell.strip() for cell in cells[not cells[0] : len(cells) - (not cells[-1])]]
 
 
-def clean_cell(source: str) -> str:
-    cell = clean_text(source.strip())
+def clean_cell(inline: Inline, source: str) -> str:
+    cell = inline.clean(source.strip())
     if "  " in cell and "`" not in cell:
         cell = " ".join(cell.split())
     return _PIPE.sub(r"\\|", cell) if "|" in cell else cell
@@ -150,3 +146,9 @@ def clean_cell(source: str) -> str:
 
 def _row(cells: list[str]) -> str:
     return "| " + " ".join([f"{cell} |" if cell else "|" for cell in cells])
+
+
+RULES: Final[Dialect] = [
+    Rule("|", r"\|", _pipe_table, UNSURE, follows_tag=True, ends_span=r"\|"),
+    Rule(ANY, r"[^|\n]{1,1023}+\|", _pipe_table, interrupts=False, follows_tag=True),
+]

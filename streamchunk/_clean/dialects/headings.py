@@ -1,39 +1,27 @@
 """Headings in every spelling. The cleaner alone says what starts a section."""
 
-from __future__ import annotations
-
 import re
 from typing import Final
 
-from .._markdown import syntax
-from .._markdown.headings import plain_title
-from .._markdown.scanner import MAX_UNDERLINED
-from .._text.breaks import Heading
-from .inline import ATTRIBUTE_LIST, clean_text
-from .source import MAX_INLINE
-from .state import LINE, TAG, State
-from .tags import Tag
+from ..._markdown import syntax
+from ..._markdown.headings import plain_title
+from ..._markdown.scanner import MAX_UNDERLINED
+from ..._text.breaks import Heading
+from ..rules import ANY, Dialect, Found, Rule
+from ..source import MAX_INLINE, Pair
+from ..state import LINE, TAG, State
+from ..tags import Tag
+from .spans import ATTRIBUTE_LIST
+from .tables import PipeTable
 
 _MAX_GUESSED: Final = 80  # characters in a line that may be taken for a heading
-_ATX: Final = re.compile(r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n")
-_UNSPACED: Final = re.compile(
-    r"(#{2,6}|#(?=[A-Z]\w* \w))([^\W_](?:[^\n#]|\b#){0,80})\n"
-)  # no hashtag
-_BOLD: Final = re.compile(r"(\*\*\*?|__)((?:[^*_\n]|(?<=\w)_(?=[^\W_])|\*\* \*\*)+)\1[ \t]*\n")
 _SENTENCE: Final = re.compile(r"[.!,;。！，]\Z|\A(?:Table|Figure|Fig\.) ?\d|\A[\W\d]*\Z")
 _MAY_BE_UNDERLINE: Final = re.compile(r"\n(?:[ \t]*(?:([=-])|\n)| {0,3}#{1,6}[ \n])")
 _INDENTED_ATX: Final = re.compile(r"\n[ \t]+#{1,6} ")
 _UNDERLINE: Final = re.compile(r"([ \t]*)(?:(=+)|-+)[ \t]*\n")
-_OTHER_BLOCK: Final = re.compile(
-    r"\n {0,3}(?:>|```[^`\n]*(?:\n|\Z)|~~~|[*+] +\S|1[.)] +\S|(?:[*_] *){3,}(?:\n|\Z)"
-    r"|:::|\$\$|\\begin\{|<[!?]"
-    rf"|</?(?:[A-Z]\w+|{'|'.join(sorted(syntax.BLOCK_TAGS))}|pre|script|style)\b)"
-    r"|\A<[^<>]*>[ \t]*(?:\n|\Z)"
-)
-_ONE_COLUMN: Final = re.compile(
-    r"^ *\|[^|\n]*\|? *\Z", re.M
-)  # then dashes are a table's delimiter row
-_HTML_END: Final = re.compile(r"(</[hH][1-6]>)|\n[ \t]*\n")
+_LONE_TAG: Final = re.compile(r"<[^<>]*>[ \t]*(?:\n|\Z)")
+_ONE_COLUMN: Final = re.compile(r"^ *\|[^|\n]*\|? *\Z", re.M)  # so dashes are a delimiter row
+_HTML: Final = Pair("</[hH][1-6]>", stop=r"\n[ \t]*\n", reach=MAX_INLINE)
 _TEXT: Final = re.compile(r"[ \t]*[^\s<{]")
 _PERMALINK: Final = re.compile(
     r"\[(?:[\s\u200b¶#§🔗]|&(?:para|#8203|ZeroWidthSpace);)*\]\([^()\s#]*#([^()\s]+)[^()]*\)"
@@ -41,29 +29,29 @@ _PERMALINK: Final = re.compile(
 )
 _ID: Final = re.compile(r"""(?:[{ ]#|\bid=["']?|/\* *#?)([^\s"'{}*]+)""")
 _ID_LIST: Final = re.compile(
-    rf"\\?(?:{ATTRIBUTE_LIST.pattern}|\{{:? *#[^{{}}]+\}}|\{{/\* *[#\w-]+ *\*/\}})"
+    rf"\\?(?:{ATTRIBUTE_LIST}|\{{:? *#[^{{}}]+\}}|\{{/\* *[#\w-]+ *\*/\}})"
 )
 
 
-def atx_heading(state: State) -> bool:
-    found = state.source.match(_ATX, state.index)
-    if not found and state.levels.infers and state.is_top_level:
-        found = state.source.match(_UNSPACED, state.index)
-    if not found:
+def _atx(state: State, found: Found) -> bool:
+    if found[2][:1].isalnum() and not (state.levels.infers and state.is_top_level):
         return False
     _write(state, len(found[1]), syntax.atx_title(found[2].expandtabs(1)), found.end() - 1)
     return state.go(found.end(), LINE)
 
 
-def underlined_heading(state: State) -> bool:
-    """Tried where a paragraph would start."""
+def _underlined(state: State, _: Found) -> bool:
+    if isinstance(state.leaf, PipeTable) and not state.leaf.is_interrupted:
+        return False
     source, start = state.source, state.index
     found = source.find(_MAY_BE_UNDERLINE, start, MAX_UNDERLINED + 16)
     if not found or not found[1] or found.start() - start > MAX_UNDERLINED:
         return False
     title = source.text[start : found.start()]
     underline = source.match(_UNDERLINE, found.start() + 1)
-    if not underline or _OTHER_BLOCK.search(title) or not state.is_top_level:
+    if not underline or _LONE_TAG.match(title) or not state.is_top_level:
+        return False
+    if state.inline.grammar.interruption.search(title + "\n"):
         return False
     if state.is_loose and _INDENTED_ATX.search(title):
         return False
@@ -75,28 +63,23 @@ def underlined_heading(state: State) -> bool:
     return state.go(underline.end(), LINE)
 
 
-def bold_heading(state: State) -> bool:
-    if not state.levels.infers or state.in_paragraph or not state.is_top_level:
-        return False
-    if not (found := state.source.match(_BOLD, state.index)):
+def _bold(state: State, found: Found) -> bool:
+    if not state.levels.infers or not state.is_top_level:
         return False
     title = found[2].replace("** **", " ").strip()
-    if len(title) > _MAX_GUESSED or _SENTENCE.search(title):
-        return False
-    if state.source.match(_UNDERLINE, found.end()):
+    is_title = len(title) <= _MAX_GUESSED and not _SENTENCE.search(title)
+    if not is_title or state.source.match(_UNDERLINE, found.end()):
         return False
     _write(state, None, title.removesuffix(":"), found.end() - 1)
     return state.go(found.end(), LINE)
 
 
 def html_heading(state: State, tag: Tag) -> bool:
-    closer = state.source.find(_HTML_END, tag.end, MAX_INLINE)
-    if not closer or not closer[1]:
+    source, closer = state.source, state.source.closer(_HTML, tag.end)
+    if not closer or not source.starts_line(state.index) or source.match(_TEXT, closer.end()):
         return False
-    if not state.source.starts_line(state.index) or state.source.match(_TEXT, closer.end()):
-        return False
-    title = state.source.text[tag.end : closer.start()]
-    if len(clean_text(title)) > MAX_UNDERLINED:
+    title = source.text[tag.end : closer.start()]
+    if len(state.inline.clean(title)) > MAX_UNDERLINED:
         return False
     _write(state, int(tag.name[1]), title, closer.end(), tag.attributes.get("id", "").strip())
     return state.go(closer.end(), TAG)
@@ -105,8 +88,8 @@ def html_heading(state: State, tag: Tag) -> bool:
 def _write(state: State, hashes: int | None, source: str, end: int, anchor: str = "") -> None:
     place = state.source.place(state.index, end)
     source, anchor = _without_anchor(source.strip(), anchor)
-    title = clean_text(source)
-    written = source if source == title else clean_text(source, for_title=True)
+    title = state.inline.clean(source)
+    written = source if source == title else state.inline.clean(source, for_title=True)
     title = title or plain_title(written)  # such as a lone backslash
     state.start_block(apart=True)
     if hashes is not None:
@@ -153,3 +136,13 @@ def _end_containers(state: State, level: int) -> None:
     # One that is yet to write its label, or whose lines are indented, still shapes what follows.
     if not state.column and not any(c.label or c.is_quoted for c in containers[ended:]):
         state.close_from(ended)
+
+
+_UNSPACED: Final = r"(#{2,6}|#(?=[A-Z]\w* \w))([^\W_](?:[^\n#]|\b#){0,80})\n"  # no hashtag
+_BOLD: Final = r"(\*\*\*?|__)((?:[^*_\n]|(?<=\w)_(?=[^\W_])|\*\* \*\*)+)\1[ \t]*\n"
+RULES: Final[Dialect] = [
+    Rule("#", r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n", _atx, "#{1,6} ", ends_span="#{1,6}[ \n]"),
+    Rule("#", _UNSPACED, _atx, "#{1,6} "),
+    Rule("*_", _BOLD, _bold, interrupts=False),
+    Rule(ANY, "", _underlined, interrupts=False),
+]

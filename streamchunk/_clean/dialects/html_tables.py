@@ -1,16 +1,14 @@
 """HTML tables to pipe tables, one row at a time, with or without their optional end tags."""
 
-from __future__ import annotations
-
 import re
 from typing import Final
 
-from .._markdown.document import MAX_ROW
-from .inline import clean_text
-from .source import MAX_INLINE
-from .state import TAG, State, bold
+from ..._markdown.document import MAX_ROW
+from ..inline import Inline
+from ..source import MAX_INLINE, Pair
+from ..state import TAG, State, bold
+from ..tags import Tag
 from .tables import Table, clean_cell
-from .tags import Tag
 
 PARTS: Final = frozenset("table caption colgroup col thead tbody tfoot tr td th".split())
 _MAX_COLUMN_SPAN: Final = 32
@@ -27,7 +25,7 @@ _CELL_TAG: Final = re.compile(
 )
 _SPAN: Final = re.compile(r"""(col|row)span\s*=\s*["'{]*(\d{1,9})""", re.I)
 _BLANK_LINE: Final = re.compile(r"\n[ \t]*\n(?![ \t\n]*<)")
-_CAPTION_END: Final = re.compile(r"</caption>|<t[rhb]", re.I)
+_CAPTION: Final = Pair("(?i)</caption>|<t[rhb]", reach=MAX_INLINE)
 
 
 class HtmlTable(Table):
@@ -40,7 +38,7 @@ class HtmlTable(Table):
         self._spans: dict[int, tuple[str, int]] = {}
 
     def add_row(self, state: State, source: str, end: int) -> None:
-        found = _split_cells(source)
+        found = _split_cells(state.inline, source)
         covered = self._spans
         cells = {column: text for column, (text, _) in covered.items()}
         self._spans = {c: (text, left - 1) for c, (text, left) in covered.items() if left > 1}
@@ -84,9 +82,9 @@ def table_part(state: State, tag: Tag) -> bool:
     if tag.name in ("tr", "td", "th") and not tag.is_closer:
         return _row(state, table, tag.end if tag.name == "tr" else state.index)
     if tag.name == "caption" and not tag.is_closer:
-        if not (closer := state.source.find(_CAPTION_END, tag.end, MAX_INLINE)):
+        if not (closer := state.source.closer(_CAPTION, tag.end)):
             return False
-        if caption := clean_text(state.source.text[tag.end : closer.start()]):
+        if caption := state.inline.clean(state.source.text[tag.end : closer.start()]):
             state.blanks = 1
             state.write_line(bold(caption), state.source.place(tag.end, closer.start()))
         return state.go(closer.start(), TAG)
@@ -121,7 +119,7 @@ def _row(state: State, table: HtmlTable, start: int) -> bool:
     return state.go(max(end, state.index + 1), TAG)
 
 
-def _split_cells(row: str) -> list[tuple[str, str, str]]:
+def _split_cells(inline: Inline, row: str) -> list[tuple[str, str, str]]:
     """The name, attributes and text of each. A table within a cell is only its words."""
     cells, depth, position = [], 0, 0
     name = attributes = ""
@@ -129,7 +127,7 @@ def _split_cells(row: str) -> list[tuple[str, str, str]]:
         if tag and tag[2] and tag[2].lower() == "table":
             depth += -1 if tag[1] else 1
         elif not tag or (tag[2] and not depth):
-            text = clean_cell(row[position : tag.start() if tag else None])
+            text = clean_cell(inline, row[position : tag.start() if tag else None])
             if name or text:
                 cells.append((name, attributes, text))
             if tag:

@@ -1,11 +1,11 @@
 """Links and images, known by their shape alone."""
 
-from __future__ import annotations
-
 import re
 from typing import Final
 
-from .source import MAX_DROPPED, Source
+from ..inline import Inline
+from ..rules import Dialect, Found, Reading, Span
+from ..source import MAX_DROPPED, Source
 
 _CHARACTER = r"[^\[\]`\\]++|\\.|``[^\n]{1,200}?``|`[^`]{1,400}+`|`"
 _NESTED = rf"\[(?>(?:{_CHARACTER}|\[(?>(?:{_CHARACTER})*)\])*)\]"
@@ -24,16 +24,26 @@ _WIKI: Final = re.compile(r"\[\[((?:[^\W\d]|#|\d+[ -]\w)[^\[\]|\n]*)(?:\|([^\[\]
 _MEDIA: Final = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|mp[34])\\?\Z")
 
 
-def wiki_link(source: Source, index: int) -> tuple[int, str] | None:
-    """Its end, and what is shown."""
-    if _is_subscript(source, index) or not (found := source.match(_WIKI, index)):
-        return None
-    if source.before(index) == "!" and _MEDIA.search(found[1]):
-        return found.end(), ""
-    return found.end(), found[2] or found[1]
+def _link(inline: Inline, found: Found) -> Reading:
+    source, bracket = inline.source, found.end() - 1
+    if source.text.startswith("[[", bracket, source.line_end(bracket)):
+        if not _is_subscript(source, bracket) and (wiki := source.match(_WIKI, bracket)):
+            is_media = source.before(bracket) == "!" and _MEDIA.search(wiki[1])
+            return wiki.end(), "" if is_media else wiki[2] or wiki[1]
+    if not (tail := _find_tail(source, bracket)):
+        return bracket + 1, None
+    if found[0] == "![" and inline.for_title and source.text[tail[0] + 1] == "(":
+        return tail[1], None
+    inline.tails[source.base + tail[0]] = source.base + tail[1]
+    return bracket + 1, ""
 
 
-def link_tail(source: Source, index: int) -> tuple[int, int] | None:
+def _tail(inline: Inline, found: Found) -> Reading | None:
+    end = inline.tails.pop(inline.source.base + found.start(), None)
+    return None if end is None else (end - inline.source.base, "")
+
+
+def _find_tail(source: Source, index: int) -> tuple[int, int] | None:
     """The span from the bracket that closes a link's text to the end of its target."""
     if (usual := _USUAL_LINK.match(source.text, index)) and not _is_subscript(source, index):
         return usual.span(1)
@@ -54,20 +64,15 @@ def link_tail(source: Source, index: int) -> tuple[int, int] | None:
         if source.before(index) == "!":
             is_link = True
         elif _is_subscript(source, index) or source.before(index) == ")":
-            is_link = bool(_WORDS.search(text[1])) and not _is_index(label[1])
+            is_link = bool(_WORDS.search(text[1])) and not _INDEX.fullmatch(label[1])
         else:
-            is_link = not (label[1] and _is_index(text[1]) and _is_index(label[1]))
+            is_link = not (label[1] and _INDEX.fullmatch(text[1]) and _INDEX.fullmatch(label[1]))
         end = label.end() if is_link and text[1][:1] not in "^" else None
     return None if end is None else (after - 1, end)
 
 
-def _is_index(text: str) -> bool:
-    return _INDEX.fullmatch(text) is not None
-
-
 def _is_subscript(source: Source, index: int) -> bool:
-    before = source.before(index)
-    return before == "]" or (before.isascii() and before.isalnum())
+    return (before := source.before(index)) == "]" or (before.isascii() and before.isalnum())
 
 
 def _long_target_end(source: Source, index: int) -> int | None:
@@ -80,3 +85,6 @@ def _long_target_end(source: Source, index: int) -> int | None:
         if not depth:
             return index if is_data or " " not in source.text[start:index] else None
     return None
+
+
+RULES: Final[Dialect] = [Span("[!", r"!?\[", _link), Span("]", r"\]", _tail)]

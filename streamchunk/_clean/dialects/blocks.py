@@ -1,34 +1,19 @@
 """CommonMark's own blocks: quotes, items, code, rules and link definitions."""
 
-from __future__ import annotations
-
 import re
 from typing import Final
 
-from .._markdown import syntax
-from .._markdown.containers import MAX_NESTING
-from .._text.breaks import MAX_BLANKS
-from .state import BLOCK, CODE, LINE, TAG, Container, Leaf, State
+from ..._markdown import syntax
+from ..._markdown.containers import MAX_NESTING
+from ..._text.breaks import MAX_BLANKS
+from ..rules import INDENTED, UNSURE, Dialect, Found, Rule
+from ..source import skip_indent
+from ..state import BLOCK, CODE, LINE, TAG, Container, Leaf, State
 
-_INDENT: Final = re.compile(r"[ \t]{0,1000}")
-_ITEM: Final = re.compile(r"[-+*](?=[ \t\n])|(\d{1,9})[.)](?=[ \t]+\S)", re.A)
-_DESCRIPTION: Final = re.compile(r": {2,3}(?=\S)")
-_RULE: Final = re.compile(r"(?:(?:\*[ \t]*){3,}|(?:-[ \t]*){3,}|(?:_[ \t]*){3,})\n")
-_UNDERLINE: Final = re.compile(r"(?:=+|-+)[ \t]*\n")
-_FENCE: Final = re.compile(r"(`{3,}+(?=[^`]*\Z)|~{3,}+)([^\n]*)")
+_RULE: Final = r"(?:(?:\*[ \t]*){3,}|(?:-[ \t]*){3,}|(?:_[ \t]*){3,})\n"
 _FENCE_CLASS: Final = re.compile(r" *\{ *\.([\w+#-]+)[^{}\"]*\} *")
 _CODE_LINES: Final = re.compile(r"(?>(?:(?![ \t]*(?:```|~~~))[^\n]*+\n)+)")
 _AFTER_FENCE: Final = re.compile(r"[ \t]*(?=(\n)|</|\{\{[<%] */)")
-_DEFINITION_START: Final = re.compile(r"\[(?!\^)[^\[\]\n]+\]:")
-
-
-def skip_indent(text: str, index: int, column: int) -> tuple[int, int]:
-    """The index and column after the blanks at `index`."""
-    if text[index] not in " \t":
-        return index, column
-    blanks = _INDENT.match(text, index)[0]  # type: ignore[index]
-    width = len((" " * column + blanks).expandtabs(4)) if "\t" in blanks else column + len(blanks)
-    return index + len(blanks), width
 
 
 def after_columns(text: str, index: int, columns: int) -> int:
@@ -40,7 +25,7 @@ def after_columns(text: str, index: int, columns: int) -> int:
     return index
 
 
-def quote(state: State) -> bool:
+def _quote(state: State, found: Found) -> bool:
     if state.matched >= MAX_NESTING:
         return False
     source = state.source
@@ -55,9 +40,9 @@ def quote(state: State) -> bool:
     return True
 
 
-def item(state: State) -> bool:
+def _item(state: State, found: Found) -> bool:
     source = state.source
-    if state.matched >= MAX_NESTING or not (found := source.match(_ITEM, state.index)):
+    if state.matched >= MAX_NESTING:
         return False
     source.line_end(found.end())
     marker_end = state.column + len(found[0])
@@ -75,39 +60,36 @@ def item(state: State) -> bool:
     return state.go(index, BLOCK)
 
 
-def description(state: State) -> bool:
+def _description(state: State, found: Found) -> bool:
     """Of a term in a definition list. Its indented blocks are no code."""
-    if not (found := state.source.match(_DESCRIPTION, state.index)):
-        return False
     container = Container("")
     state.column = container.column = container.content = state.column + len(found[0])
     state.open(container)
     return state.go(found.end(), BLOCK)
 
 
-def rule(state: State) -> bool:
-    """Or the underline of a paragraph that is too long, or too deep, to be a heading."""
-    found = state.source.match(_RULE, state.index)
-    if not found and state.in_paragraph and state.matched == len(state.containers):
-        found = state.source.match(_UNDERLINE, state.index)
-    if not found:
-        return False
+def _rule(state: State, found: Found) -> bool:
     state.start_block(apart=True)
     return state.go(found.end(), LINE)
 
 
-def definition(state: State) -> bool:
+def _underline(state: State, found: Found) -> bool:
+    """Of a paragraph that is too long, or too deep, to be a heading."""
+    return state.in_paragraph and state.matched == len(state.containers) and _rule(state, found)
+
+
+def _definition(state: State, found: Found) -> bool:
     source = state.source
-    if state.in_paragraph or not source.match(_DEFINITION_START, state.index):
-        return False
-    found = syntax.DEFINITION.match(source.text, state.index, source.paragraph_end(state.index))
-    if not found:
+    whole = syntax.DEFINITION.match(source.text, state.index, source.paragraph_end(state.index))
+    if not whole:
         return False
     state.start_block()
-    return state.go(found.end() - found[0].endswith("\n"), TAG)
+    return state.go(whole.end() - whole[0].endswith("\n"), TAG)
 
 
 class Fence(Leaf):
+    is_verbatim = True
+
     def __init__(self, marks: str, column: int, is_plain: bool) -> None:
         self._is_plain = is_plain  # its lines are copied as they are
         self._marks = marks
@@ -142,13 +124,11 @@ class Fence(Leaf):
         state.write_line(self._marks, state.source.place(end, end))
 
 
-def fence(state: State) -> bool:
+def _fence(state: State, found: Found) -> bool:
     source, index = state.source, state.index
-    if not (found := source.match(_FENCE, index)):
-        return False
     state.start_block()
     state.begin_line(index)
-    is_plain = not state.column and state.is_unindented and not state.has_page_markers
+    is_plain = not state.column and state.is_unindented and not state.watcher
     state.leaf = Fence(found[1], state.column, is_plain)
     if language := _FENCE_CLASS.fullmatch(found[2]):
         state.writer.put(found[1] + language[1], source.place(index, found.end()))
@@ -175,7 +155,7 @@ class IndentedCode(Leaf):
         state.blanks = min(state.blanks, 1)
 
 
-def indented_code(state: State) -> bool:
+def _indented_code(state: State, found: Found) -> bool:
     state.start_block(apart=True)
     state.leaf = IndentedCode()
     return state.leaf.take_line(state)
@@ -190,9 +170,9 @@ def write_verbatim(state: State, lines: list[str], start: int, end: int) -> None
         start = start if stop < 0 else stop + 1
 
 
-def write_code(state: State, language: str, code: str, content: int, end: int) -> None:
-    """A fence for an element from the index to `end`, whose `code` starts at `content`."""
-    source = state.source
+def write_code(state: State, language: str, code: str, content: int, closer: Found) -> bool:
+    """A fence for an element from the index to its closer, whose `code` starts at `content`."""
+    source, end = state.source, closer.end()
     state.start_block(apart=True)
     if code.strip():
         marks = "`" * max(3, *(len(run) + 1 for run in ["", *re.findall("`+", code)]))
@@ -206,4 +186,22 @@ def write_code(state: State, language: str, code: str, content: int, end: int) -
         write_verbatim(state, lines, content, end)
         state.write_line(marks, source.place(end - 1, end))
         state.blanks = 1
-    state.go(end, TAG)
+    return state.go(end, TAG)
+
+
+_USUAL_FENCE: Final = r"{start}```[\w, -]{0,64}\n(?>(?:(?![ \t]*```)[^\n]*+\n)*)```\n"
+_USUAL_LIST: Final = r"(?>(?:{start}[-*] {line}(?>(?:  {line})*))+)(?=\n[#A-Za-z])"
+_ITEM: Final = r"[-+*](?=[ \t\n])|([0-9]{1,9})[.)](?=[ \t]+(?a:\S))"
+_SURE_ITEM: Final = r"(?:[*+]|1[.)]) +\S"
+_UNDERLINE: Final = r"(?:=+|-+)[ \t]*\n"
+RULES: Final[Dialect] = [
+    Rule("`", r"(`{3,}+)(?![^`\n]*`)([^\n]*)", _fence, True, True, _USUAL_FENCE, "```"),
+    Rule("~", r"(~{3,}+)([^\n]*)", _fence, ends_span="~~~"),
+    Rule(">", ">", _quote),
+    Rule("-*_", _RULE, _rule, r"(?:[*_] *){3,}\n"),
+    Rule("-=", _UNDERLINE, _underline, UNSURE, ends_span=_UNDERLINE),
+    Rule("-+*0123456789", _ITEM, _item, _SURE_ITEM, usual=_USUAL_LIST, ends_span="[-*+] |1[.)] "),
+    Rule(":", r": {2,3}(?=\S)", _description, UNSURE),
+    Rule("[", r"\[(?!\^)[^\[\]\n]+\]:", _definition, interrupts=False),
+    Rule(INDENTED, "", _indented_code, interrupts=False),
+]

@@ -1,0 +1,14 @@
+"""Every dialect, as a list of records. Where two rules match, the earlier is tried first."""
+
+from functools import lru_cache
+
+from ..grammar import Grammar
+from . import admonitions, blocks, elements, headings, hugo, links, math, mdx, spans, tables
+
+_FILES = mdx, hugo, elements, admonitions, math, blocks, tables, headings, links, spans
+DIALECTS = [file.RULES for file in _FILES]
+_derive = lru_cache(maxsize=2)(Grammar)
+
+
+def grammar() -> Grammar:
+    return _derive(tuple(record for dialect in DIALECTS for record in dialect))

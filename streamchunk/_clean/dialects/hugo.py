@@ -1,0 +1,90 @@
+"""Hugo's shortcodes."""
+
+import re
+from typing import Final
+
+from ..inline import Inline
+from ..labels import open_labelled, shown_attributes
+from ..rules import UNSURE, Dialect, Edge, Found, Reading, Rule, Span
+from ..source import MAX_DROPPED, Pair, Source
+from ..state import TAG, State
+from ..tags import Tag
+from .blocks import write_code
+
+_MAX_PASSED: Final = 256  # closers, fences and headings on the way; then it counts as closed
+_SHORTCODE: Final = re.compile(r"\{\{[<%]-?\s*(/?)\s*([\w./-]*\w)([^{}]*?)(/?)\s*[>%]\}\}")
+_ARGUMENT: Final = re.compile(r"""(?:([\w-]+)=)?(?:"([^"]*)"|`([^`]*)`|([^\s"`]+))""")
+_NEXT: Final = re.compile(r"\{\{[<%]\s*/\s*([\w./-]+)\s*[>%]\}\}|\n[ \t]*(```|~~~)|\n(#{1,6}) ")
+_CODE: Final = Pair(r"\{\{[<%]\s*/\s*highlight\s*[>%]\}\}")
+_TAB: Final = Pair(r"\{\{< ?/ ?tab ?>\}\}", stop=r"```|\{\{[<%]")
+_ENDS_LINE: Final = re.compile(r"[ \t]*(?:\n|\{\{[<%])")
+
+
+def _read(source: Source, index: int) -> Tag | None:
+    if not (found := source.match_paragraph(_SHORTCODE, index)):
+        return None
+    attributes = {key: "".join(value) for key, *value in reversed(_ARGUMENT.findall(found[3]))}
+    return Tag("{{" + found[2], bool(found[1]), bool(found[4]), attributes, found.end())
+
+
+def _block(state: State, found: Found) -> bool:
+    source = state.source
+    if not (tag := _read(source, state.index)):
+        return False
+    if tag.is_closer:
+        state.close(tag.name)
+        state.blanks = 1
+    elif tag.name == "{{tab" and found[0] == "{{<" and _code_tab(state, tag):
+        return True
+    elif tag.name == "{{highlight" and (closer := source.closer(_CODE, tag.end)):
+        language = "".join(tag.attributes.get("", "").replace("`", "").split()[:1])
+        return write_code(state, language, source.text[tag.end : closer.start()], tag.end, closer)
+    elif not tag.is_empty and _is_paired(state, tag):
+        open_labelled(state, tag)
+    elif source.match(_ENDS_LINE, tag.end):
+        state.write_block(shown_attributes(state.inline, tag._replace(is_empty=True)), tag.end)
+    else:
+        return False
+    return state.go(tag.end, TAG)
+
+
+def _span(inline: Inline, found: Found) -> Reading | Edge | None:
+    if not (tag := _read(inline.source, found.start())):
+        return None
+    if tag.is_closer:
+        return Edge(tag.name, tag.end, False)
+    return tag.end, shown_attributes(inline, tag._replace(is_empty=True))
+
+
+def _code_tab(state: State, tag: Tag) -> bool:
+    """A tab that names a language holds bare code, unless it has fences of its own."""
+    language = "".join(tag.attributes.get("codelang", tag.attributes.get("lang", "")).split()[:1])
+    if not language.isalnum() or tag.is_empty or tag.attributes.get("text") == "true":
+        return False
+    if not (closer := state.source.closer(_TAB, tag.end)):
+        return False
+    open_labelled(state, tag)
+    write_code(state, language, state.source.text[tag.end : closer.start()], tag.end, closer)
+    state.close(tag.name)
+    return True
+
+
+def _is_paired(state: State, tag: Tag) -> bool:
+    index, fence = tag.end, ""
+    for _ in range(_MAX_PASSED):
+        if not (found := state.source.find(_NEXT, index, tag.end + MAX_DROPPED - index)):
+            return False
+        index = found.end()
+        if found[1] == tag.name[2:]:
+            break
+        if found[2] and fence in ("", found[2]):
+            fence = "" if fence else found[2]
+        elif found[3] and not fence and len(found[3]) <= state.levels.current:
+            return False
+    return True
+
+
+RULES: Final[Dialect] = [
+    Rule("{", r"\{\{[<%]", _block, UNSURE, True),
+    Span("{", r"\{\{[<%]", _span),
+]

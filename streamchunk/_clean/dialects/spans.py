@@ -1,0 +1,57 @@
+"""Small inline markup: code spans, escapes, entities, attribute lists and odd characters."""
+
+import re
+from typing import Final
+
+from ..._markdown.inline import ENTITY, decode_entity
+from ..inline import Inline
+from ..rules import Dialect, Edge, Found, Reading, Span
+
+_ATTRIBUTE = r"""[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}]+)"""
+ATTRIBUTE_LIST: Final = rf"\{{:? *+(?>(?:(?:[.#][^\W\d][\w:.-]*|{_ATTRIBUTE}),? *)+)\}}"
+_CODE_SPAN: Final = re.compile(r"(`++)(?>(?:[^`]++|(?!\1(?!`))`++)+)\1")
+_STARTS_BLOCK: Final = frozenset("#>-+=|$~<*_`")
+_ITEM_NUMBER: Final = re.compile(r"(?:\A|\n)[ >*-]*\d+\Z")
+
+
+def _code(inline: Inline, found: Found) -> Reading | None:
+    return inline.verbatim(inline.source.match_paragraph(_CODE_SPAN, found.start()) or found)
+
+
+def _escape(inline: Inline, found: Found) -> Reading:
+    source, index, escaped = inline.source, found.start(), found[0][1]
+    if escaped == "\n":
+        return index + 1, None if inline.for_title else ""
+    if escaped == "_":
+        is_needed = not (source.before(index).isalnum() and source.text[index + 2].isalnum())
+    elif escaped in ".)":
+        is_needed = bool(_ITEM_NUMBER.search(source.text[max(0, index - 16) : index]))
+    else:
+        is_needed = escaped in "*`" or (inline.at_line_start and escaped in _STARTS_BLOCK)
+    return index + 2, None if is_needed or inline.for_title else escaped
+
+
+def _entity(inline: Inline, found: Found) -> Reading | None:
+    if inline.for_title or not (decoded := decode_entity(found)):
+        return None
+    if inline.at_line_start and decoded in _STARTS_BLOCK:
+        decoded = "\\" + decoded
+    return found.end(), " " if decoded in "\n\r\t" else decoded.replace("\xad", "")
+
+
+def _attributes(inline: Inline, found: Found) -> Reading | None:
+    is_attached = inline.source.before(found.start()) in ")]*_`:" or found[0][1] == ":"
+    ends_line = inline.source.text.startswith("\n", found.end())
+    is_markup = is_attached or (ends_line and found[0].lstrip("{ ")[0] in ".#")
+    return (found.end(), "") if is_markup else None
+
+
+RULES: Final[Dialect] = [
+    Span("`", "`+", _code, usual=r"`[^`\n]{1,400}+`(?=[^`])"),
+    Span("\\", r"\\[!-/:-@\[-`{-~\n]", _escape),
+    Span("&", ENTITY.pattern, _entity),
+    Span("{", ATTRIBUTE_LIST, _attributes),
+    Span("\xad", "\xad", lambda _, found: (found.end(), "")),
+    Span("\f", r"\f+#{1,6} ", lambda _, found: Edge("", found.start() + 1, True, True)),
+    Span("\f", "\f", lambda _, found: (found.end(), " ")),
+]

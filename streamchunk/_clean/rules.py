@@ -1,0 +1,51 @@
+"""The records of which a dialect is made. `grammar.py` derives all else from them."""
+
+import re
+from collections.abc import Callable
+from typing import Any, Final, NamedTuple
+
+Found = re.Match[str]  # an opener, matched within its line
+Read = Callable[[Any, Found], Any]  # takes a `State` or an `Inline`, which build on this module
+Reading = tuple[int, str | None]  # where it ends, and what replaces it; None keeps it
+
+# In place of first characters: a line that is indented as code; one that only the next line marks.
+INDENTED: Final = "\0"
+ANY: Final = ""
+UNSURE: Final = "(?!)"  # it may interrupt a paragraph, but only `read` can tell
+
+
+class Rule:
+    """A block. `read` returns False if it does not apply after all, and has then changed nothing.
+
+    `interrupts` says whether it ends a paragraph, or is a pattern for the lines that surely do.
+    `usual` is a pattern for whole blocks that `read` would copy unchanged. In it, `{line}` is a
+    line without markup, and `{start}` stands where an earlier rule might take a line.
+    """
+
+    def __init__(
+        self, firsts: str, opener: str, read: Read, interrupts: bool | str = True,
+        follows_tag: bool = False, usual: str = "", ends_span: str = "",
+    ) -> None:  # fmt: skip
+        self.firsts, self.opener, self.read = firsts, re.compile(opener), read
+        self.interrupts = opener if interrupts is True else interrupts or ""
+        self.follows_tag = follows_tag  # it may also start behind a tag on the same line
+        self.usual, self.ends_span = usual, ends_span
+
+
+class Span:
+    """Inline markup. `read` gives a `Reading` or an `Edge`, or None if it does not apply."""
+
+    def __init__(self, firsts: str, opener: str, read: Read, usual: str = "") -> None:
+        self.firsts, self.opener, self.read, self.usual = firsts, re.compile(opener), read, usual
+
+
+class Edge(NamedTuple):
+    """Inline markup that ends the paragraph, if it is a block's or closes the open `name`."""
+
+    name: str
+    end: int
+    is_block: bool
+    starts_line: bool = False
+
+
+Dialect = list[Rule | Span]
