@@ -9,9 +9,12 @@ from oracle import PARSER, leaves_fence_open
 from streamchunk import create_chunker
 
 
-def read_cases(name):
-    cases = json.loads((Path(__file__).parent / "cases" / name).read_text(encoding="utf-8"))
-    return {case["name"]: case for case in cases}
+def read_cases():
+    return {
+        f"{path.stem} {case['name']}": case
+        for path in sorted((Path(__file__).parent / "cases").glob("*.json"))
+        for case in json.loads(path.read_text(encoding="utf-8"))
+    }
 
 
 def tables(text):
@@ -71,3 +74,9 @@ def check_case(case):
     if case.get("whole_clusters"):
         edges = {0, *(found.end() for found in regex.finditer(r"\X", document))}
         assert {edge for chunk in chunks for edge in (chunk.start, chunk.end)} <= edges, texts
+
+
+def bodies(chunker, document):
+    chunks = chunker.chunk(document)
+    assert list(chunker.stream(iter(document))) == chunks
+    return [chunk.body for chunk in chunks]

@@ -5,6 +5,8 @@ from bisect import bisect_right
 from itertools import pairwise
 from unittest.mock import patch
 
+import cleaned
+
 from streamchunk._markdown.front_matter import read_front_matter
 from streamchunk._markdown.headings import HeadingReader, Section
 from streamchunk._markdown.scanner import Scanner
@@ -34,7 +36,7 @@ class Source:
 
     def __init__(self, document, chunker):
         omitted = {i for found in OMITTED.finditer(document) for i in range(*found.span())}
-        self.length = len(document)
+        self.document, self.length = document, len(document)
         self.positions = [i for i in range(len(document)) if i not in omitted]
         self.text = "".join(document[i] for i in self.positions).replace("\r", "\n")
         self.line_starts = [0, *(found.end() for found in re.finditer("\n", self.text))]
@@ -170,8 +172,11 @@ def check_cleaned_fields(source, chunk):
 
 def check_nothing_lost(chunker, source, chunks):
     leaves = [chunk for chunk in chunks if chunk.kind != "parent"]
-    if strips(chunker) or cleans(chunker):
-        return  # held against markdown-it-py in test_strip.py and test_clean_oracle.py
+    if strips(chunker):
+        return  # held against markdown-it-py in test_strip.py
+    if cleans(chunker):
+        cleaned.check_nothing_lost(chunker, source, chunks)
+        return
     for earlier, later in pairwise(leaves):
         new = source.text[source.index(earlier.end) : source.index(later.end)]
         assert new.strip(), "a chunk of overlap alone"
@@ -217,7 +222,8 @@ def check_limit(chunker, chunks, count):
 
 def check_early(chunker, source, chunks, times, count):
     if cleans(chunker):
-        return  # what is dropped or undecided does not count; test_clean.py times the rest
+        cleaned.check_early(chunker, source, chunks, times, count)
+        return
     if chunker.strategy in ("adaptive", "semantic") or (  # test_semantic.py times the latter
         source.text.startswith(("---", "+++")) and not source.start
     ):

@@ -3,19 +3,9 @@
 import tracemalloc
 
 import pytest
-from case_checks import check_case, read_cases
 from contract import deliver
 
 from streamchunk import HybridChunker, OptionError, create_chunker
-
-CASES = read_cases("clean.json")
-
-
-@pytest.mark.parametrize("name", CASES)
-def test_case(name, request):
-    if "tokenizer" in CASES[name]["options"]:
-        request.getfixturevalue("vocabularies")
-    check_case(CASES[name])
 
 
 def clean(document, **options):

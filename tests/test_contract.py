@@ -61,8 +61,15 @@ def build(setting, unit, size):
     return create_chunker(size=size, **options)
 
 
-@pytest.mark.parametrize("unit", UNITS)
-@pytest.mark.parametrize("setting", SETTINGS)
+def pairs():
+    """Each setting in each unit. Outside a sweep, in two units that differ between neighbours."""
+    for row, setting in enumerate(SETTINGS):
+        for column, unit in enumerate(UNITS):
+            is_light = (row + column) % len(UNITS) < 2
+            yield pytest.param(setting, unit, marks=() if is_light else pytest.mark.sweep)
+
+
+@pytest.mark.parametrize("setting, unit", list(pairs()))
 def test_generated_markdown(setting, unit):
     rng = random.Random(f"{setting} {unit}")
     is_wild = SETTINGS[setting].get("markup") == "clean"
@@ -103,6 +110,17 @@ def test_corpus(setting, corpus):
     for name, document in corpus.items():
         try:
             check(rng.choice(chunkers), document, rng, thorough=rng.random() < 1 / 12)
+        except AssertionError as error:
+            error.add_note(name)
+            raise
+
+
+@pytest.mark.parametrize("setting", ["hybrid-clean", "hybrid-converted", "window-clean"])
+def test_sites(setting, sites):
+    rng = random.Random(setting)
+    for name, document in sites.items():
+        try:
+            check(build(setting, "chars", 600), document, rng, thorough=rng.random() < 1 / 25)
         except AssertionError as error:
             error.add_note(name)
             raise

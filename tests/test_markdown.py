@@ -264,3 +264,26 @@ def test_threads_share_a_chunker_beside_a_host_that_uses_mistletoe():
         for thread in threads:
             thread.join()
     assert wrong == []
+
+
+@pytest.mark.parametrize("chunker", [WindowChunker(), HybridChunker()], ids=repr)
+@pytest.mark.parametrize(
+    "lead",
+    [
+        "<Note>\nRun:\n~~~sh\n\n# no\n~~~\n</Note>\n\n",
+        "$$\na\n\n$$\n",
+        "$$a\n\nb\n$$\n",
+        "So $$a\nb\n$$\n",
+        "b\n$$\n```\n\n# no\n```\n",
+        "$$\n# no\n$$\n",
+    ],
+)
+def test_code_and_math_neither_make_nor_hide_a_heading(chunker, lead):
+    assert [c.headings for c in chunker.chunk(lead + "# Yes\nText")] == [(), ("Yes",)]
+
+
+@pytest.mark.parametrize(
+    "title, anchor", [("m² and ½", "m-and-"), ("![Logo](a) Kiln", "-kiln"), ("`![a](b)`", "ab")]
+)
+def test_anchors_follow_github(title, anchor):
+    assert WindowChunker().chunk(f"# {title}\nText")[0].anchor == anchor

@@ -7,6 +7,7 @@ import re
 import statistics
 
 import pytest
+from case_checks import bodies, tables
 from oracle import PARSER, leaves_fence_open
 
 from streamchunk import (
@@ -19,6 +20,7 @@ from streamchunk import (
     RecursiveChunker,
     SentenceChunker,
     WindowChunker,
+    create_chunker,
 )
 
 
@@ -225,31 +227,6 @@ def test_hierarchical_kinds():
     assert chunks[4].body == "    d"
 
 
-@pytest.mark.parametrize(
-    "parts",
-    [
-        [
-            "Dr. Lee met J. Smith, e.g. at 3.14 p.m. on Friday.",
-            "See Fig. 2 of v1.2.3 at https://a.b/c.D today.",
-        ],
-        [
-            '"Why not?" she asked the U.S. Army.',
-            "Nobody knew (or cared.)",
-            "That was all of it, then!",
-        ],
-        ["It was shown.<sup>1</sup>", "It held too.[2]", "Then 1, . . . N was all."],
-        ["It took 5 ms.", "Ms. Lee wrote it in C.", "We then read it all."],
-        ["窑温很高。", "真的吗？", "太好了！", "“走吧。”"],
-        ["यह पहला वाक्य है।", "यह दूसरा वाक्य है।"],
-        ["هل هذا صحيح؟", "نعم هذا صحيح۔"],
-    ],
-)
-def test_sentence_ends(parts):
-    document = ("" if "。" in parts[0] else " ").join(parts)
-    size = max(map(len, parts)) + 2
-    assert texts(SentenceChunker(size=size, unit="chars"), document) == parts
-
-
 def test_sentences_pack_across_paragraphs_and_overlap_whole():
     chunker = SentenceChunker(size=20, overlap=8)
     parts = texts(chunker, sentences(2) + "\n\n" + sentences(3, 2))
@@ -409,3 +386,48 @@ def test_corpus_blocks_that_fit_are_whole(corpus, overlap):
                     assert any(block.strip() in chunk.body for chunk in chunks), (name, block)
                     checked += 1
     assert checked > 3000
+
+
+@pytest.mark.parametrize("strategy", ["hybrid", "hierarchical", "parent_child"])
+@pytest.mark.parametrize("margin", ["", "> "])
+def test_the_parts_of_a_row_keep_their_columns(strategy, margin):
+    row = "| North \\| 1 | " + " | ".join(f"{word} " * 25 for word in ("aa", "bb", "cc")) + " |"
+    document = "".join(f"{margin}{line}\n" for line in ["| K | aa | bb | cc |", "|-|-|-|-|", row])
+    for size in range(80, 200, 7):
+        chunker = create_chunker(strategy, size=size, unit="chars")
+        chunks = chunker.chunk(document)
+        assert list(chunker.stream(iter(document))) == chunks
+        for chunk in chunks:
+            ((header, *rows),) = tables(chunk.text)
+            for cells in rows:
+                assert cells[0] == "North | 1"
+                assert all(
+                    set(c.split()) <= {h} for h, c in zip(header[1:], cells[1:], strict=True)
+                )
+
+
+@pytest.mark.parametrize("strategy", ["hybrid", "sentence", "parent_child", "hierarchical"])
+@pytest.mark.parametrize("overlap", [0, 0.3])
+def test_no_chunk_ends_on_a_deeper_heading(strategy, overlap):
+    rng = random.Random(0)
+    parts = [rng.choice(["### H\n", "### H\n#### H\n"]) + "Fire it. " * n for n in range(1, 30)]
+    for size in (40, 90, 250):
+        chunker = create_chunker(
+            strategy, size=size, unit="chars", heading_level=1, overlap=overlap
+        )
+        assert not [body for body in bodies(chunker, "\n\n".join(parts)) if body.endswith("# H")]
+
+
+@pytest.mark.parametrize(
+    "lead, part",
+    [
+        ("<table>", "<tr><td><b>Cone 6</b><td><i>1222</i>"),
+        ("<ul>", "<li><b>Cone 6</b><BR>"),
+        ("<p>", "<b>Cone</b><i>"),
+        ("```\n", "fire(a, "),
+    ],
+)
+def test_what_is_never_closed_gives_no_slivers(lead, part):
+    found = bodies(HybridChunker(size=1000, unit="chars"), lead + part * 400)
+    assert min(map(len, found[:-2])) > 900
+    assert all(body.startswith(part[:4]) for body in found[1:] if lead in ("<table>", "<ul>"))
