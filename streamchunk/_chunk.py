@@ -47,12 +47,15 @@ class Chunk:
     Chunks come from a chunker or from `Chunk.from_dict`; the constructor is not public.
     """
 
-    __slots__ = ("_origin", "_size", "_values")
+    __slots__ = ("_origin", "_prefix_length", "_size", "_values")
 
-    def __init__(self, origin: Origin, values: Values, size: int | None) -> None:
+    def __init__(
+        self, origin: Origin, values: Values, size: int | None, prefix_length: int | None = None
+    ) -> None:
         self._origin = origin
         self._values = values
         self._size = size  # None: the words of the body, counted when asked for
+        self._prefix_length = prefix_length  # None in a stored chunk, whose format lacks it
 
     @property
     def text(self) -> str:
@@ -212,7 +215,7 @@ class Chunk:
         return hash((self.doc_id, self.index, self.text))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Chunk, self._state()
+        return Chunk, (*self._state(), self._prefix_length)
 
     def __repr__(self) -> str:
         shown = self.text if len(self.text) <= 60 else self.text[:57] + "..."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from ._chunk import Chunk, Origin
@@ -125,8 +126,12 @@ def make_rewriters(plan: Plan, front_matter: FrontMatter, title: str) -> list[Re
     if plan.cleans:
         from ._clean.cleaner import Cleaner  # its patterns take a while to compile
 
-        rewriters.append(Cleaner(plan, lambda: bool(title or front_matter.title)))
+        rewriters.append(Cleaner(plan, partial(_has_title, title, front_matter)))
     return rewriters
+
+
+def _has_title(title: str, front_matter: FrontMatter) -> bool:
+    return bool(title or front_matter.title)
 
 
 def _merging(plan: Plan, document: Document, stage: Stage) -> Stage:

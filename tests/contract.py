@@ -10,6 +10,7 @@ import cleaned
 from streamchunk._markdown.front_matter import read_front_matter
 from streamchunk._markdown.headings import HeadingReader, Section
 from streamchunk._markdown.scanner import Scanner
+from streamchunk._parts import parts
 from streamchunk._text.breaks import Heading
 from streamchunk._text.words import UNSPACED
 
@@ -113,7 +114,10 @@ def check(chunker, document, rng, count=None, thorough=True):
     if "\r" not in document:
         for line_end in ("\r\n", "\r"):
             other = document.replace("\n", line_end)
-            streamed = deliver(chunker, split_at_random(other, rng))[0]
+            # Here every line has an entry in a map, so letting go of one too early shows.
+            with patch("streamchunk._text.buffer._MIN_RELEASE", 1):
+                streamed = deliver(chunker, split_at_random(other, rng))[0]
+            assert streamed == chunker.chunk(other)
             assert list(map(without_offsets, streamed)) == list(map(without_offsets, chunks))
             check_fields(chunker, Source(other, chunker), streamed)
     return chunks
@@ -134,8 +138,11 @@ def cleans(chunker):
 def check_fields(chunker, source, chunks):
     by_id = {chunk.id: chunk for chunk in chunks}
     assert [chunk.index for chunk in chunks] == list(range(len(chunks)))
+    for level in ([c for c in chunks if (c.kind == "parent") == is_parent] for is_parent in (0, 1)):
+        assert all(a.start <= b.start for a, b in pairwise(level)), "starts are out of order"
     for chunk in chunks:
         start, end = source.span(chunk)
+        assert "".join(parts(chunk)) == chunk.text or chunk.kind == "heading"
         assert chunk.body.strip() and chunk.text.strip()
         if cleans(chunker):
             check_cleaned_fields(source, chunk)
@@ -164,7 +171,7 @@ def check_cleaned_fields(source, chunk):
     start, end = source.span(chunk)
     assert 0 <= chunk.start <= chunk.end <= source.length
     assert chunk.start_line == bisect_right(source.line_starts, start)
-    assert 0 <= chunk.end_line - bisect_right(source.line_starts, end - 1) <= 1
+    assert chunk.end_line == max(chunk.start_line, bisect_right(source.line_starts, end - 1))
     assert chunk.kind == "heading" or chunk.body in chunk.text
     assert not re.search("[\0\ud800-\udfff]", chunk.body)
     assert (chunk.page is None) == (chunk.end_page is None)
@@ -180,7 +187,6 @@ def check_nothing_lost(chunker, source, chunks):
     for earlier, later in pairwise(leaves):
         new = source.text[source.index(earlier.end) : source.index(later.end)]
         assert new.strip(), "a chunk of overlap alone"
-        assert earlier.start <= later.start
 
     left = list(source.text)
     covered = [source.span(chunk) for chunk in leaves] + [(0, source.start)]

@@ -1,9 +1,10 @@
 """`markup="clean"`: what a reader sees."""
 
+import random
 import tracemalloc
 
 import pytest
-from contract import deliver
+from contract import check, deliver
 
 from streamchunk import HybridChunker, OptionError, create_chunker
 
@@ -21,6 +22,25 @@ def clean(document, **options):
         ("a [b\nc](u 't') d <!-- e --> f", "a b\nc d f"),
         ("[![a](b)](c){ .d } [e][] ![f](my file.png)", "a e f"),
         ("10<sup>2</sup> and H<sub>2</sub>O, soft\xadly", "10^2 and H2O, softly"),
+        ("2<sup>n+1</sup>, *x*<sup>k</sup>y, 1<sup>st</sup>", "2^(n+1), *x*^k y, 1st"),
+        ("x<sub>i</sub>, log<sub>2</sub>8, NO<sub>x</sub>", "x_i, log2 8, NOx"),
+        ("<s>20</s> 15, <del>~5</del>, <s> opens", "~~20~~ 15, ~5, <s> opens"),
+        ("<ruby>東<rp>(</rp><rt>とう</rt><rp>)</rp>京<rt>きょう</ruby>", "東(とう)京(きょう)"),
+        ('<a href="a"><img alt="b"></a><a href="c"><img alt="d"></a>', "b d"),
+        ("[a](u)[b](v) c![d](w)e [f](x)g <kbd>h</kbd><kbd>i</kbd>", "a b c d e fg h i"),
+        ("[pre](u)[fix](u)", "prefix"),
+        ("![a|300](u) ![[b.pdf|30x20]]", "a b.pdf"),
+        ("<div>\n\\\\host\\.a\n\nb\\_c\n</div>", "\\\\host\\.a\n\nb_c"),
+        ("<table><tr><td>C:\\.a</table>", "| C:\\.a |\n|---|"),
+        ("So \\[a\n-\nb\\] and $c\n=\nd$ hold", "So \\[a\n-\nb\\] and $c\n=\nd$ hold"),
+        ("> [!NOTE]\n> Hot.\n---\nb", "**Note**\n\nHot.\n\nb"),
+        ("a\n{{< b >}}\nc\n{{< /b >}}\n---", "a\n\nc"),
+        ("::: tip Use {name}\na\n:::", "**Tip: Use {name}**\n\na"),
+        ("> [!注意]\n> a\n\n::: ध्यान\nb\n:::", "**注意**\n\na\n\n**ध्यान**\n\nb"),
+        ("<!--\n```mermaid\nA --> B\n```\n-->\nc", "c"),
+        ("<!--\n```\ndraft\n-->\nc\n\n```sh\nd\n```", "c\n\n```sh\nd\n```"),
+        ("<!-- don`t --> use `x`", "use `x`"),
+        ("a <svg>\n<title>b</title>\n</svg> c", "a c"),
         ("a\\_b \\*c\\* \\[1\\] 1\\. &copy;", "a_b \\*c\\* [1] 1. ©"),
         ("<b>```</b> a", "\\``` a"),
         ("a\0b\n\n```\n\ud800\n```", "a\ufffdb\n\n```\n\ufffd\n```"),
@@ -82,6 +102,8 @@ def test_what_is_left(document, cleaned):
         "Set {x=1} and {name}; 100%% of $5 or \\( a \\).",
         "An open <!-- comment, <script> or {/* mark.",
         "export const goods are taxed\n\nimport it from China",
+        "Open with <!-- and close with `-->`.",
+        "1. 7 %% 2\n2. 8 %% 2",
         "\\# No heading\n\n1\\. No item",
     ],
 )
@@ -165,7 +187,14 @@ def test_a_table_without_a_header_goes_on_with_that_of_the_last_page(second, res
 
 @pytest.mark.parametrize(
     "document, title",
-    [("# Vec<T> <b>of</b> <key>\na", "Vec<T> of <key>"), ("b\f# B\na", "B"), ("##C# b\na", "C# b")],
+    [
+        ("# Vec<T> <b>of</b> <key>\na", "Vec<T> of <key>"),
+        ("# 10<sup>3</sup> <del>a</del> &#146;\na", "10^3 ~~a~~ ’"),
+        ("# [![a](u)](v)[![b](w)](x)\na", "a b"),
+        ("<h1>a\\.b</h1>\nc", "a\\.b"),
+        ("b\f# B\na", "B"),
+        ("##C# b\na", "C# b"),
+    ],
 )
 def test_titles(document, title):
     assert clean(document, infer_headings=True)[-1].headings == (title,)
@@ -229,3 +258,18 @@ def test_a_heading_with_only_an_empty_one_below_has_its_own_chunk():
     (chunk,) = HybridChunker(markup="clean").chunk("# A\n##\n### ![](x)")
     assert (chunk.body, chunk.start, chunk.end, chunk.kind) == ("# A", 0, 3, "heading")
     assert HybridChunker(markup="clean").chunk("# \\")[0].body == "# \\"
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        "<ul><li>one two<li>three four</ul>",
+        "<details><summary>S</summary><ul><li>one two<li>three four</ul></details>",
+        ":::note\n# A\n# B\nc\n:::",
+        "```\nx = 1\n",
+        "- ```\n  x\nafter",
+        "---\ntitle: T\n---",
+    ],
+)
+def test_places_are_in_order_and_end_on_their_last_character(document):
+    assert check(HybridChunker(markup="clean", size=2), document, random.Random(0))

@@ -189,3 +189,25 @@ def test_the_default_unit(vocabularies):
 def test_wrong_arguments(options):
     with pytest.raises(OptionError, match=next(iter(options))):
         assemble(**{"hits": [], "unit": "chars"} | options)
+
+
+@pytest.mark.parametrize("unit", ["[go](u) ", "go ", "<b>go</b> ", "[go](a/long/way/off)\r\n"])
+@pytest.mark.parametrize("size, overlap", [(3, 1), (3, 2), (4, 2), (7, 3)])
+@pytest.mark.parametrize("strategy", ["hybrid", "window"])
+def test_an_overlap_in_text_that_repeats(strategy, unit, size, overlap):
+    chunks = create_chunker(strategy, markup="clean", size=size, overlap=overlap).chunk(unit * 11)
+    assert in_chars(chunks).text.count("go") == 11
+
+
+@pytest.mark.parametrize(
+    "form", ["**{}**\n\n", "- {}\n", "| {} |\n", "# {}\nMore\n\n", "1. {}\n\n", "{}: ", "> {}\n"]
+)
+@pytest.mark.parametrize("block", [ROWS, CODE, ":::tip\n" + "Fire it. " * 9 + "\n:::"])
+def test_no_prefix_is_in_a_passage(form, block):
+    def chunks(prefix):
+        return HybridChunker(size=9, markup="clean", prefix=prefix).chunk(f"# Kiln\n{block}")
+
+    expected = [in_chars([chunk]).text for chunk in chunks(True)]
+    titled = chunks(lambda titles: form.format(titles[0].upper()))
+    for each in (titled, stored(titled), chunks(lambda _: form.format("Manual"))):
+        assert [in_chars([chunk]).text for chunk in each] == expected

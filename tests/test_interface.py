@@ -371,3 +371,18 @@ def test_from_dict_refuses_what_is_no_mapping(junk):
 def test_from_dict_reads_what_a_data_frame_makes_of_a_row():
     row = STORED | {"headings": iter(["Setup"]), "start": 8.0, "page": float("nan"), "size": None}
     assert json.dumps(Chunk.from_dict(row).to_dict()) == json.dumps(STORED)
+
+
+@pytest.mark.parametrize("markup", ["keep", "clean"])
+def test_a_copy_goes_on_rightly_or_is_refused(markup):
+    chunker = create_chunker("hybrid", size=4, markup=markup, infer_headings=markup == "clean")
+    document = "---\ntitle: T\n---\n## A\n\n```sh\n" + "# b c\n" * 90 + "```\n| d |\n|-|\n# F\n"
+    for stop in [*range(30), *range(30, len(document), 23)]:
+        stream = chunker.incremental()
+        before = stream.push(document[:stop])
+        try:
+            twin = copy.deepcopy(stream)
+        except TypeError:
+            assert not sys.modules["streamchunk._pipeline"].__file__.endswith(".py")  # compiled
+            continue
+        assert before + twin.push(document[stop:]) + twin.finish() == chunker.chunk(document)

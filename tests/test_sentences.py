@@ -42,6 +42,16 @@ def test_sentence_ends(parts):
         ["Il dit « Oui. »", "Elle part donc."],
         ["値は３．１４である．", "次はこれである．"],
         ["བཀྲ་ཤིས་བདེ་ལེགས།", "ཁྱེད་རང་བདེ་པོ།"],
+        ["Er kam d. h. Holz kam mit.", "Es sind 3 Mio.", "Das ist Abs. 2 im Text."],
+        ["Voir p. ex. Paris ici.", "Il y a env. 30 pages."],
+        ["Vino la Sra. Ruiz hoy.", "Es la pág. 3 de EE. UU. hoy."],
+        [
+            "Он жил в г. Москве.",
+            "Это было в 2020 г.",
+            "Там 5 млн. книг и т. д.",
+            "Всё там так и есть.",
+        ],
+        ["Set it in the env.", "It is a plain str.", "Call it x or z."],
         ["Really so‽", "Yes it is."],
     ],
 )

@@ -12,6 +12,15 @@ from .._text.buffer import View, trim_end
 from .._text.clusters import last_cluster_start, splits_cluster
 from .._text.unicode import SENTENCE_MARKS
 from .._text.words import first_word_start, last_word_start
+from .abbreviations import (
+    AMOUNTS,
+    BEFORE_NUMBER,
+    FIRST_WORD,
+    NEVER_LAST,
+    PLACE,
+    SOMETIMES_LAST,
+    SPACED,
+)
 from .ranks import (
     BOUND_WORD,
     CLAUSE,
@@ -75,21 +84,10 @@ _WRAPPED_LINE: Final = 160  # characters; nobody wraps text at more
 _TAIL: Final = 200  # characters, which hold the end of most sentences
 _CONTEXT: Final = 24  # characters before a full stop that can show it to be an abbreviation's
 
-_NEVER_LAST: Final = frozenset(
-    "mr mrs Ms dr prof sr st mt Rev hon Gen Col capt lt sgt sen gov messrs mme mlle vs cf viz "
-    "e.g i.e z.b d.h approx ca resp incl excl esp bzw vgl ggf".split()
-)
 # Around a single capital, these show that it is neither an initial nor an item's letter.
 _LETTER_IN_SENTENCE: Final = re.compile(r"[a-z] \w\Z")
 _USUAL_FIRST_WORD: Final = re.compile(
     r"(?:The|This|That|These|There|Then|It|We|You|They|If|In|But) "
-)
-# These end a sentence only before a capital letter.
-_SOMETIMES_LAST: Final = frozenset(
-    "etc al inc ltd co corp jr bros dept univ assn est no nos nr fig figs eq eqs ref refs sec sect "
-    "ch chap vol vols pp ed eds art tab ver min max avg misc ave blvd rd tel ext ft oz lb lbs hr "
-    "hrs yr yrs wk mo spp sp usw ibid jan feb mar apr jun jul aug sep sept oct nov dec ms rev gen "
-    "col".split()
 )
 
 
@@ -195,7 +193,13 @@ class Prose:
             return False
         if not word.isalpha():
             word = match[0] if (match := _WORD_BEFORE.search(word)) else ""
-        if word in _NEVER_LAST or word.lower() in _NEVER_LAST:
+        if word in NEVER_LAST or word.lower() in NEVER_LAST:
+            return False
+        if word in AMOUNTS:
+            return bool(FIRST_WORD.match(text, found.end(), self._end))
+        if word in BEFORE_NUMBER:
+            return not following.isdigit()
+        if len(word) <= 2 and (PLACE.search(before) or self._is_spaced(found.start())):
             return False
         if len(word) == 1 and word.isupper():
             is_letter = _LETTER_IN_SENTENCE.search(before)
@@ -204,9 +208,13 @@ class Prose:
             return True
         if _DOTTED.fullmatch(word):
             return following.isupper() and word.islower()  # "p.m. Then", but not "U.S. Army"
-        if word.lower() in _SOMETIMES_LAST or (len(word) == 1 and word.islower()):
+        if word.lower() in SOMETIMES_LAST or (len(word) == 1 and word.islower()):
             return following.isupper()
         return True
+
+    def _is_spaced(self, stop: int) -> bool:
+        near = SPACED.finditer(self._text, max(self._origin, stop - 8), min(self._end, stop + 6))
+        return any(found.start() < stop < found.end() for found in near)
 
 
 def _is_item_number(before: str) -> bool:
@@ -216,7 +224,7 @@ def _is_item_number(before: str) -> bool:
     if not (found := _INLINE_ITEM_NUMBER.search(before)):
         return False
     word = found[1].lower()  # as in "Fig. 3." or "p. 12.", where the number ends the sentence
-    return len(word) != 1 and word not in _NEVER_LAST | _SOMETIMES_LAST | {"table", "figure"}
+    return len(word) != 1 and word not in NEVER_LAST | SOMETIMES_LAST | {"table", "figure"}
 
 
 def is_unfinished(text: str) -> bool:

@@ -13,7 +13,7 @@ from .inference import Levels
 from .marks import Mark
 from .pages import PageWatcher
 from .rules import INDENTED, Edge, Rule
-from .source import Source, skip_indent
+from .source import Notes, Source, skip_indent
 from .state import BLOCK, CODE, LINE, TAG, TEXT, State
 from .writer import Writer
 
@@ -30,18 +30,21 @@ class Cleaner(Rewriter):
     def __init__(self, plan: Plan, has_title: Callable[[], bool]) -> None:
         super().__init__()
         self._grammar = rules = grammar()
-        self._source = source = Source("", False, rules.span_end)
+        self._source = source = Source("", False, rules.block_start)
         levels = Levels(plan.heading_level, plan.infers_headings, has_title)
         self._state = State(source, Writer(source, self.map), levels, rules)
         self._state.watcher = PageWatcher(plan.page_marker) if plan.page_marker else None
         self._skips_blanks = False
+        self._is_line_ended = False
         self._whole_lines = 0  # the index at which they end
 
     def feed(self, text: str, final: bool) -> str:
         source, state = self._source, self._state
         if "\0" in text or not text.isascii():
             text = _UNSTORABLE.sub("\ufffd", text)
-        if not source.extend(text + "\n" * final, final):
+        self._is_line_ended = text.endswith("\n") if text else self._is_line_ended
+        source.padding = int(final and not self._is_line_ended)
+        if not source.extend(text + "\n" * source.padding, final):
             return ""
         self._whole_lines = source.text.rfind("\n")
         with suppress(NeedMoreText):
@@ -55,6 +58,11 @@ class Cleaner(Rewriter):
             start = state.indent_start - source.base if state.mode == BLOCK else state.index
             state.index += source.release(start) - start
         return state.writer.take()
+
+    def take_notes(self) -> Notes:
+        """From now on."""
+        notes = self._source.notes = self._source.notes or Notes()
+        return notes
 
     def dropped_span(self) -> tuple[int, int]:
         """The input since the last of which anything was left."""
@@ -89,9 +97,11 @@ class Cleaner(Rewriter):
                 state.begin_line(start)
                 state.writer.copy(start, plain.end() - 1)
                 state.is_line_begun, state.blanks, state.index = False, 1, plain.end()
+                state.inline.is_raw = False
                 return
         if start == end and not state.containers and not state.leaf:
             state.in_paragraph, state.blanks, state.index = False, 1, end + 1
+            state.inline.is_raw = False
             return
         if text[start] == "\f" and not (state.leaf and state.leaf.is_verbatim):
             state.index += 1
@@ -132,9 +142,13 @@ class Cleaner(Rewriter):
             is_empty_item = bool(state.containers) and not state.containers[-1].is_written
             if not (state.leaf and state.leaf.is_lasting) or state.matched < len(state.containers):
                 state.start_block()
+            state.inline.is_raw = False
             if not is_empty_item:
                 state.blanks = 1
             state.go(index + 1, LINE)
+            return
+        if state.in_paragraph and source.base + index < state.inline.opaque_until:
+            self._skips_blanks, state.mode = True, TEXT
             return
         first = text[index] if state.indent < 4 or state.is_loose else INDENTED
         rules = self._grammar.rules.get(first)
@@ -143,7 +157,9 @@ class Cleaner(Rewriter):
         if not state.in_paragraph:
             state.start_block()
             state.in_paragraph = True
-            state.inline.tails, state.inline.verbatim_until = {}, 0
+            inline = state.inline
+            inline.tails, inline.verbatim_until, inline.opaque_until = {}, 0, 0
+            inline.is_quoted = bool(state.containers) and state.is_quoted
         self._skips_blanks = True
         state.mode = TEXT
 
@@ -195,7 +211,7 @@ class Cleaner(Rewriter):
                 state.writer.copy(index, end)
                 state.index = end
                 continue
-            inline.at_line_start = not state.is_line_begun
+            inline.last = state.writer.last if state.is_line_begun else "\n"
             reading = inline.read(index)
             if not isinstance(reading, Edge):
                 self._write(index, reading[0], reading[1])
@@ -224,9 +240,10 @@ class Cleaner(Rewriter):
     def _begin_text_line(self, index: int, is_copied: bool) -> None:
         state, source = self._state, self._source
         may_mislead = is_copied and source.text[index] in "#`~<=-"
+        may_mislead = may_mislead and source.base + index >= state.inline.opaque_until
         is_block = may_mislead and source.match(_LOOKS_LIKE_BLOCK, index)
         if state.watcher:
             state.watcher.begin_text(state, index)
         state.begin_line(index)
         if is_block:
-            state.writer.put("\\", source.place(index, index))
+            state.writer.put("\\", source.place(index, index + 1))

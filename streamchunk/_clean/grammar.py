@@ -12,8 +12,9 @@ class Grammar:
         self.last_rules = [rule for rule in rules if rule.firsts == ANY]
         self.rules = {c: [r for r in rules if c in r.firsts] for r in rules for c in r.firsts}
         self.spans = {c: [s for s in spans if c in s.firsts] for s in spans for c in s.firsts}
-        self.interruption = re.compile("\n {0,3}" + _any([rule.interrupts for rule in rules]))
-        self.span_end = re.compile("\n[ \t>]*" + _any(["\n", *[r.ends_span for r in rules]]))
+        interrupts = _any([rule.interrupts for rule in rules])
+        self.interruption = re.compile("\n {0,3}" + interrupts)
+        self.block_start = rf"[ \t>]*+(?:\n|{interrupts})"  # behind a line end, in any container
 
         marks, usual = re.escape("".join(self.spans)), _any([span.usual for span in spans])
         self.next_mark = re.compile(f"[{marks}\n]")
@@ -28,6 +29,9 @@ class Grammar:
         ]
         block = _any(["(?>(?:{line})+)", *shapes]).replace("{line}", line) + "(?=\n)"
         self.plain_blocks = re.compile(f"(?>(?:{block}\n)+)")
+
+    def __deepcopy__(self, memo: object) -> "Grammar":
+        return self
 
     def _unless(self, firsts: str, before: int) -> str:
         rivals = [rule for rule in self._rules[:before] if set(rule.firsts) & set(firsts)]

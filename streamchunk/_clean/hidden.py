@@ -4,28 +4,45 @@ import re
 from typing import Final
 
 from .inline import Inline
-from .rules import UNSURE, Dialect, Found, Reading, Rule, Span
-from .source import Pair
+from .pairs import Pair
+from .rules import Dialect, Found, Reading, Rule, Span
 from .state import TAG, State
 
 ALONE: Final = re.compile(r"[ \t]*(?:\n|</?[A-Z])")
+# Whether these start a block depends on what is open, so no rule's record says so.
+_MAY_START_BLOCK: Final = r"\n[ \t>]*\d{1,9}[.)] "
+_QUOTE: Final = r"|\n[ \t]*>"
 
 
-def hidden(first: str, opener: str, closer: str, is_short: bool = False) -> Dialect:
-    """One that `is_short`, or that opens inside a paragraph, must close in that paragraph."""
-    near = Pair(closer, stop=r"\n[ \t]*(?:\n|<!--)")
-    far = near if is_short else Pair(closer)
+def hidden(
+    first: str, opener: str, closer: str, far: str = "", far_closer: str = "", far_stop: str = "",
+    stop: str = "(?!)", nests: bool = False, own: str = "(?!)", interrupts: bool | str = True,
+) -> Dialect:  # fmt: skip
+    """It crosses the start of a block only if it opens one, and `far` matches behind its opener.
+
+    It must then end as `far_closer` says, before any `far_stop`. `stop` ends the others.
+    """
+    quoted, unquoted = (
+        Pair(closer, f"{stop}|{lines}", is_short=True, opener=opener, nests=nests, own=own)
+        for lines in (_MAY_START_BLOCK, _MAY_START_BLOCK + _QUOTE)
+    )
+    long = Pair(closer, far_stop, opener=opener, nests=nests)
+    reaches, ends = re.compile(far), re.compile(far_closer)
 
     def block(state: State, found: Found) -> bool:
-        last = state.source.closer(far, found.end())
-        if not last or (state.in_paragraph and not state.source.match(ALONE, last.end())):
+        source = state.source
+        last = (quoted if state.is_quoted else unquoted).closer(source, found.end())
+        if not last and source.match(reaches, found.end()):
+            last = long.closer(source, found.end())
+            last = last if last and source.match(ends, last.start()) else None
+        if not last or (state.in_paragraph and not source.match(ALONE, last.end())):
             return False  # or the sentence goes on
         if not state.leaf:
             state.start_block(apart=state.in_paragraph)
         return state.go(last.end(), TAG)
 
     def span(inline: Inline, found: Found) -> Reading | None:
-        last = inline.source.closer(near, found.end())
+        last = (quoted if inline.is_quoted else unquoted).closer(inline.source, found.end())
         return (last.end(), "") if last else None
 
-    return [Rule(first, opener, block, UNSURE, first != "%"), Span(first, opener, span)]
+    return [Rule(first, opener, block, interrupts, first != "%"), Span(first, opener, span)]

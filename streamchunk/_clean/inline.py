@@ -1,7 +1,9 @@
 """Runs the rules for markup within text, without knowing what they do."""
 
+import re
+
 from .grammar import Grammar
-from .rules import Edge, Found, Reading
+from .rules import Edge, Reading
 from .source import Source
 
 
@@ -9,12 +11,21 @@ class Inline:
     def __init__(self, source: Source, grammar: Grammar, for_title: bool = False) -> None:
         self.source, self.grammar = source, grammar
         self.for_title = for_title  # then what CommonMark knows is left for the title's reader
-        self.tails: dict[int, int] = {}  # what is dropped behind the text being read, by position
+        self.last = "\n"  # the character that was written last
+        self.is_quoted = False
+        self.is_raw = False  # in an HTML block, where a backslash escapes nothing
+        # For markup whose text is being read: the reading of its closer, by position.
+        self.tails: dict[int, tuple[int, str]] = {}
+        self.last_tail = (-1, "")  # the position after the last of them, and its source
         self.verbatim_until = 0  # the position at which an open code span or formula ends
-        self.at_line_start = False
+        self.opaque_until = 0  # the same, if no block can start in it
 
     def read(self, index: int) -> Reading | Edge:
-        text, end = self.source.text, self.source.line_end(index) + 1
+        source = self.source
+        if self.tails and (tail := self.tails.pop(source.base + index, None)):
+            self.last_tail = tail[0], source.text[index : tail[0] - source.base]
+            return tail[0] - source.base, tail[1]
+        text, end = source.text, source.line_end(index) + 1
         for span in self.grammar.spans[text[index]]:
             if found := span.opener.match(text, index, end):
                 reading: Reading | Edge | None = span.read(self, found)
@@ -22,26 +33,51 @@ class Inline:
                     return reading
         return index + 1, None
 
-    def verbatim(self, found: Found | None) -> Reading | None:
-        if not found:
-            return None
-        self.verbatim_until = self.source.base + found.end()
-        return found.start() + 1, None
+    def close_with(self, start: int, end: int, text: str) -> None:
+        """Replace a closer when it is reached. It must start with a span's opener."""
+        self.tails[self.source.base + start] = self.source.base + end, text
 
-    def clean(self, text: str, for_title: bool = False) -> str:
-        """A cell, title or label, on one line."""
+    def verbatim(self, start: int, end: int) -> Reading:
+        self.verbatim_until = self.source.base + end
+        return start + 1, None
+
+    def space(self, neighbour: str) -> str:
+        """What keeps a word of its own, such as alt text, apart from a neighbouring character."""
+        if not (neighbour.isalnum() and neighbour < "\u2e80"):
+            return ""
+        return "\xa0" if self.for_title else " "  # a title's is folded, and is in no anchor
+
+    def keep(self, text: str, start: int) -> None:
+        """Say that this text, which is written in another form, is the next such from `start`."""
+        if self.source.notes is not None and text:
+            whole = re.compile(rf"(?<![\w/-]){re.escape(text)}(?![\w=])")
+            found = whole.search(self.source.text, start, start + len(text) + 65536)
+            self.clean(text, found.start() if found else self.source.text.find(text, start))
+
+    def clean(self, text: str, at: int = -1, for_title: bool = False, is_raw: bool = False) -> str:
+        """A cell, title or label, on one line. With `at`, its index, what stays of it is noted."""
         next_mark = self.grammar.next_mark
         if not next_mark.search(text):
+            self.source.keep(at, at + len(text))
             return text.strip()
-        source = Source(text + "\n", True, self.grammar.span_end)
+        source = Source(text + "\n", True, self.grammar.block_start)
+        if at >= 0:
+            source.base, source.notes = self.source.base + at, self.source.notes
         inline, index, cleaned = Inline(source, self.grammar, for_title), 0, ""
-        while found := next_mark.search(source.text, max(index, inline.verbatim_until)):
+        inline.is_raw, inline.last = is_raw, " "
+        while found := next_mark.search(
+            source.text, max(index, inline.verbatim_until - source.base)
+        ):
+            source.keep(index, found.start())
             cleaned += text[index : (index := found.start())]
+            inline.last = cleaned[-1:] or " "
             reading = (index + 1, " ") if found[0] == "\n" else inline.read(index)
             if isinstance(reading, Edge):
                 reading = reading.end, " " * reading.is_block
             end, new = reading
-            if new == " " or (new == "" and cleaned.endswith(" ")):
+            if new is None:
+                source.keep(index, end)
+            elif new == " " or (new == "" and cleaned.endswith(" ")):
                 while text.startswith((" ", "\t"), end):
                     end += 1
             is_second_space = new == " " and cleaned.endswith(" ")

@@ -23,10 +23,14 @@ _FLAGS: Final = ("required", "optional", "deprecated")
 _SHOWN: Final = ("title", "label", "name", "caption", "alt", "text", "description")
 
 
-def label(inline: Inline, kind: str, title: str) -> str:
+def label(inline: Inline, kind: str, title: str, start: int = -1) -> str:
+    """`start` is an index from which both stand in the source."""
+    is_telling = kind.lower() in TYPES or not kind.isascii()
+    for part in [kind * is_telling, *_ICON.split(title)] if start >= 0 else ():
+        inline.keep(part.strip(), start)
     title = inline.clean(title)
     title = " ".join(_ICON.sub("", title).split() or title.split())
-    if kind.lower() not in TYPES or title.lower().startswith(kind.lower()):
+    if not is_telling or title.lower().startswith(kind.lower()):
         return title
     return f"{kind.capitalize()}: {title}" if title else kind.capitalize()
 
@@ -39,11 +43,22 @@ def label_of(inline: Inline, tag: Tag) -> str:
     keys = (*_NAMING, "value", "") if is_tab else _NAMING
     title = next((values[key] for key in keys if values.get(key)), "")
     if not title:
-        return label(inline, kind, values.get("description", ""))
+        return label(inline, kind, values.get("description", ""), tag.start)
     more = [values[key] for key in _TELLING if values.get(key) not in (None, "", title, kind)]
-    more = [f"default {each}" if each == values.get("default") else each for each in more]
     more += [flag for flag in _FLAGS if tag.attributes.get(flag) == ""]
+    for value in (kind, title, *more):
+        _keep(inline, tag, value, (*keys, *_TELLING))
+    more = [f"default {each}" if each == values.get("default") else each for each in more]
     return label(inline, kind, f"{title} ({', '.join(more)})" if more else title)
+
+
+def _keep(inline: Inline, tag: Tag, value: str, keys: tuple[str, ...]) -> None:
+    """Of the attributes with that value, the one that is shown is the first among `keys`."""
+    if inline.source.notes is not None:
+        key = next((key for key in keys if tag.attributes.get(key, "").strip() == value), "")
+        start = inline.source.text.find(f"{key}=", tag.start, tag.end) if key else -1
+        for part in _ICON.split(value):
+            inline.keep(part.strip(), max(start, tag.start))
 
 
 def shown_attributes(inline: Inline, tag: Tag) -> str:
@@ -51,7 +66,10 @@ def shown_attributes(inline: Inline, tag: Tag) -> str:
     if not tag.is_empty or "Icon" in tag.name:
         return ""
     keys = ("alt",) if tag.name[0].islower() else _SHOWN
-    values = (inline.clean(tag.attributes.get(key, "")) for key in keys)
+    written = [tag.attributes[key] for key in keys if key in tag.attributes]
+    for value in written:
+        _keep(inline, tag, value.strip(), keys)
+    values = [inline.clean(value, is_raw=tag.name[0] != "{") for value in written]
     return ": ".join(dict.fromkeys(filter(None, values)))
 
 

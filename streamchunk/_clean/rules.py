@@ -24,12 +24,12 @@ class Rule:
 
     def __init__(
         self, firsts: str, opener: str, read: Read, interrupts: bool | str = True,
-        follows_tag: bool = False, usual: str = "", ends_span: str = "",
+        follows_tag: bool = False, usual: str = "",
     ) -> None:  # fmt: skip
         self.firsts, self.opener, self.read = firsts, re.compile(opener), read
         self.interrupts = opener if interrupts is True else interrupts or ""
         self.follows_tag = follows_tag  # it may also start behind a tag on the same line
-        self.usual, self.ends_span = usual, ends_span
+        self.usual = usual
 
 
 class Span:

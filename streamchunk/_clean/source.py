@@ -5,6 +5,7 @@ first and acts afterwards, so that it can be tried again.
 """
 
 import re
+from functools import cache
 from typing import Final
 
 from .._markdown.scanner import LINE_HEAD
@@ -18,23 +19,27 @@ _LONGEST_MATCH: Final = 64
 _NEAR: Final = 16
 _RETRY_SHARE: Final = 16  # of what a long construct holds, that must be new for another try
 _INDENT: Final = re.compile(r"[ \t]{0,1000}")
+_compile = cache(re.compile)
 
 
-class Pair:
-    """How a pair of delimiters ends: at its `closer`, unless a `stop` or its reach comes first."""
+class Notes:
+    """What the cleaner tells of the source, if it is asked to."""
 
-    def __init__(self, closer: str, stop: str = "", reach: int = MAX_DROPPED) -> None:
-        self.pattern = re.compile(f"(?P<closer>{closer})|{stop}" if stop else closer)
-        self.has_stop, self.reach = bool(stop), reach
+    def __init__(self) -> None:
+        self.kept: list[tuple[int, int]] = []  # the spans of which something is written
 
 
 class Source:
-    def __init__(self, text: str, final: bool, span_end: re.Pattern[str]) -> None:
-        self._span_end = span_end
+    def __init__(self, text: str = "", final: bool = False, block_start: str = "") -> None:
+        self.block_start = block_start
+        self._next_block = _compile("\n" + block_start)
+        self.notes: Notes | None = None
         self.text = text  # ends with a line end once it is final
+        self.padding = 0  # 1 if that line end is not the document's
         self.base = 0  # the position of `text[0]`
         self.final = final
         self.unbalanced_until = 0
+        self.stray: dict[str, tuple[int, int]] = {}  # for a pair: where its openers close nothing
         self.used_until = 0  # the end of what any output or place stands for
         self._absent: dict[str, tuple[int, int]] = {}  # so that no search is repeated
         self._line_index, self._line = 0, 1
@@ -74,6 +79,10 @@ class Source:
         last = first + self.text.count("\n", start, end - 1) if end > start else first
         return self.base + start, self.base + end, first, last
 
+    def keep(self, start: int, end: int) -> None:
+        if self.notes is not None and 0 <= start < end:
+            self.notes.kept.append((self.base + start, self.base + end))
+
     def before(self, index: int) -> str:
         return self.text[index - 1] if index else "\n"
 
@@ -102,19 +111,28 @@ class Source:
         start = high - base if low <= base + index <= high else index
         found = pattern.search(text, start, stop)
         if not self.final and len(text) <= stop:
-            if not found or (found.end() == len(text) and text[-1] != "\n"):
+            if not found:
                 raise NeedMoreText(1)
-        absent_until = found.start() if found else min(stop, len(text)) - _LONGEST_MATCH
+            if found.end() == found.start() or text[found.end() - 1] != "\n":
+                self.line_end(found.end())  # the rest of its line may give an earlier match
+        if found:
+            absent_until = found.start()
+        else:
+            stop = min(stop, len(text))
+            line = text.rfind("\n", max(0, stop - LINE_HEAD), stop)
+            absent_until = min(stop - _LONGEST_MATCH, stop if line < 0 else line)
         self._absent[pattern.pattern] = base + index, base + absent_until
         return found
 
-    def closer(self, pair: Pair, index: int) -> re.Match[str] | None:
-        found = self.find(pair.pattern, index, pair.reach)
-        return None if found and pair.has_stop and found["closer"] is None else found
+    def has_block_start(self, start: int, end: int) -> bool:
+        if self.text.find("\n", start, end) < 0:
+            return False
+        found = self._next_block.search(self.text, start, self.line_end(end) + 1)
+        return found is not None and found.start() < end
 
     def paragraph_end(self, index: int) -> int:
         """As far as inline markup may reach."""
-        found = self.find(self._span_end, index, MAX_INLINE)
+        found = self.find(self._next_block, index, MAX_INLINE)
         return found.start() if found else min(index + MAX_INLINE, len(self.text))
 
     def match_paragraph(self, pattern: re.Pattern[str], index: int) -> re.Match[str] | None:

@@ -103,6 +103,10 @@ class State:
     def is_unindented(self) -> bool:
         return not any(c.margin or c.column or c.is_quoted for c in self.containers)
 
+    @property
+    def is_quoted(self) -> bool:
+        return any(container.is_quoted for container in self.containers)
+
     def go(self, index: int, mode: Mode) -> bool:
         """Returns True, as a rule does that has applied."""
         self.index, self.mode, self.indent = index, mode, 0
@@ -177,7 +181,8 @@ class State:
             else:
                 low = max(0, index - LOOKBEHIND)
                 start = max(low, text.rfind("\n", low, index) + 1)
-                self.writer.put(prefix, self.source.place(start, index))
+                start = max(start, min(index, self.source.used_until - self.source.base))
+                self.writer.put(prefix, self.source.place(start, max(index, start + 1)))
         self.is_line_begun = True
 
     def write_line(self, text: str, place: Place, with_labels: bool = True) -> int:
@@ -187,6 +192,11 @@ class State:
         self.writer.put(self._start_line(self.containers, place) + text, place)
         self.writer.add("\n")
         return self.writer.length - len(text) - 1
+
+    def from_first_label(self, place: Place) -> Place:
+        """For a heading that is written ahead of the labels above it, so starts stay in order."""
+        first = next((each.label_place for each in self.containers if each.label), place)
+        return first[0], place[1], first[2], place[3]
 
     def write_block(self, text: str, end: int) -> None:
         """A paragraph, if there is text, for the source from the index to `end`."""
@@ -212,8 +222,9 @@ class State:
         if self.blanks and writer.length:
             margin = "".join([c.margin for c in containers if c.is_written]).rstrip()
             if margin:
-                place = place or self.source.place(self.index, self.index)
-                writer.put(f"{margin}\n" * self.blanks, (place[0], place[0], place[2], place[2]))
+                is_wide = bool(place) or self.source.before(self.index) == "\n"
+                start, _, line, _ = place or self.source.place(self.index, self.index)
+                writer.put(f"{margin}\n" * self.blanks, (start, start + is_wide, line, line))
             else:
                 writer.add("\n" * self.blanks)
         self.blanks, self.is_line_end_owed, self.is_after_page = 0, False, False

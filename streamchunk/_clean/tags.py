@@ -5,7 +5,8 @@ from typing import Final, NamedTuple
 
 from .._markdown.syntax import BLOCK_TAGS
 from .brackets import script_end
-from .source import MAX_INLINE, Pair, Source
+from .pairs import Pair
+from .source import MAX_INLINE, Source
 
 _MAX_VALUES: Final = 64  # in quotes or braces, in one tag
 _MAX_BARE: Final = 1024  # characters between two of them
@@ -26,6 +27,7 @@ _LITERAL: Final = re.compile(
     r"""\{\s*(?:(["'`])((?:(?!\1).)*)\1|(<.*>)|(-?[\d.]+|false))\s*\}""", re.S
 )
 _FRAGMENT: Final = re.compile("</?>")
+_TAG_LINE: Final = re.compile(r"[ \t]*<")
 _HEADING: Final = re.compile(r"\n[ \t]*#{1,6} ")
 
 
@@ -34,6 +36,7 @@ class Tag(NamedTuple):
     is_closer: bool
     is_empty: bool
     attributes: dict[str, str]  # a shortcode's first positional argument has the key ""
+    start: int
     end: int
 
     @property
@@ -59,7 +62,7 @@ def read_tag(source: Source, index: int) -> Tag | None:
                 attributes[key] = value
         if mark[0] == ">":
             is_empty = bare.endswith("/") or name in _VOID
-            return Tag(name, bool(found[1]), is_empty, attributes, mark.end())
+            return Tag(name, bool(found[1]), is_empty, attributes, index, mark.end())
         if mark[0] == "{":
             if (end := script_end(source, mark.start(), is_statement=False)) is None:
                 return None
@@ -67,7 +70,7 @@ def read_tag(source: Source, index: int) -> Tag | None:
             value = literal and (literal[2] or _FRAGMENT.sub("", literal[3] or "") or literal[4])
             attributes[key], position = value or "\n", end
         elif mark[0] in _QUOTES and bare.rstrip().endswith("="):
-            if not (closer := source.closer(_QUOTES[mark[0]], mark.end())):
+            if not (closer := _QUOTES[mark[0]].closer(source, mark.end())):
                 return None
             attributes[key], position = text[mark.end() : closer.start()] or "\n", closer.end()
         else:
@@ -84,7 +87,10 @@ def is_surely_markup(source: Source, tag: Tag) -> bool:
         return True
     if end == tag.end and source.starts_line(end - len(tag.name) - 2):
         return is_closed_in_section(source, tag)
-    return is_closed(source, tag, source.paragraph_end(tag.end))
+    end = source.paragraph_end(tag.end)
+    if source.text.startswith("\n", end, tag.end + MAX_INLINE) and source.match(_TAG_LINE, end + 1):
+        return is_closed_in_section(source, tag)
+    return is_closed(source, tag, end)
 
 
 def is_closed_in_section(source: Source, tag: Tag) -> bool:

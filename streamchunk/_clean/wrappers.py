@@ -6,11 +6,12 @@ from typing import Final
 
 from .._text.buffer import NeedMoreText
 from .._text.rewriter import Rewriter
-from .source import MAX_DROPPED, MAX_INLINE, Pair, Source
+from .pairs import Pair
+from .source import MAX_DROPPED, MAX_INLINE, Source
 
 _BLANKS: Final = re.compile(r"\S")
 _THINK: Final = re.compile(r"<think(?:ing)?>")
-_THOUGHT: Final = Pair(r"</think(?:ing)?>")
+_THOUGHT: Final = Pair(r"</think(?:ing)?>", opener="(?!)")
 _WRAPPER: Final = re.compile(r"(```+|~~~+) ?(?i:markdown|md)[ \t]*\n")
 _FENCE: Final = re.compile(r" {0,3}(`{3,}+(?=[^`]*\Z)|~{3,}+)[ \t]*([^\n]*)")
 _FENCE_START: Final = re.compile(r"\n {0,3}(?=```|~~~)")
@@ -20,7 +21,7 @@ _BLANK_OR_END: Final = re.compile(r"[ \t]*(?:\n|\Z)")
 class Wrappers(Rewriter):
     def __init__(self) -> None:
         super().__init__()
-        self._source = Source("", False, _FENCE_START)
+        self._source = Source()
         self._index = self._length = 0
         self._parts: list[str] = []
         self._is_done = self._has_thought = self._in_long_line = False
@@ -46,7 +47,7 @@ class Wrappers(Rewriter):
         first = source.find(_BLANKS, self._index, MAX_INLINE)
         start = first.start() if first and first[0] in "<`~" else None
         if start is not None and not self._has_thought and source.match(_THINK, start):
-            if closer := source.closer(_THOUGHT, start):
+            if closer := _THOUGHT.closer(source, start):
                 self._has_thought = True
                 return self._drop(closer.end())
         elif start is not None and (found := source.match(_WRAPPER, start)):

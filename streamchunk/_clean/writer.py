@@ -28,6 +28,8 @@ class Writer:
         if (position := source.base + start) != self._follows:
             self._map.shift(self.length, position - self.length, source.line_at(start) - self._line)
         self.add(source.text[start:end])
+        if source.notes is not None:
+            source.keep(start, end)
         self._follows = follows = position + end - start
         if follows > source.used_until:
             source.used_until = follows

@@ -39,7 +39,7 @@ class Builder(Stage):
         )
         if pages:
             values += (page if cut.place else pages.at(cut.end - 1),)
-        self._chunks.append(chunk := Chunk(self._origin, values, size))
+        self._chunks.append(chunk := Chunk(self._origin, values, size, cut.prefix_length))
         self._index += 1
         if cut.kind == "parent":
             self._parent_id = chunk.id

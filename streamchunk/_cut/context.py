@@ -26,8 +26,9 @@ class Opener(NamedTuple):
 
 
 NO_OPENER: Final = Opener()
-Context = tuple[str, Opener, str]  # all before the body; what of the opener is in that; the closer
-NO_CONTEXT: Context = ("", NO_OPENER, "")
+# All before the body; what of the opener is in that; the closer; and the length of the prefix.
+Context = tuple[str, Opener, str, int]
+NO_CONTEXT: Context = ("", NO_OPENER, "", 0)
 
 
 class ContextFitter:
@@ -44,20 +45,22 @@ class ContextFitter:
     def fit(self, titles: Titles, opener: Opener = NO_OPENER, closer: str = "") -> Context:
         if opener is NO_OPENER and not closer:
             if titles is not self._titles:
-                self._prefixed, self._titles = (self._fit_prefix(titles), NO_OPENER, ""), titles
+                prefix = self._fit_prefix(titles)
+                self._prefixed, self._titles = (prefix, NO_OPENER, "", len(prefix)), titles
             return self._prefixed
         key = (titles, opener, closer)
         if (context := self._fitted.get(key)) is None:
             if len(self._fitted) >= _MAX_REMEMBERED:
                 self._fitted.clear()
             head, lines, closer = self._fit(titles, opener.lines, closer)
+            prefix = head[: len(head) - len(lines)]
             if lines != opener.lines:
                 opener = NO_OPENER._replace(labels=opener.labels)
             if opener.labels:
-                head = self._with_labels(head[: len(head) - len(lines)], opener, closer)
+                head = self._with_labels(prefix, opener, closer)
             if opener.row:
                 head = self._with_row(head, *opener.row)
-            context = self._fitted[key] = head, opener, closer
+            context = self._fitted[key] = head, opener, closer, len(prefix)
         return context
 
     def _with_labels(self, prefix: str, opener: Opener, closer: str) -> str:

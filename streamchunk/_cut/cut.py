@@ -32,7 +32,7 @@ class Cut:
         self.start = start
         self.end = end
         self.body = body
-        self.head, self.opener, self.tail = context
+        self.head, self.opener, self.tail, self.prefix_length = context
 
 
 class Stage(ABC):

@@ -54,7 +54,7 @@ class Packer(Cutter):
                 head = self._contexts.fit(self._section.titles)[0] + before.lines
                 limit = self._ruler.reach(view, start, self._size, head)
                 if limit == view.end or view.text.find("\n", start, limit + 1) >= 0:
-                    return head, Opener(before.lines), closer
+                    return head, Opener(before.lines), closer, len(head) - len(before.lines)
         return context
 
     def _closer(self, view: View, start: int, end: int, amount: int) -> str:

@@ -20,6 +20,10 @@ class Kind:
     is_verbatim: bool = False  # holds no inline markup
     is_introduced: bool = False  # by the short paragraph above it
 
+    def __reduce__(self) -> str:
+        """Kinds are told apart by identity, so a copy is the same object."""
+        return _NAMES[KINDS.index(self)]
+
 
 PARAGRAPH: Final = Kind(is_prose=True)
 DATA: Final = Kind(r'[{\[] {0,8}[{\["]', is_introduced=True)  # a paragraph of JSON or XML
@@ -32,6 +36,7 @@ MATH: Final = Kind(r"\$\$|\\\[", is_verbatim=True, is_introduced=True)
 RULE: Final = Kind(r"\*\*[* \t]|_[_ \t]", is_prose=True)
 DEFINITION: Final = Kind(r"\[[^\]\n]*(?:\]:|\\)", is_prose=True)  # of a link reference
 KINDS: Final = (PARAGRAPH, DATA, HEADING, FENCE, INDENTED, TABLE, HTML, MATH, RULE, DEFINITION)
+_NAMES: Final = "PARAGRAPH DATA HEADING FENCE INDENTED TABLE HTML MATH RULE DEFINITION".split()
 
 
 class Block:

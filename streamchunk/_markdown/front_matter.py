@@ -45,7 +45,7 @@ class FrontMatter(Rewriter):
         if (found := read_front_matter(text, final, seen)) is None:
             return ""
         (self.metadata, end), self._held = found, None
-        self.map.omit(0, end, text.count("\n", 0, end))
+        self.map.omit(0, end, text.count("\n", 0, end - 1) + 1)
         return text[end:]
 
     @property

@@ -18,7 +18,7 @@ _TO_NEXT_PAGE: Final = (0, 1, 2, 1)  # from the number in each of its groups
 def read_page_marker(pattern: re.Pattern[str], line: str, start: int) -> PageBreak | None:
     if not (found := pattern.fullmatch(line) or pattern.fullmatch(line.strip(" \t"))):
         return None
-    if pattern is USUAL_MARKERS:
+    if pattern == USUAL_MARKERS:
         group = found.lastindex
         page = int(found[group]) + _TO_NEXT_PAGE[group] if group else None
     else:

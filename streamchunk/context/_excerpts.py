@@ -12,12 +12,9 @@ from .._chunk import Chunk
 from .._cut.repeats import closer
 from .._markdown.blocks import NEVER, Outline
 from .._markdown.skipping import SkippingScanner
+from .._parts import parts
 from .._text.buffer import View, trim_end
 
-# Where a repeated label, table header or fence begins, behind a prefix of any form.
-_REPEATED = re.compile(
-    r"^[ >]*(?:\*\*|\||[-+*] |\d+[.)] |```|~~~|\$\$)|^.*\|.*\n[ >]*:?-|```|~~~", re.M
-)
 _ENDS_IN_HEADER = re.compile(r"\|[ :]*-+[ :|]*\n[ >]*(\|.*)?\Z")
 _ITEM = re.compile(r"(?:[-+*]|\d+[.)]) ")
 _UNDER_ITEM = re.compile(rf"^ *{_ITEM.pattern}.*\n\n?( +)\Z", re.M)
@@ -39,14 +36,8 @@ class Excerpt(NamedTuple):
 
 
 def excerpt(chunk: Chunk) -> Excerpt:
-    head, found, tail = chunk.text.rpartition(chunk.body) if chunk.body else ("", "", "")
-    if chunk.kind == "heading" or not found:
-        head = tail = ""
-    elif chunk.headings and head.startswith("# "):
-        head = head.partition("\n\n")[2]
-    repeated = _REPEATED.search(head)
-    opener = head[repeated.start() :] if repeated else ""
-    return Excerpt(chunk, chunk, opener, chunk.body, tail, chunk.end)
+    _, opener, body, closing = parts(chunk)
+    return Excerpt(chunk, chunk, opener, body, closing, chunk.end)
 
 
 def _outline(text: str) -> Outline:
@@ -131,15 +122,20 @@ def _overlap(earlier: Excerpt, later: Excerpt) -> int:
     span, body = earlier.end - later.first.start, later.body
     if span <= 0:
         return 0
-    if earlier.body.endswith(body[:span]) and span <= len(body):
-        return span
-    for length in range(min(len(earlier.body), len(body), 2 * span), 0, -1):
-        if earlier.body.endswith(shared := body[:length]):
-            # Parts of one HTML row share all their source, and perhaps a letter or border.
-            is_in_word = _LATIN_PAIR.match(body, length - 1)
-            if span <= 2 * length or (shared.strip("|- \n") and not is_in_word):
-                return length
-    return 0
+    chunks = earlier.last, later.first
+    if 1 in (widths := [_line_end_width(each) for each in chunks]) or 0 in widths:
+        if span <= len(body) and earlier.body.endswith(body[:span]):
+            return span
+    lengths = [
+        length
+        for length in range(min(len(earlier.body), len(body), 2 * span), 0, -1)
+        if earlier.body.endswith(shared := body[:length])
+        # Parts of one HTML row share all their source, and perhaps a letter or border.
+        if span <= 2 * length or (shared.strip("|- \n") and not _LATIN_PAIR.match(body, length - 1))
+    ]
+    # Text that repeats fits in several ways. Markup is taken to be spread evenly over it.
+    expected = span * sum(len(c.body) / max(1, c.end - c.start) for c in chunks) / 2
+    return min(lengths, key=lambda length: abs(length - expected), default=0)
 
 
 def follows(earlier: Excerpt, later: Excerpt) -> bool:

@@ -3,9 +3,21 @@
 from functools import lru_cache
 
 from ..grammar import Grammar
-from . import admonitions, blocks, elements, headings, hugo, links, math, mdx, spans, tables
+from . import (
+    admonitions,
+    blocks,
+    elements,
+    headings,
+    hugo,
+    links,
+    math,
+    mdx,
+    phrases,
+    spans,
+    tables,
+)
 
-_FILES = mdx, hugo, elements, admonitions, math, blocks, tables, headings, links, spans
+_FILES = mdx, hugo, elements, phrases, admonitions, math, blocks, tables, headings, links, spans
 DIALECTS = [file.RULES for file in _FILES]
 _derive = lru_cache(maxsize=2)(Grammar)
 

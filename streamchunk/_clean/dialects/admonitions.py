@@ -9,12 +9,16 @@ from ..rules import UNSURE, Dialect, Found, Rule
 from ..state import LINE, Container, State
 
 _OPTION: Final = re.compile(
-    r" {4,}(?:(?:open|new|select): (?i:true|false)|type: \w+|attrs: \{.*\}) *\n"
+    r" {4,}(?:(?:open|new|select): (?i:true|false)|(?:type|markdown): \w+|attrs: \{.*\}) *\n"
 )
 _MAX_OPTIONS: Final = 4
-_QUOTED_TITLE: Final = re.compile(r"""[a-z -]*(?:"(.*)"|'(.*)')\s*|(?: inline| end)*\s*""")
+_LETTER: Final = r"A-Za-z\xc0-\u1fff\u3040-\ud7ff"  # in any script, with its combining marks
+_CLASS: Final = rf"inline|end|annotate|highlight|[a-z]+(?:-[a-z]+)+|{'|'.join(sorted(TYPES))}"
+_QUOTED_TITLE: Final = re.compile(rf"""[a-z -]*(?:"(.*)"|'(.*)')\s*|(?: +(?:{_CLASS}))*\s*""")
+_BODY: Final = re.compile(r" {4}|\t")
 _TITLE: Final = re.compile(
-    r"""\s*\[(.*)\](?:\{.*\})?\s*\Z|.*?\b(?:title|label)="([^"]*)"|\s*\{.*|.*\}\Z"""
+    r"""\s*\[(.*)\](?:\{.*\})?\s*\Z|.*?\b(?:title|label)="([^"]*)"|\s*\{.*"""
+    r"|([^{}]*)\{ *(?:open|[.#][^{}]*|[\w-]+=[^{}]*)(?: [^{}]*)?\}\Z|[^{]*\}\Z"
 )
 
 
@@ -26,13 +30,17 @@ def _fenced(state: State, found: Found) -> bool:
         state.close(name)
         state.blanks = 1
     elif "." in kind:  # mkdocstrings names an object, and has no closer
+        state.source.keep(found.start(1), found.end())
         state.write_block(kind + title, found.end() - 1)
     else:
         if name == ":::" and (bracketed := _TITLE.match(title)):
-            title = bracketed[1] or bracketed[2] or ""
+            title = bracketed[1] or bracketed[2] or bracketed[3] or ""
+        elif name == "///" and kind == "html":
+            title = ""  # a selector
         for _ in range(_MAX_OPTIONS if name == "///" else 0):
             end = option.end() if (option := state.source.match(_OPTION, end)) else end
-        state.open(Container(name, "", label(state.inline, kind, title), True), found.end() - 1)
+        text = label(state.inline, kind, title, state.index)
+        state.open(Container(name, "", text, loose=True), found.end() - 1)
         if found[0].rstrip().endswith(" :::"):
             state.close(name)
     return state.go(end, LINE)
@@ -41,15 +49,29 @@ def _fenced(state: State, found: Found) -> bool:
 def _indented(state: State, found: Found) -> bool:
     kind, quoted = found[1], _QUOTED_TITLE.fullmatch(found[2])
     title = (quoted[1] or quoted[2] or "") if quoted else found[2]
-    is_bad_tab = found[0][0] == "=" and (kind or not quoted)
-    if is_bad_tab or not (kind or title) or (not quoted and kind.lower() not in TYPES):
+    if (found[0][0] == "=" and (kind or not quoted)) or not (kind or title):
         return False
-    if found[0][found.start(1) - found.start() - 1] != " " and kind and kind not in TYPES:
-        return False  # `!!!Hurray`
-    container = Container("!!!", "", label(state.inline, kind, title) or kind.capitalize())
+    is_spaced = state.source.before(found.start(1)) == " " or not kind
+    if not ((quoted or kind.lower() in TYPES) and (is_spaced or kind in TYPES)):
+        # As in `!!!Hurray`, unless its body shows what it is.
+        if kind.isascii() or not _has_body(state, found.end()):
+            return False
+    container = Container("!!!", "", _label_or_kind(state, kind, title))
     container.column = state.column + 1
     state.open(container, found.end() - 1)
     return state.go(found.end(), LINE)
+
+
+def _has_body(state: State, index: int) -> bool:
+    index = index + 1 if state.source.line_end(index) == index else index
+    return state.source.match(_BODY, index) is not None
+
+
+def _label_or_kind(state: State, kind: str, title: str) -> str:
+    if text := label(state.inline, kind, title, state.index):
+        return text
+    state.inline.keep(kind, state.index)
+    return kind.capitalize()
 
 
 def _callout(state: State, found: Found) -> bool:
@@ -59,18 +81,20 @@ def _callout(state: State, found: Found) -> bool:
     if not quote.is_quoted or quote.is_written or quote.name:
         return False
     quote.name, quote.marker, quote.margin = "[!", "", ""
-    text = label(state.inline, found[1], found[2]) or found[1].capitalize()
-    state.set_label(quote, text, state.index, found.end() - 1)
+    state.set_label(quote, _label_or_kind(state, found[1], found[2]), state.index, found.end() - 1)
     return state.go(found.end(), LINE)
 
 
-_COLONS: Final = r":{3,}+ *(?:\{?\.?(?:callout-)?([A-Za-z][\w.-]*+)\}?([^\n]*)|\{[^\n]*\} *)?\n"
+_KIND: Final = rf"[{_LETTER}][\w{_LETTER}.-]*+"
+_COLONS: Final = rf":{{3,}}+ *(?:\{{?\.?(?:callout-)?({_KIND})\}}?([^\n]*)|\{{[^\n]*\}} *)?\n"
+_SLASHES: Final = rf"/{{3,}}+ *(?:((?![A-Z])[{_LETTER}][\w{_LETTER}-]*) *(?:\|([^\n]*))?)?\n"
+_MARKS: Final = r"(?:!!!|\?\?\?\+?|===[!+]{0,2})"
+_BLOCK_TAG: Final = r"</?(?:p|li|div|h[1-6]|t[dhr])>"
 RULES: Final[Dialect] = [
-    Rule(":", _COLONS, _fenced, ":::", ends_span=":::"),
-    Rule("/", r"/{3,}+ *(?:([a-z][\w-]*) *(?:\|([^\n]*))?)?\n", _fenced, UNSURE, ends_span="///"),
-    Rule("!?=", r"(?:!!!|\?\?\?\+?|===[!+]{0,2}) *+([A-Za-z-]*)([^\n]*)\n", _indented, UNSURE),
-    Rule("[", r"\[!([A-Za-z-]+)\][+-]?([^\n]*)\n", _callout, UNSURE),
-    # Not `100%%`, and a notebook's `%%time` closes no later paragraph.
-    *hidden("%", r"(?<!\S)%%(?=\s)", r"%%(?!\w)"),
-    *hidden("%", r"(?<!\S)%%(?=\S)", r"%%(?!\w)", is_short=True),
+    Rule(":", _COLONS, _fenced, ":::"),
+    Rule("/", _SLASHES, _fenced, "///"),
+    Rule("!?=", rf"{_MARKS} *+([{_LETTER}-]*)([^\n]*)\n", _indented, rf"{_MARKS} *[\w\"']"),
+    Rule("[", rf"\[!([{_LETTER}-]+)(?:\|[^\]\n]*)?\][+-]?([^\n]*)\n", _callout, UNSURE),
+    # Not `100%%`. Neither a notebook's `%%time` nor R's `8 %% 2` pairs with another paragraph's.
+    *hidden("%", r"(?<!\S)%%", r"%%(?!\w)", r"\s", r"(?<=\n)|%%[ \t]*\n", stop=_BLOCK_TAG),
 ]

@@ -6,7 +6,7 @@ from typing import Final
 from ..._markdown import syntax
 from ..._markdown.containers import MAX_NESTING
 from ..._text.breaks import MAX_BLANKS
-from ..rules import INDENTED, UNSURE, Dialect, Found, Rule
+from ..rules import INDENTED, Dialect, Found, Rule
 from ..source import skip_indent
 from ..state import BLOCK, CODE, LINE, TAG, Container, Leaf, State
 
@@ -53,6 +53,7 @@ def _item(state: State, found: Found) -> bool:
             return False
     container = Container("", found[0] + " ")
     container.starts_empty = is_empty
+    source.keep(*found.span())
     is_far = is_empty or column - marker_end > 4
     container.column = container.content = marker_end + 1 if is_far else column
     state.open(container)
@@ -120,8 +121,8 @@ class Fence(Leaf):
 
     def close(self, state: State) -> None:
         """It was left open."""
-        end = min(state.index, len(state.source.text) - 1)
-        state.write_line(self._marks, state.source.place(end, end))
+        end = min(state.index, len(state.source.text) - state.source.padding)
+        state.write_line(self._marks, state.source.place(end - 1, end))
 
 
 def _fence(state: State, found: Found) -> bool:
@@ -132,6 +133,8 @@ def _fence(state: State, found: Found) -> bool:
     state.leaf = Fence(found[1], state.column, is_plain)
     if language := _FENCE_CLASS.fullmatch(found[2]):
         state.writer.put(found[1] + language[1], source.place(index, found.end()))
+        source.keep(*found.span(1))
+        state.inline.keep(language[1], found.start(2))
         index = found.end()
     return state.go(index, CODE)
 
@@ -176,6 +179,9 @@ def write_code(state: State, language: str, code: str, content: int, closer: Fou
     state.start_block(apart=True)
     if code.strip():
         marks = "`" * max(3, *(len(run) + 1 for run in ["", *re.findall("`+", code)]))
+        state.inline.keep(language, state.index)
+        if source.text.startswith(code, content):
+            source.keep(content, content + len(code))
         state.write_line(marks + language, source.place(state.index, content))
         first, *lines = code.rstrip().split("\n")
         if first.strip():
@@ -192,16 +198,20 @@ def write_code(state: State, language: str, code: str, content: int, closer: Fou
 _USUAL_FENCE: Final = r"{start}```[\w, -]{0,64}\n(?>(?:(?![ \t]*```)[^\n]*+\n)*)```\n"
 _USUAL_LIST: Final = r"(?>(?:{start}[-*] {line}(?>(?:  {line})*))+)(?=\n[#A-Za-z])"
 _ITEM: Final = r"[-+*](?=[ \t\n])|([0-9]{1,9})[.)](?=[ \t]+(?a:\S))"
-_SURE_ITEM: Final = r"(?:[*+]|1[.)]) +\S"
+_SURE_ITEM: Final = r"(?:[-*+]|1[.)])[ \t]+\S"
 _UNDERLINE: Final = r"(?:=+|-+)[ \t]*\n"
 RULES: Final[Dialect] = [
-    Rule("`", r"(`{3,}+)(?![^`\n]*`)([^\n]*)", _fence, True, True, _USUAL_FENCE, "```"),
-    Rule("~", r"(~{3,}+)([^\n]*)", _fence, ends_span="~~~"),
+    Rule("`", r"(`{3,}+)(?![^`\n]*`)([^\n]*)", _fence, r"```+[^`\n]{0,900}\n", True, _USUAL_FENCE),
+    Rule("~", r"(~{3,}+)([^\n]*)", _fence, "~~~"),
     Rule(">", ">", _quote),
-    Rule("-*_", _RULE, _rule, r"(?:[*_] *){3,}\n"),
-    Rule("-=", _UNDERLINE, _underline, UNSURE, ends_span=_UNDERLINE),
-    Rule("-+*0123456789", _ITEM, _item, _SURE_ITEM, usual=_USUAL_LIST, ends_span="[-*+] |1[.)] "),
-    Rule(":", r": {2,3}(?=\S)", _description, UNSURE),
+    Rule("-*_", _RULE, _rule, r"(?:[*_] *+){3,}+\n"),
+    Rule(
+        "-=",
+        _UNDERLINE,
+        _underline,
+    ),
+    Rule("-+*0123456789", _ITEM, _item, _SURE_ITEM, usual=_USUAL_LIST),
+    Rule(":", r": {2,3}(?=\S)", _description),
     Rule("[", r"\[(?!\^)[^\[\]\n]+\]:", _definition, interrupts=False),
     Rule(INDENTED, "", _indented_code, interrupts=False),
 ]

@@ -1,27 +1,27 @@
-"""HTML and JSX: containers, lists, headings, code, tables, and tags within text."""
+"""HTML and JSX: containers, lists, headings, code and tables, and what is hidden."""
 
 import re
 from typing import Final
 
-from ..._markdown.inline import ENTITY, decode_entity
+from ..._markdown.inline import ENTITY
 from ..hidden import ALONE, hidden
-from ..inline import Inline
 from ..labels import TYPES, label_of, shown_attributes
-from ..rules import UNSURE, Dialect, Edge, Found, Reading, Rule, Span
-from ..source import MAX_INLINE, Pair
+from ..pairs import Pair
+from ..rules import UNSURE, Dialect, Found, Rule
+from ..source import MAX_INLINE
 from ..state import TAG, Container, State
 from ..tags import BLOCKS, Tag, is_closed_in_section, is_surely_markup, read_tag
 from .blocks import write_code
 from .headings import html_heading
 from .html_tables import PARTS, table_part
+from .spans import decoded_entity
 
 _SENTENCE_GOES_ON: Final = re.compile(r" [a-z(]|[:,.] ")
-_PRE: Final = Pair("(?i)</pre>")
-_SUMMARY: Final = Pair("(?i)</summary>", reach=MAX_INLINE)
+_PRE: Final = Pair("(?i:</pre>)")
+_SUMMARY: Final = Pair("(?i:</summary>)", reach=MAX_INLINE)
 _IN_PRE: Final = re.compile(
     r"</?(?:code|span|b|i|u|em|strong|a|font|samp|kbd|var|mark)(?:\s[^<>]*)?>"
 )
-_AUTOLINK: Final = r"<([A-Za-z][\w+.-]{1,31}://[^\s<>]*|(?:mailto:)?[\w.+-]+@[\w.-]+\.\w+)>"
 _LANGUAGE: Final = re.compile(r"""lang(?:uage)?(?:-|=["'])([\w+#-]+)""")
 _SELF_ENDING: Final = frozenset({"p", "li", "dt", "dd", "td", "th", "tr"})  # the next one ends it
 
@@ -30,6 +30,8 @@ def _element(state: State, found: Found) -> bool:
     tag = read_tag(state.source, state.index)
     if not tag or not _is_block(state, tag):
         return False
+    if not tag.is_component and not tag.is_closer:
+        state.inline.is_raw = "markdown" not in tag.attributes
     if tag.name in PARTS and table_part(state, tag):
         return True
     if tag.is_closer:
@@ -40,7 +42,8 @@ def _element(state: State, found: Found) -> bool:
         return True
     elif tag.is_empty:
         is_named = tag.is_component and "Icon" not in tag.name and tag.name.lower() not in TYPES
-        shown, named = shown_attributes(state.inline, tag), label_of(state.inline, tag) * is_named
+        shown = shown_attributes(state.inline, tag)
+        named = label_of(state.inline, tag) if is_named else ""
         state.write_block(named if named.startswith(f"{shown} (") else shown or named, tag.end)
     else:
         _open(state, tag)
@@ -102,20 +105,24 @@ def _open(state: State, tag: Tag) -> None:
 
 def _pre(state: State, tag: Tag) -> bool:
     text = state.source.text
-    if not (closer := state.source.closer(_PRE, tag.end)):
+    if not (closer := _PRE.closer(state.source, tag.end)):
         return False
     language = _LANGUAGE.search(text[state.index : closer.start()].partition("\n")[0][:256])
     code = re.sub(r"<br ?/?>", "\n", _IN_PRE.sub("", text[tag.end : closer.start()]))
-    code = ENTITY.sub(lambda entity: decode_entity(entity) or entity[0], code)
+    code = ENTITY.sub(lambda entity: decoded_entity(entity) or entity[0], code)
+    edges = [n for found in _IN_PRE.finditer(text, tag.end, closer.start()) for n in found.span()]
+    for start, end in zip([tag.end, *edges[1::2]], [*edges[::2], closer.start()], strict=True):
+        state.source.keep(start, end)
     return write_code(state, language[1] if language else "", code, tag.end, closer)
 
 
 def _summary(state: State, tag: Tag) -> bool:
     source, containers = state.source, state.containers
-    closer = source.closer(_SUMMARY, tag.end)
+    closer = _SUMMARY.closer(source, tag.end)
     if not closer or not containers or containers[-1].name != "details" or containers[-1].has_label:
         return False
-    label = " ".join(state.inline.clean(source.text[tag.end : closer.start()]).split())
+    written = source.text[tag.end : closer.start()]
+    label = " ".join(state.inline.clean(written, tag.end, is_raw=state.inline.is_raw).split())
     state.start_block(apart=True)
     if not containers or containers[-1].label:
         return False
@@ -123,39 +130,26 @@ def _summary(state: State, tag: Tag) -> bool:
     return state.go(closer.end(), TAG)
 
 
-def _tag(inline: Inline, found: Found) -> Reading | Edge:
-    source, index = inline.source, found.start()
-    tag = read_tag(source, index)
-    if not tag or not is_surely_markup(source, tag):
-        return index + 1, "\\<" if inline.for_title else None
-    if tag.name in BLOCKS or (tag.is_closer and tag.is_component):
-        return Edge(tag.name, tag.end, tag.name in BLOCKS)
-    if tag.name == "br":
-        return tag.end, " "
-    if tag.name == "sup" and source.before(index).isalnum() and not inline.for_title:
-        following = source.text[tag.end : source.line_end(tag.end, 1)]
-        if tag.is_closer and following.isalpha() and source.before(index).isdigit():
-            return tag.end, " "
-        if not tag.is_closer and following and following in "-−0123456789":
-            return tag.end, "^"  # or ten squared would read as 102
-    return tag.end, "" if inline.for_title else shown_attributes(inline, tag)
-
-
 _READ_WHOLE: Final = {f"h{n}": html_heading for n in range(1, 7)} | {
     "pre": _pre,
     "summary": _summary,
 }
-_BLOCK_TAG: Final = rf"<[!?]|</?(?:[A-Z]\w+|{'|'.join(sorted(BLOCKS - {'hgroup'}))}|script|style)\b"
+_BLOCK_TAG: Final = (
+    rf"<!|</?(?:{'|'.join(sorted(BLOCKS))}|(?=[A-Z])(?i:{'|'.join(sorted(TYPES))}))(?=[\s/>])"
+    r"|</?[A-Z]\w+(?:[^\n]{0,900}>[ \t]*|[^>\n]{0,900})\n"
+)
+_NO_PROSE: Final = r"(?!>(?: [a-z]+){3}|>[,.:] )"
 RULES: Final[Dialect] = [
     *hidden("<", "<!(?=--)", "-->"),  # `<!-->` is a comment too
-    *hidden("<", r"<\?", r"\?>", is_short=True),
-    *hidden("<", "<!(?i:doctype)", ">"),
-    *hidden("<", r"<svg\s[^<>]*(?=/>)", "/>"),
-    *hidden("<", r"<(?i:svg)(?!(?<=<svg)\s[^<>]*/>)(?=[\s>])", "(?i:</svg>)"),
-    *hidden("<", r"<(?i:script)(?=[\s>])", "(?i:</script>)"),
-    *hidden("<", r"<(?i:style)(?=[\s>])", "(?i:</style>)"),
-    Rule("<", r"</?>(?=[ \t]*\n)", lambda state, found: state.go(found.end(), TAG), UNSURE, True),
+    *hidden("<", r"<\?", r"\?>", far_stop=r"\n[ \t]*(?:\n|#{1,6} )"),
+    *hidden("<", "<!(?i:doctype)", ">", far_stop=r"\n[ \t]*(?:\n|#{1,6} )"),
+    *hidden("<", r"<svg\s[^<>]*(?=/>)", "/>", interrupts=UNSURE),
+    *hidden(
+        "<", r"<(?i:svg)(?=[\s>])(?![^<>\n]{0,900}/>)", "(?i:</svg>)", r"(?![^<>]*>[ \t]*[^\s<{])",
+        nests=True, own="</?(?:title|style|script|div|p)|<!--", interrupts=UNSURE,
+    ),
+    *hidden("<", r"<(?i:script)(?=[\s>])", "(?i:</script>)", _NO_PROSE),
+    *hidden("<", r"<(?i:style)(?=[\s>])", "(?i:</style>)", _NO_PROSE),
+    Rule("<", r"</?>(?=[ \t]*\n)", lambda state, found: state.go(found.end(), TAG), True, True),
     Rule("<", "<", _element, _BLOCK_TAG, follows_tag=True),
-    Span("<", _AUTOLINK, lambda at, found: (found.end(), None if at.for_title else found[1])),
-    Span("<", "<", _tag),
-]
+]  # fmt: skip

@@ -7,10 +7,12 @@ from ..._markdown import syntax
 from ..._markdown.headings import plain_title
 from ..._markdown.scanner import MAX_UNDERLINED
 from ..._text.breaks import Heading
-from ..rules import ANY, Dialect, Found, Rule
-from ..source import MAX_INLINE, Pair
+from ..pairs import Pair
+from ..rules import ANY, UNSURE, Dialect, Found, Rule
+from ..source import MAX_INLINE
 from ..state import LINE, TAG, State
 from ..tags import Tag
+from .math import is_in_formula
 from .spans import ATTRIBUTE_LIST
 from .tables import PipeTable
 
@@ -27,16 +29,17 @@ _PERMALINK: Final = re.compile(
     r"\[(?:[\s\u200b¶#§🔗]|&(?:para|#8203|ZeroWidthSpace);)*\]\([^()\s#]*#([^()\s]+)[^()]*\)"
     r"""|<a [^<>]*href=["']#([^"']+)["'][^<>]*>(?:[\s\u200b¶#§🔗]|&para;)*</a>|[¶\u200b]\Z"""
 )
-_ID: Final = re.compile(r"""(?:[{ ]#|\bid=["']?|/\* *#?)([^\s"'{}*]+)""")
+_ID: Final = re.compile(r"""(?:[{ ]#|\bid=["']?|/\* *#?|<!--#)((?:(?!-->)[^\s"'{}*])+)""")
 _ID_LIST: Final = re.compile(
-    rf"\\?(?:{ATTRIBUTE_LIST}|\{{:? *#[^{{}}]+\}}|\{{/\* *[#\w-]+ *\*/\}})"
+    rf"\\?(?:{ATTRIBUTE_LIST}|\{{:? *#[^{{}}]+\}}|\{{/\* *[#\w-]+ *\*/\}}|<!-- *#[^\s>]+ *-->)"
 )
 
 
 def _atx(state: State, found: Found) -> bool:
     if found[2][:1].isalnum() and not (state.levels.infers and state.is_top_level):
         return False
-    _write(state, len(found[1]), syntax.atx_title(found[2].expandtabs(1)), found.end() - 1)
+    state.source.keep(*found.span(1))
+    _write(state, len(found[1]), syntax.atx_title(found[2].expandtabs(1)), found.span(2))
     return state.go(found.end(), LINE)
 
 
@@ -53,13 +56,18 @@ def _underlined(state: State, _: Found) -> bool:
         return False
     if state.inline.grammar.interruption.search(title + "\n"):
         return False
+    indent = len(underline[1].expandtabs(4))
+    if any(each.is_quoted or indent < each.column for each in state.containers[: state.matched]):
+        return False  # the container ends above the line
+    if is_in_formula(source, start, found.start()):
+        return False
     if state.is_loose and _INDENTED_ATX.search(title):
         return False
     if _ONE_COLUMN.search(title) and not underline[2] and underline[0].count("-") > 1:
         return False
-    if len(underline[1].expandtabs(4)) >= 4 + state.column - state.indent * (not state.is_loose):
+    if indent >= 4 + state.column - state.indent * (not state.is_loose):
         return False
-    _write(state, 1 if underline[2] else 2, title, underline.end() - 1)
+    _write(state, 1 if underline[2] else 2, title, (start, underline.end() - 1))
     return state.go(underline.end(), LINE)
 
 
@@ -70,26 +78,37 @@ def _bold(state: State, found: Found) -> bool:
     is_title = len(title) <= _MAX_GUESSED and not _SENTENCE.search(title)
     if not is_title or state.source.match(_UNDERLINE, found.end()):
         return False
-    _write(state, None, title.removesuffix(":"), found.end() - 1)
+    _write(state, None, title.removesuffix(":"), (found.start(2), found.end() - 1))
     return state.go(found.end(), LINE)
 
 
 def html_heading(state: State, tag: Tag) -> bool:
-    source, closer = state.source, state.source.closer(_HTML, tag.end)
+    source, closer = state.source, _HTML.closer(state.source, tag.end)
     if not closer or not source.starts_line(state.index) or source.match(_TEXT, closer.end()):
         return False
     title = source.text[tag.end : closer.start()]
     if len(state.inline.clean(title)) > MAX_UNDERLINED:
         return False
-    _write(state, int(tag.name[1]), title, closer.end(), tag.attributes.get("id", "").strip())
+    anchor = tag.attributes.get("id", "").strip()
+    _write(state, int(tag.name[1]), title, (tag.end, closer.end()), anchor, is_raw=True)
     return state.go(closer.end(), TAG)
 
 
-def _write(state: State, hashes: int | None, source: str, end: int, anchor: str = "") -> None:
-    place = state.source.place(state.index, end)
-    source, anchor = _without_anchor(source.strip(), anchor)
-    title = state.inline.clean(source)
-    written = source if source == title else state.inline.clean(source, for_title=True)
+def _write(
+    state: State, hashes: int | None, source: str, span: tuple[int, int], anchor: str = "",
+    is_raw: bool = False,
+) -> None:  # fmt: skip
+    """`span` is from where the title may start to the heading's end."""
+    inline, place = state.inline, state.source.place(state.index, span[1])
+    parts, anchor = _without_anchor(source.strip(), anchor)
+    source = "".join(parts).strip()
+    for part in parts:
+        is_whole = state.source.text.find(part, *span) >= 0
+        for kept in [part] if is_whole else part.split():
+            inline.keep(kept.strip(), span[0])
+    title = inline.clean(source, is_raw=is_raw)
+    is_plain = source == title and not (is_raw and "\\" in source)
+    written = source if is_plain else inline.clean(source, for_title=True, is_raw=is_raw)
     title = title or plain_title(written)  # such as a lone backslash
     state.start_block(apart=True)
     if hashes is not None:
@@ -102,24 +121,26 @@ def _write(state: State, hashes: int | None, source: str, end: int, anchor: str 
     start = stop = state.writer.length
     if title:
         # Labels wait for the text, so that they are in the section that the heading starts.
-        start = state.write_line(f"{'#' * hashes} {title}", place, with_labels=False)
+        start = state.write_line(f"{'#' * hashes} {title}", state.from_first_label(place), False)
         stop = state.writer.length - 1
     written += f" {{#{anchor}}}" if anchor else ""
     state.marks.append(Heading(start, stop, state.levels.level_of_break(level, hashes), written))
     state.blanks = 1
 
 
-def _without_anchor(source: str, anchor: str) -> tuple[str, str]:
-    if source.endswith("}"):
-        start = source.rfind("{")
+def _without_anchor(source: str, anchor: str) -> tuple[list[str], str]:
+    """The parts of a title around its permalink, and its anchor."""
+    if source.endswith(("}", "-->")):
+        start = source.rfind("{" if source[-1] == "}" else "<!--")
         start -= source.endswith("\\", 0, start)
         if _ID_LIST.fullmatch(source, start):
             found = _ID.search(source, start)
             source, anchor = source[:start].rstrip(), found[1].rstrip("\\") if found else anchor
     if found := _PERMALINK.search(source):
-        anchor = anchor or found[1] or found[2] or ""
-        source = (source[: found.start()] + source[found.end() :]).strip()
-    return source, anchor
+        return [source[: found.start()], source[found.end() :]], anchor or found[1] or found[
+            2
+        ] or ""
+    return [source], anchor
 
 
 def _end_containers(state: State, level: int) -> None:
@@ -141,8 +162,8 @@ def _end_containers(state: State, level: int) -> None:
 _UNSPACED: Final = r"(#{2,6}|#(?=[A-Z]\w* \w))([^\W_](?:[^\n#]|\b#){0,80})\n"  # no hashtag
 _BOLD: Final = r"(\*\*\*?|__)((?:[^*_\n]|(?<=\w)_(?=[^\W_])|\*\* \*\*)+)\1[ \t]*\n"
 RULES: Final[Dialect] = [
-    Rule("#", r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n", _atx, "#{1,6} ", ends_span="#{1,6}[ \n]"),
-    Rule("#", _UNSPACED, _atx, "#{1,6} "),
+    Rule("#", r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n", _atx, r"#{1,6}[ \t\xa0\u3000\n]"),
+    Rule("#", _UNSPACED, _atx, UNSURE),
     Rule("*_", _BOLD, _bold, interrupts=False),
     Rule(ANY, "", _underlined, interrupts=False),
 ]

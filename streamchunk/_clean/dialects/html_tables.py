@@ -1,11 +1,13 @@
 """HTML tables to pipe tables, one row at a time, with or without their optional end tags."""
 
 import re
-from typing import Final
+from typing import Final, NamedTuple
 
 from ..._markdown.document import MAX_ROW
+from ..._text.rewriter import Place
 from ..inline import Inline
-from ..source import MAX_INLINE, Pair
+from ..pairs import Pair
+from ..source import MAX_INLINE
 from ..state import TAG, State, bold
 from ..tags import Tag
 from .tables import Table, clean_cell
@@ -23,9 +25,15 @@ _ROW_END: Final = re.compile(
 _CELL_TAG: Final = re.compile(
     r"""<!--.{0,999}?-->|<(/?)(t[dh]|table)(\s(?:[^<>"]|"[^"]{0,999}")*)?>""", re.I | re.S
 )
-_SPAN: Final = re.compile(r"""(col|row)span\s*=\s*["'{]*(\d{1,9})""", re.I)
+_ATTRIBUTE: Final = re.compile(r"""([\w:.-]++)\s*=\s*(?:["'{]*\s*(\d{1,9})|"[^"]*"|'[^']*')""")
 _BLANK_LINE: Final = re.compile(r"\n[ \t]*\n(?![ \t\n]*<)")
-_CAPTION: Final = Pair("(?i)</caption>|<t[rhb]", reach=MAX_INLINE)
+_CAPTION: Final = Pair("(?i:</caption>|<t[rhb])", reach=MAX_INLINE)
+
+
+class _Span(NamedTuple):
+    text: str
+    rows: int  # that it still covers
+    copies: int  # of its text that are left
 
 
 class HtmlTable(Table):
@@ -34,36 +42,63 @@ class HtmlTable(Table):
         self.in_head = False
         self._is_first = True
         self._has_groups = False  # the first row groups columns, which the second then names
-        # For each column that a cell above still covers: its text, and for how many more rows.
-        self._spans: dict[int, tuple[str, int]] = {}
+        self._spans: dict[int, _Span] = {}  # for each column that a cell above still covers
 
-    def add_row(self, state: State, source: str, end: int) -> None:
-        found = _split_cells(state.inline, source)
+    def start_group(self, is_head: bool) -> None:
+        self.in_head, self._spans = is_head, {}
+
+    def add_row(self, state: State, start: int, end: int) -> None:
+        found = _split_cells(state.inline, start, end)
         covered = self._spans
-        cells = {column: text for column, (text, _) in covered.items()}
-        self._spans = {c: (text, left - 1) for c, (text, left) in covered.items() if left > 1}
+        cells = {column: span.text * (span.copies > 0) for column, span in covered.items()}
+        self._spans = {
+            column: _Span(text, rows - 1, copies - 1)
+            for column, (text, rows, copies) in covered.items()
+            if rows > 1
+        }
         column = groups = 0
         for _, attributes, text in found:
             while column in cells:
                 column += 1
-            spans = {kind.lower(): int(count) for kind, count in _SPAN.findall(attributes)}
-            may_span = column < _MAX_SPANNED_COLUMNS
-            width = min(max(1, spans.get("col", 1)), _MAX_COLUMN_SPAN) if may_span else 1
-            height = min(spans.get("row", 1), _MAX_ROW_SPAN) if may_span else 1
-            groups += width > 1 and height <= 1
-            copy = text if len(text) * width * height <= _MAX_REPEATED else ""
+            spans = {key.lower(): int(n) for key, n in _ATTRIBUTE.findall(attributes) if n}
+            if column >= _MAX_SPANNED_COLUMNS:
+                spans = {}
+            width = min(max(1, spans.get("colspan", 1)), _MAX_COLUMN_SPAN)
+            rows = min(spans.get("rowspan", 1), _MAX_ROW_SPAN)  # 0: to the end of its group
+            groups += width > 1 and rows == 1
+            copies = _MAX_REPEATED // max(1, len(text) * width)
+            copy = text if rows <= copies > 0 else ""
             for covers in range(column, column + width):
                 is_beyond = self.has_body and covers >= self.columns
                 cells[covers] = text if covers == column else "" if is_beyond else copy
-                if height > 1:
-                    self._spans[covers] = copy, height - 1
-        if found:
-            is_header = self.in_head or all(name == "th" or not text for name, _, text in found)
-            is_header = is_header or (self._has_groups and bool(covered))
-            is_first, self._is_first = self._is_first, False
-            self._has_groups = is_first and groups > 0 and len(self._spans) > 0
-            row = [cells.get(column, "") for column in range(max(cells) + 1)]
-            self.add(state, row, state.source.place(state.index, end), is_header)
+                if rows != 1:
+                    self._spans[covers] = _Span(copy, (rows or _MAX_ROW_SPAN) - 1, copies - 1)
+        if not found:
+            return
+        row = [cells.get(column, "") for column in range(max(cells) + 1)]
+        place = state.source.place(state.index, end)
+        is_header = self.in_head or all(name == "th" or not text for name, _, text in found)
+        is_band = (
+            groups == 1 and not (covered or self._spans) and len(row) > 1 and row[1] in (row[0], "")
+        )
+        if is_band and row[0] and not any(text for _, _, text in found[1:]):
+            if not (self.in_head and self.header):
+                self._add_band(state, [row[0]] + [""] * (len(row) - 1), place)
+                return
+        is_header = is_header or (self._has_groups and bool(covered))
+        is_first, self._is_first = self._is_first, False
+        self._has_groups = is_first and groups > 0 and len(self._spans) > 0
+        self.add(state, row, place, is_header)
+
+    def _add_band(self, state: State, row: list[str], place: Place) -> None:
+        """One cell across the table: its title if it is above the header, or else a row's worth."""
+        if not (self.header or self.has_body):
+            self.resume(state, row)
+        if self.header or self.has_body:
+            self.add(state, row, place)
+        else:
+            state.blanks = 1
+            state.write_line(bold(row[0]), place)
 
 
 def table_part(state: State, tag: Tag) -> bool:
@@ -82,14 +117,15 @@ def table_part(state: State, tag: Tag) -> bool:
     if tag.name in ("tr", "td", "th") and not tag.is_closer:
         return _row(state, table, tag.end if tag.name == "tr" else state.index)
     if tag.name == "caption" and not tag.is_closer:
-        if not (closer := state.source.closer(_CAPTION, tag.end)):
+        if not (closer := _CAPTION.closer(state.source, tag.end)):
             return False
-        if caption := state.inline.clean(state.source.text[tag.end : closer.start()]):
+        written = state.source.text[tag.end : closer.start()]
+        if caption := state.inline.clean(written, tag.end, is_raw=True):
             state.blanks = 1
             state.write_line(bold(caption), state.source.place(tag.end, closer.start()))
         return state.go(closer.start(), TAG)
     if tag.name in ("thead", "tbody", "tfoot"):
-        table.in_head = tag.name == "thead" and not tag.is_closer
+        table.start_group(tag.name == "thead" and not tag.is_closer)
     return state.go(tag.end, TAG)
 
 
@@ -115,19 +151,20 @@ def _row(state: State, table: HtmlTable, start: int) -> bool:
     if table is not state.leaf:
         state.start_block(apart=True)
         state.leaf = table
-    table.add_row(state, source.text[start:end], end)
+    table.add_row(state, start, end)
     return state.go(max(end, state.index + 1), TAG)
 
 
-def _split_cells(inline: Inline, row: str) -> list[tuple[str, str, str]]:
+def _split_cells(inline: Inline, start: int, end: int) -> list[tuple[str, str, str]]:
     """The name, attributes and text of each. A table within a cell is only its words."""
-    cells, depth, position = [], 0, 0
+    row, cells, depth, position = inline.source.text[start:end], [], 0, 0
     name = attributes = ""
     for tag in [*_CELL_TAG.finditer(row), None]:
         if tag and tag[2] and tag[2].lower() == "table":
             depth += -1 if tag[1] else 1
         elif not tag or (tag[2] and not depth):
-            text = clean_cell(inline, row[position : tag.start() if tag else None])
+            cell = row[position : tag.start() if tag else None]
+            text = clean_cell(inline, cell, start + position, is_raw="\n\n" not in cell)
             if name or text:
                 cells.append((name, attributes, text))
             if tag:

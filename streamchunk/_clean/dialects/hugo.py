@@ -5,8 +5,9 @@ from typing import Final
 
 from ..inline import Inline
 from ..labels import open_labelled, shown_attributes
-from ..rules import UNSURE, Dialect, Edge, Found, Reading, Rule, Span
-from ..source import MAX_DROPPED, Pair, Source
+from ..pairs import Pair
+from ..rules import Dialect, Edge, Found, Reading, Rule, Span
+from ..source import MAX_DROPPED, Source
 from ..state import TAG, State
 from ..tags import Tag
 from .blocks import write_code
@@ -24,7 +25,7 @@ def _read(source: Source, index: int) -> Tag | None:
     if not (found := source.match_paragraph(_SHORTCODE, index)):
         return None
     attributes = {key: "".join(value) for key, *value in reversed(_ARGUMENT.findall(found[3]))}
-    return Tag("{{" + found[2], bool(found[1]), bool(found[4]), attributes, found.end())
+    return Tag("{{" + found[2], bool(found[1]), bool(found[4]), attributes, index, found.end())
 
 
 def _block(state: State, found: Found) -> bool:
@@ -36,7 +37,7 @@ def _block(state: State, found: Found) -> bool:
         state.blanks = 1
     elif tag.name == "{{tab" and found[0] == "{{<" and _code_tab(state, tag):
         return True
-    elif tag.name == "{{highlight" and (closer := source.closer(_CODE, tag.end)):
+    elif tag.name == "{{highlight" and (closer := _CODE.closer(source, tag.end)):
         language = "".join(tag.attributes.get("", "").replace("`", "").split()[:1])
         return write_code(state, language, source.text[tag.end : closer.start()], tag.end, closer)
     elif not tag.is_empty and _is_paired(state, tag):
@@ -61,7 +62,7 @@ def _code_tab(state: State, tag: Tag) -> bool:
     language = "".join(tag.attributes.get("codelang", tag.attributes.get("lang", "")).split()[:1])
     if not language.isalnum() or tag.is_empty or tag.attributes.get("text") == "true":
         return False
-    if not (closer := state.source.closer(_TAB, tag.end)):
+    if not (closer := _TAB.closer(state.source, tag.end)):
         return False
     open_labelled(state, tag)
     write_code(state, language, state.source.text[tag.end : closer.start()], tag.end, closer)
@@ -85,6 +86,6 @@ def _is_paired(state: State, tag: Tag) -> bool:
 
 
 RULES: Final[Dialect] = [
-    Rule("{", r"\{\{[<%]", _block, UNSURE, True),
+    Rule("{", r"\{\{[<%]", _block, r"\{\{[<%][^\n]{0,900}\}\}[ \t]*\n", True),
     Span("{", r"\{\{[<%]", _span),
 ]

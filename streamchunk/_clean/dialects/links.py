@@ -21,26 +21,39 @@ _LABEL: Final = re.compile(r"\[(?!\^)([^\[\]]{0,200})\](?![(\[])")
 _INDEX: Final = re.compile(r"""[\d\s,–-]*|.|["'].*""")  # as in `[1][2]` or `[i][j]`
 _WORDS: Final = re.compile(r"[^\W\d]{2}`?\s`?[^\W\d]{2}")
 _WIKI: Final = re.compile(r"\[\[((?:[^\W\d]|#|\d+[ -]\w)[^\[\]|\n]*)(?:\|([^\[\]\n]*))?\]\](?!\()")
-_MEDIA: Final = re.compile(r"(?i)\.(?:png|jpe?g|gif|svg|webp|mp[34])\\?\Z")
+_MEDIA: Final = re.compile(
+    r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|bmp|mp[34]|m4a|wav|flac|og[gv]|mov|mkv|webm|3gp)\\?\Z"
+)
+_WIDTH: Final = re.compile(r"\|\d{1,4}(?:x\d{1,4})?\Z")
 
 
 def _link(inline: Inline, found: Found) -> Reading:
-    source, bracket = inline.source, found.end() - 1
+    source, bracket, is_image = inline.source, found.end() - 1, found[0] == "!["
     if source.text.startswith("[[", bracket, source.line_end(bracket)):
         if not _is_subscript(source, bracket) and (wiki := source.match(_WIKI, bracket)):
-            is_media = source.before(bracket) == "!" and _MEDIA.search(wiki[1])
-            return wiki.end(), "" if is_media else wiki[2] or wiki[1]
+            if is_image and _MEDIA.search(wiki[1]):
+                return wiki.end(), ""
+            shown = 2 if wiki[2] and not (is_image and _WIDTH.fullmatch("|" + wiki[2])) else 1
+            source.keep(*wiki.span(shown))
+            return wiki.end(), wiki[shown]
     if not (tail := _find_tail(source, bracket)):
         return bracket + 1, None
-    if found[0] == "![" and inline.for_title and source.text[tail[0] + 1] == "(":
-        return tail[1], None
-    inline.tails[source.base + tail[0]] = source.base + tail[1]
-    return bracket + 1, ""
-
-
-def _tail(inline: Inline, found: Found) -> Reading | None:
-    end = inline.tails.pop(inline.source.base + found.start(), None)
-    return None if end is None else (end - inline.source.base, "")
+    start, end = tail
+    has_text = start > bracket + 1
+    # A converter may cut one link in two, but those with two targets are two words.
+    is_next = inline.last_tail[0] == source.base + found.start()
+    is_apart = has_text and (
+        is_image or (is_next and inline.last_tail[1] != source.text[start:end])
+    )
+    if is_image and inline.for_title and source.text[start + 1] == "(":
+        is_apart = has_text and inline.last != " "
+        return end, "\xa0" + source.text[found.start() : end] if is_apart else None
+    if is_image and (width := _WIDTH.search(source.text, bracket, start)):
+        text = inline.clean(source.text[bracket + 1 : width.start()], bracket + 1)
+        return end, inline.space(inline.last) + text
+    following = source.text[end : source.line_end(end, 1)] if is_image and has_text else ""
+    inline.close_with(start, end, inline.space(following))
+    return bracket + 1, inline.space(inline.last) if is_apart else ""
 
 
 def _find_tail(source: Source, index: int) -> tuple[int, int] | None:
@@ -83,8 +96,9 @@ def _long_target_end(source: Source, index: int) -> int | None:
             break
         depth, index = depth + (1 if mark[0] == "(" else -1), mark.end()
         if not depth:
-            return index if is_data or " " not in source.text[start:index] else None
+            is_target = is_data or " " not in source.text[start:index]
+            return index if is_target and not source.has_block_start(start, index) else None
     return None
 
 
-RULES: Final[Dialect] = [Span("[!", r"!?\[", _link), Span("]", r"\]", _tail)]
+RULES: Final[Dialect] = [Span("[!", r"!?\[", _link), Span("]", r"\]", lambda *_: None)]

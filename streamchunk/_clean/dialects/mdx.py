@@ -5,13 +5,17 @@ from typing import Final
 
 from ..brackets import script_end
 from ..hidden import hidden
+from ..pairs import Pair
 from ..rules import Dialect, Found, Rule, Span
+from ..source import MAX_INLINE
 from ..state import TAG, State
 
 _IMPORT: Final = re.compile(
     r"""(?:import\s+(?:(?:type )?(?:[\w$]+,?\s*)?(?:\{[^{}]*\}|\* as [\w$]+)?\s*from\s*)?"""
     r"""(["'])[^"'\n]+\1(?: (?:with|assert) \{[^{}]*\})?;?[ \t]*)++(?://.*)?(?=\n|\Z)"""
 )
+_NAMES_START: Final = re.compile(r"import [\w$, ]*\{")
+_NAMES: Final = Pair(r"\}", stop=r"\n#|```", reach=MAX_INLINE)
 _EXPORT: Final = (
     r"export (?:(?:const|let|var) (?:[\w$]+ ?[=:]|[{\[])|\{|\* (?:from|as) "
     r"|type \w+ = |interface \w+ \{"
@@ -21,12 +25,17 @@ _EXPORT: Final = (
 
 
 def _statement(state: State, found: Found) -> bool:
+    source = state.source
     if state.column or not state.is_top_level:
         return False
     if found[0] == "import":
-        end = whole.end() if (whole := state.source.match_paragraph(_IMPORT, state.index)) else None
+        whole = source.match_paragraph(_IMPORT, state.index)
+        if not whole and (brace := source.match(_NAMES_START, state.index)):
+            if last := _NAMES.closer(source, brace.end()):
+                whole = _IMPORT.match(source.text, state.index, source.line_end(last.end()) + 1)
+        end = whole.end() if whole else None
     else:
-        end = script_end(state.source, state.index, is_statement=True)
+        end = script_end(source, state.index, is_statement=True)
     if end is None:
         return False
     state.start_block(apart=True)

@@ -14,12 +14,16 @@ _STARTS_BLOCK: Final = frozenset("#>-+=|$~<*_`")
 _ITEM_NUMBER: Final = re.compile(r"(?:\A|\n)[ >*-]*\d+\Z")
 
 
-def _code(inline: Inline, found: Found) -> Reading | None:
-    return inline.verbatim(inline.source.match_paragraph(_CODE_SPAN, found.start()) or found)
+def _code(inline: Inline, found: Found) -> Reading:
+    return inline.verbatim(
+        *(inline.source.match_paragraph(_CODE_SPAN, found.start()) or found).span()
+    )
 
 
 def _escape(inline: Inline, found: Found) -> Reading:
     source, index, escaped = inline.source, found.start(), found[0][1]
+    if inline.is_raw:
+        return index + 1, "\\\\" if inline.for_title else None
     if escaped == "\n":
         return index + 1, None if inline.for_title else ""
     if escaped == "_":
@@ -27,14 +31,24 @@ def _escape(inline: Inline, found: Found) -> Reading:
     elif escaped in ".)":
         is_needed = bool(_ITEM_NUMBER.search(source.text[max(0, index - 16) : index]))
     else:
-        is_needed = escaped in "*`" or (inline.at_line_start and escaped in _STARTS_BLOCK)
+        is_needed = escaped in "*`" or (inline.last == "\n" and escaped in _STARTS_BLOCK)
+    source.keep(index + 1, index + 2)
     return index + 2, None if is_needed or inline.for_title else escaped
 
 
+def decoded_entity(entity: Found) -> str:
+    """As browsers read it: numbers from 128 to 159 are Windows-1252's."""
+    decoded = decode_entity(entity) or ""
+    if "\x80" <= decoded <= "\x9f":
+        return decoded.encode("latin-1").decode("cp1252", "ignore") or decoded
+    return decoded
+
+
 def _entity(inline: Inline, found: Found) -> Reading | None:
-    if inline.for_title or not (decoded := decode_entity(found)):
+    decoded = decoded_entity(found)
+    if not decoded or (inline.for_title and decoded == decode_entity(found)):
         return None
-    if inline.at_line_start and decoded in _STARTS_BLOCK:
+    if inline.last == "\n" and decoded in _STARTS_BLOCK:
         decoded = "\\" + decoded
     return found.end(), " " if decoded in "\n\r\t" else decoded.replace("\xad", "")
 

@@ -7,7 +7,7 @@ from ..._markdown import syntax
 from ..._markdown.document import MAX_ROW
 from ..._text.rewriter import Place
 from ..inline import Inline
-from ..rules import ANY, UNSURE, Dialect, Found, Rule
+from ..rules import ANY, Dialect, Found, Rule
 from ..state import LINE, Leaf, State
 
 _MAX_HEADER_ROWS: Final = 4
@@ -24,20 +24,20 @@ class Table(Leaf):
 
     def __init__(self) -> None:
         self.has_body = False
-        self._header: list[list[str]] = []
+        self.header: list[list[str]] = []
         self._names: list[str] = []  # the header's rows, merged
         self._header_place: Place = (0, 0, 1, 1)
 
     def add(self, state: State, cells: list[str], place: Place, is_header: bool = False) -> None:
         if not any(cells):
             return
-        if not (self.has_body or self._header or is_header):
-            self._resume(state, cells)
+        if not (self.has_body or self.header or is_header):
+            self.resume(state, cells)
         if not self.has_body:
-            if not self._header or (is_header and len(self._header) < _MAX_HEADER_ROWS):
-                first = self._header_place if self._header else place
+            if not self.header or (is_header and len(self.header) < _MAX_HEADER_ROWS):
+                first = self._header_place if self.header else place
                 self._header_place = first[0], place[1], first[2], place[3]
-                self._header.append(cells)
+                self.header.append(cells)
                 return
             self._write_header(state, len(cells))
         if len(cells) > self.columns:  # or a renderer would lose them
@@ -47,13 +47,13 @@ class Table(Leaf):
         state.write_line(_row(cells), place)
 
     def close(self, state: State) -> None:
-        if self._header and not self.has_body:
+        if self.header and not self.has_body:
             self._write_header(state, 0)
         if self.has_body and state.is_top_level:
             state.last_table = state.writer.length, self._names
         state.blanks = 1
 
-    def _resume(self, state: State, cells: list[str]) -> None:
+    def resume(self, state: State, cells: list[str]) -> None:
         """Converters open a new table on each page, and only the first has the header."""
         end, names = state.last_table
         is_next = state.is_after_page and end == state.writer.length and state.is_top_level
@@ -62,9 +62,9 @@ class Table(Leaf):
                 self.has_body, self.columns, self._names = True, len(names), names
 
     def _write_header(self, state: State, columns: int) -> None:
-        self.has_body, self.columns = True, max(columns, *map(len, self._header))
+        self.has_body, self.columns = True, max(columns, *map(len, self.header))
         self._names = [
-            " ".join(dict.fromkeys(row[n] for row in self._header if n < len(row) and row[n]))
+            " ".join(dict.fromkeys(row[n] for row in self.header if n < len(row) and row[n]))
             for n in range(self.columns)
         ]
         state.blanks = 1
@@ -88,7 +88,7 @@ class PipeTable(Table):
         if "|" not in source.text[start : source.line_end(start)]:
             return False
         end = source.line_end(start, MAX_ROW)
-        if source.text[end] != "\n" or not (cells := _cells(state, source.text[start:end])):
+        if source.text[end] != "\n" or not (cells := _cells(state, start, end)):
             return False
         if self.is_interrupted or state.is_after_page:
             if not state.is_after_page or len(cells) != self._width or _delimiter(state, end + 1):
@@ -118,7 +118,8 @@ def _pipe_table(state: State, found: Found) -> bool:
     state.start_block(apart=True)
     state.leaf = table = PipeTable(width)
     for start, end in rows:
-        table.add(state, _cells(state, text[start:end]), source.place(start, end), is_header=True)
+        table.add(state, _cells(state, start, end), source.place(start, end), is_header=True)
+    source.keep(*delimiter.span())
     return state.go(delimiter.end() + 1, LINE)
 
 
@@ -130,15 +131,23 @@ def _delimiter(state: State, index: int) -> re.Match[str] | None:
     return _DELIMITER.fullmatch(source.text, index, end) if source.text[end] == "\n" else None
 
 
-def _cells(state: State, row: str) -> list[str]:
+def _cells(state: State, start: int, end: int) -> list[str]:
+    row = state.source.text[start:end]
     if state.inline.grammar.next_mark.search(row):
-        return [clean_cell(state.inline, cell) for cell in syntax.cells(row)]
+        cells = []
+        for cell in syntax.cells(row):
+            start = state.source.text.index(cell, start)
+            cells.append(clean_cell(state.inline, cell, start))
+            start += len(cell)
+        return cells
+    state.source.keep(start, end)
     cells = " ".join(row.split()).split("|")
     return [cell.strip() for cell in cells[not cells[0] : len(cells) - (not cells[-1])]]
 
 
-def clean_cell(inline: Inline, source: str) -> str:
-    cell = inline.clean(source.strip())
+def clean_cell(inline: Inline, source: str, at: int, is_raw: bool = False) -> str:
+    text = source.lstrip()
+    cell = inline.clean(text.rstrip(), at + len(source) - len(text), is_raw=is_raw)
     if "  " in cell and "`" not in cell:
         cell = " ".join(cell.split())
     return _PIPE.sub(r"\\|", cell) if "|" in cell else cell
@@ -149,6 +158,6 @@ def _row(cells: list[str]) -> str:
 
 
 RULES: Final[Dialect] = [
-    Rule("|", r"\|", _pipe_table, UNSURE, follows_tag=True, ends_span=r"\|"),
+    Rule("|", r"\|", _pipe_table, follows_tag=True),
     Rule(ANY, r"[^|\n]{1,1023}+\|", _pipe_table, interrupts=False, follows_tag=True),
 ]
