@@ -1,10 +1,12 @@
 """`SemanticChunker`: where it cuts, and how it treats its embedder."""
 
+import errno
 import json
 import pickle
 import random
 import threading
 import tracemalloc
+from dataclasses import dataclass
 
 import anyio
 import pytest
@@ -147,6 +149,83 @@ def test_a_failing_embedder_loses_no_complete_chunk(fault, message):
     with pytest.raises(OptionError, match=message):
         anyio.run(stream.push, document)
     assert plain == awaited == kept
+
+
+@dataclass(frozen=True, slots=True)
+class Refused(Exception):
+    status: int
+
+
+def fail(cause):
+    raise cause
+
+
+def eagerly(cause):
+    return lambda texts: fail(cause)
+
+
+def in_a_generator(cause):
+    def embed(texts):
+        yield [1.0]
+        raise cause
+
+    return embed
+
+
+def in_a_vector(cause):
+    return lambda texts: [map(fail, [cause]) for _ in texts]
+
+
+def failure_of(embed):
+    calls = iter([bag_of_words, bag_of_words])
+    chunker = SemanticChunker(embed=lambda texts: next(calls, embed)(texts), size=150)
+    with pytest.raises(OptionError, match="the embedder raised") as caught:
+        chunker.incremental().push(topics(40))
+    return caught.value
+
+
+@pytest.mark.parametrize("way", [eagerly, in_a_generator, in_a_vector])
+@pytest.mark.parametrize(
+    ("cause", "names"),
+    [
+        (OSError(errno.ENOSPC, "full", "a", None, "b"), "errno strerror filename filename2"),
+        (BlockingIOError(errno.EAGAIN, "wait", 7), "errno characters_written"),
+        (UnicodeEncodeError("ascii", "é", 0, 1, "no"), "encoding object start end reason"),
+        (ModuleNotFoundError("gone", name="torch", path="p"), "msg name path"),
+        (SyntaxError("bad", ("f", 1, 2, "x")), "msg filename lineno offset text"),
+        (json.JSONDecodeError("bad", "{", 1), "doc pos"),
+        (Refused(429), "status"),
+        (ExceptionGroup("tasks", [TimeoutError()]), ""),
+        (MemoryError(), ""),
+        (TypeError("wrong"), ""),
+        (ValueError("wrong"), ""),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_the_error_stands_for_the_embedders_own(way, cause, names):
+    error = failure_of(way(cause))
+    assert error.__cause__ is cause and len(error.chunks) > 12
+    for each in (error, pickle.loads(pickle.dumps(error))):
+        assert isinstance(each, OptionError) and isinstance(each, type(cause))
+        assert str(each) == f"the embedder raised {type(cause).__name__}: {cause}"
+        assert each.chunks == error.chunks
+        assert all(getattr(each, name) == getattr(cause, name) for name in names.split())
+
+
+def test_the_error_pickles_without_what_cannot():
+    class Local(ConnectionError):
+        pass
+
+    cause = Local(errno.ECONNRESET, "reset")
+    cause.lock = threading.Lock()
+    error = failure_of(eagerly(cause))
+    copy = pickle.loads(pickle.dumps(error))
+    assert error.lock is cause.lock and not hasattr(copy, "lock")
+    assert isinstance(copy, ConnectionError) and copy.errno == errno.ECONNRESET
+
+
+def test_an_exhausted_embedder_does_not_pass_for_the_end_of_the_chunks():
+    assert failure_of(eagerly(StopIteration())).chunks
 
 
 @pytest.mark.anyio

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 import threading
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
 
-from .._errors import OptionError, describe, needs, option_error
+from .._errors import OptionError, attributes_of, describe, needs, option_error, set_attributes
 from .._settings.checks import refuse
 from .._settings.plan import Embed
 from .._text.words import without_surrogates
@@ -66,7 +67,7 @@ class Batch:
         with self._lock:
             if self._answer is None:
                 try:
-                    answer = self._call()
+                    answer = _drawn_out(self._call())
                 except Exception as error:
                     self._answer = _failure(error)
                 else:
@@ -74,8 +75,8 @@ class Batch:
             return self._answer
 
 
-def embedder_error(message: str, also: type[Exception] = ValueError) -> OptionError:
-    error: Any = option_error(also, message)
+def embedder_error(message: str) -> OptionError:
+    error: Any = OptionError(message)
     error.chunks = []  # as `DecodeError` has them
     return error  # type: ignore[no-any-return]
 
@@ -83,21 +84,30 @@ def embedder_error(message: str, also: type[Exception] = ValueError) -> OptionEr
 def _failure(cause: Exception) -> Exception:
     """It is still of the cause's type, so that a handler for a rate limit goes on working."""
     message = f"the embedder raised {type(cause).__name__}: {cause}"
-    try:
-        error = embedder_error(message, type(cause))
-    except TypeError:  # a type that cannot be derived from
-        error = embedder_error(message)
-    error.__dict__ = cause.__dict__ | error.__dict__
+    error = OptionError(message)
+    # Either of these would pass for the end of the chunks.
+    if not isinstance(cause, StopIteration | StopAsyncIteration):
+        grouped = cause.exceptions if isinstance(cause, ExceptionGroup) else ()
+        with suppress(TypeError):  # a type that cannot be derived from
+            error = option_error(type(cause), message, grouped)
+    set_attributes(error, attributes_of(cause) | {"chunks": []})
     error.__cause__ = cause
     return error
 
 
+def _drawn_out(answer: Any) -> Any:
+    """A lazy answer, or a lazy vector, does its work and raises only when it is read."""
+    if hasattr(answer, "__await__") or not isinstance(rows := _listed(answer), list):
+        return answer
+    return [_listed(row) for row in rows]
+
+
 def _read(answer: Any, count: int) -> list[Vector] | Exception:
-    if hasattr(answer, "__await__"):
+    if hasattr(answer, "__await__") or hasattr(answer, "__anext__"):
         getattr(answer, "close", int)()  # or Python warns that it was never awaited
         return embedder_error("embed must be a plain callable, not an async one")
     try:
-        rows = [array("d", list(_listed(row))) for row in _listed(answer)]
+        rows = [array("d", list(row)) for row in answer]
     except (TypeError, ValueError, OverflowError):
         return embedder_error(f"embed must return vectors, but returned {describe(answer)}")
     if len(rows) != count:
@@ -117,4 +127,8 @@ def unequal_lengths(one: int, other: int) -> Exception:
 
 
 def _listed(values: Any) -> Any:
-    return values.tolist() if hasattr(values, "tolist") else values
+    if hasattr(values, "tolist"):
+        return values.tolist()
+    # Text and mappings stay as they are, for the message that refuses them.
+    is_series = isinstance(values, Iterable) and not isinstance(values, str | bytes | dict)
+    return list(values) if is_series else values
