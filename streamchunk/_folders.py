@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import posixpath
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -27,6 +28,7 @@ class Document(NamedTuple):
     path: str
     doc_id: str
     error: Exception | None = None  # known before it is read
+    is_named: bool = False  # by the user, and not found in a folder
 
     @property
     def source(self) -> str:
@@ -64,10 +66,17 @@ def walk(
                 if not entry.name.startswith("."):
                     waiting.append((entry.path, name + "/", True))
             elif _matches(name, include) if include else entry.name.lower().endswith(SUFFIXES):
-                # A named pipe would block, and macOS leaves a binary ._ twin beside copied files.
-                is_special = os.path.exists(entry.path) and not entry.is_file()
-                if not is_special and not entry.name.startswith("._"):
+                if _is_document(entry):
                     waiting.append((entry.path, name, False))
+
+
+def _is_document(entry: os.DirEntry[str]) -> bool:
+    if entry.name.startswith("._"):  # macOS leaves such a binary twin beside copied files
+        return False
+    if os.path.exists(entry.path):
+        return entry.is_file()  # a named pipe would block
+    # Emacs locks a file with a link to nowhere. Any other must fail, not pass for a deletion.
+    return not entry.name.startswith(".#")
 
 
 def _matches(relative: str, globs: Sequence[str]) -> bool:
@@ -75,9 +84,15 @@ def _matches(relative: str, globs: Sequence[str]) -> bool:
     for glob in globs:
         glob = glob.removeprefix("./").rstrip("/")
         subject = relative if "/" in glob else relative.rpartition("/")[2]
-        if fnmatchcase(subject, glob) or fnmatchcase(subject, glob.replace("**/", "")):
-            return True
+        # An accent may be stored apart from its letter, and typed as one with it, or the reverse.
+        for name, pattern in {(subject, glob), (_composed(subject), _composed(glob))}:
+            if fnmatchcase(name, pattern) or fnmatchcase(name, pattern.replace("**/", "")):
+                return True
     return False
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
 
 
 def storable(name: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import random
+from unicodedata import normalize
 
 import pytest
 from documents import prose
@@ -181,3 +182,24 @@ def test_a_malformed_file_names_its_line_and_deletes_nothing(cli, two_runs, tmp_
     for pair in (("old.jsonl", "bad.jsonl"), ("bad.jsonl", "old.jsonl")):
         result = cli("diff", *pair, status=1)
         assert "bad.jsonl, line 2: " in result.err and "delete" not in result.out
+
+
+@pytest.mark.parametrize("include", [[], ["*"]])
+def test_only_an_editors_lock_may_dangle(cli, tmp_path, include):
+    write(tmp_path, {"a.md": "one", ".#real.md": "two"})
+    (tmp_path / ".#a.md").symlink_to("ann@host.4711:1700000000")
+    found = [chunk.doc_id for chunk in chunk_folder(CHUNKER, tmp_path, include=include)]
+    assert found == [row["doc_id"] for row in rows(cli("chunk", "."))] == [".#real.md", "a.md"]
+    (tmp_path / "b.md").symlink_to("unmounted/b.md")
+    with pytest.raises(FileNotFoundError):
+        list(chunk_folder(CHUNKER, tmp_path, include=include))
+    assert "b.md" in cli("chunk", ".", status=1).err
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("NFD", "NFC"), ("NFC", "NFD")])
+@pytest.mark.parametrize("glob", ["café.md", "caf?.md", "caf[éè].md", "한글/*", "**/café.*"])
+def test_globs_match_accents_in_either_form(tmp_path, stored, typed, glob):
+    name, glob = normalize(stored, "한글/café.md"), normalize(typed, glob)
+    write(tmp_path, {name: "one", "other.md": "two"})
+    assert [c.doc_id for c in chunk_folder(CHUNKER, tmp_path, include=[glob])] == [name]
+    assert [c.doc_id for c in chunk_folder(CHUNKER, tmp_path, exclude=[glob])] == ["other.md"]
