@@ -3,23 +3,28 @@
     python benchmarks/extremes.py [--length N] [--only TEXT...] [--jobs N]
 
 Ten times the input may take at most 13 times the time, whole and in small pushes, and streaming
-may hold hardly more memory. Prints each case that misses, and exits with 1 if there is one.
+may hold hardly more memory. The commands `stats` and `view` are held to the same ratio;
+`--only command` runs just those. Prints each case that misses, and exits with 1 if there is one.
 """
 
 import argparse
 import gc
 import itertools
+import os
 import resource
 import signal
 import statistics
 import sys
+import tempfile
 import time
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
 
 from common import table
 
-from streamchunk import create_chunker
+from streamchunk import cli, create_chunker
 
 MAX_RATIO = 13
 NEAR_RATIO = 12.5  # above this, one round is not trusted either way
@@ -86,6 +91,18 @@ STRATEGIES = [
 ]
 # Beyond the sizes of `UNITS`: an overlap near the size, and a size that nothing reaches.
 OTHER_SIZES = [{"size": 200, "overlap": 0.95}, {"size": 10**9}]
+# A command looks at each chunk again, which costs most when one chunk holds everything.
+COMMANDS = [
+    {"command": command, "size": UNITS["words"]} | options
+    for command in ("stats", "view")
+    for options in ({}, {"size": 10**9}, {"strategy": "hybrid", "markup": "clean"})
+]
+# For the patterns by which `stats` finds faults.
+COMMAND_INPUTS = INPUTS | {
+    "dashes": ("", "-"),
+    "tildes": ("a", "~"),
+    "pipes": ("", "|a"),
+}
 
 
 def cases():
@@ -93,10 +110,11 @@ def cases():
         yield from ((options | {"unit": unit, "size": size}, name) for name in INPUTS)
         for other, name in itertools.product(OTHER_SIZES, ("line", "fence")):
             yield options | {"unit": unit} | other, name
+    yield from itertools.product(COMMANDS, COMMAND_INPUTS)
 
 
 def document(name, length):
-    opening, repeated = INPUTS[name]
+    opening, repeated = COMMAND_INPUTS[name]
     return opening + repeated * (length // len(repeated))
 
 
@@ -152,11 +170,47 @@ def time_ratio(chunker, short, long, step, rounds=7):
     return statistics.median_high(results)
 
 
+def command_seconds(options, path):
+    flags = [f"--{name}={value}" for name, value in options.items() if name != "command"]
+    signal.alarm(TIME_CAP)
+    started = time.process_time()
+    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):
+        try:
+            cli.main([options["command"], str(path), *flags])
+        except SystemExit as stop:
+            assert stop.code == 0, (options, path)
+    signal.alarm(0)
+    return time.process_time() - started
+
+
+def measure_command(options, short, long, rounds=7):
+    """A command reads in pieces of its own choice, so only the first figure applies."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{name}.md") for name in ("empty", "short", "long")]
+        for path, text in zip(paths, ("", short, long), strict=True):
+            path.write_bytes(text.encode())
+
+        def ratio():
+            empty, small, large = (command_seconds(options, path) for path in paths)
+            # Without the fixed cost, which would hide a slow pattern; but not down to mere noise.
+            return (large - empty) / max(small - empty, empty)
+
+        command_seconds(options, paths[1])
+        gc.disable()
+        ratios = [ratio()]
+        if ratios[0] > NEAR_RATIO:
+            ratios += [ratio() for _ in range(rounds - 1)]
+        gc.enable()
+    return statistics.median_high(ratios), 0, 0, float("inf")
+
+
 def measure(case, length):
     options, name = case
-    chunker = create_chunker(**options)
     length *= (LONGER_CLEANED if options.get("markup") == "clean" else LONGER).get(name, 1)
     short, long = document(name, length), document(name, 10 * length)
+    if "command" in options:
+        return measure_command(options, short, long)
+    chunker = create_chunker(**options)
     run(chunker, short, 4096)  # imports and first uses would flatter the ratio
     whole, _ = time_ratio(chunker, short, long, len(long))
     pushed, speed = time_ratio(chunker, short, long, 16)

@@ -82,3 +82,20 @@ def test_real_folders(cli, data):
     assert options("wild/mkdocs", "--markup", "clean") == ""
     assert "--infer-headings" in options("wild/mineru")
     assert "--infer-headings" not in options("corpus/rust-book")
+
+
+@pytest.mark.parametrize(
+    ("document", "markup"),
+    [
+        ("-" * 300_000, []),
+        ("|a" * 150_000, []),
+        ("a" + "<b>          " * 30_000 + "a", [90_000]),
+        ("| a |\n|" + "-" * 300_000 + "|", [299_997]),
+    ],
+    ids=["dashes", "pipes", "blanks", "padding"],
+)
+def test_an_endless_run_in_one_chunk(cli, tmp_path, document, markup):
+    """A quadratic pattern would take many minutes over each of the first three."""
+    write(tmp_path, {"a.md": document})
+    found = advice(cli, "a.md", "--size", 10**9)
+    assert [each["count"] for each in found if "markup" in each["problem"]] == markup

@@ -18,10 +18,11 @@ from ._terminal import counted
 
 _SLIVER = 8  # words
 _MOST_REMEMBERED = 200_000  # texts, among which twins are looked for
-_PADDING = re.compile(r"(?<=\| ) +| +(?= \|)|(?<=---)-+(?=[: ]*\|)")
+# A chunk may be one endless run, so no pattern may try a run again from each of its characters.
+_PADDING = re.compile(r"(?<=\| ) +|(?<! ) +(?= \|)|(?<=---)(?<!----)-++(?=[: ]*\|)")
 _CODE = re.compile(r"(?ms)^[ >]*(```|~~~).*?(?:^[ >]*\1|\Z)")
 _PAGE_MARKER = re.compile(rf"(?m)^\f|\f$|^[ \t]*(?:{USUAL_MARKERS.pattern})[ \t]*$")
-_ROWS = re.compile(r"(?:.*\|[ \t]*\n)?[ >]*\|.*\|.*\|[ \t]*(?:\n[ >]*\|(?![ :]*-+[ :]*\|)|\Z)")
+_ROWS = re.compile(r"(?:.*\|[ \t]*\n)?[ >]*\|[^|\n]*\|.*\|[ \t]*(?:\n[ >]*\|(?![ :]*-+[ :]*\|)|\Z)")
 _DELIMITER_ROW = re.compile(r"\|[ :]*-+[ :]*\||-[ :]*\|[ :]*-")
 _NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*|[A-Z](?:\.\d{1,3})+)\.? ")
 

@@ -19,7 +19,8 @@ _WORD = re.compile(r"[^\W_]+")
 # Each is bounded, or stops at its own opener, so that unclosed markup does not stall the search.
 _UNSEEN = re.compile(
     r"""
-      (?P<code> (?P<fence>`{3,20}|~{3,20}) (?!(?:md|markdown)\b) [^`\n]{0,200}\n [\s\S]*?
+      (?P<code> (?=[`~]{3}.{0,217}+\n)  # spares a long run the trial of each fence length
+                (?P<fence>`{3,20}|~{3,20}) (?!(?:md|markdown)\b) [^`\n]{0,200}\n [\s\S]*?
                 (?:(?P=fence)|\Z)
               | `[^`\n]+` )
     | \]\( (?:[^()\n]|\([^()\n]*\))*+ \) | \]\[ [^][\n]* \]                  # link targets
