@@ -11,9 +11,11 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from .. import Chunker, FixedChunker, OptionError
+from .._folders import TITLE_SOURCES
+from .._settings import checks
 from ._counting import EveryCharacter, VisibleWords
 from ._measures import Budget, Scores, score, touches
-from ._passages import Index, Passage, Splitter, build_index, cleans
+from ._passages import Index, Passage, Splitter, build_index, cleans, takes_title
 from ._questions import Question
 
 if TYPE_CHECKING:
@@ -62,6 +64,7 @@ def evaluate(
     rerank: bool | str = False,
     language: str = "english",
     cache: str | os.PathLike[str] | None = None,
+    title_from: str | None = None,
     progress: Callable[[], object] | None = None,
 ) -> list[Result]:
     """Score each named chunker, or function from text to spans, and return the best first.
@@ -69,14 +72,21 @@ def evaluate(
     The budget is by default in the tokens of the first chunker that has a tokenizer, or else in
     `approx-tokens`, which need no download. `progress` is called for each setting and question.
     If any setting has `markup="clean"`, all are scored on the visible words of the evidence.
+    `title_from` makes each document's name its title, for the settings that have headings.
     """
     from ._retrievers import Retriever
 
     _check(documents, questions, settings)
+    if title_from is not None:
+        checks.choice("title_from", title_from, TITLE_SOURCES)
+        if not any(map(takes_title, settings.values())):
+            raise OptionError("none of the settings has headings, so none takes a title")
     allowance = make_budget(budget, budget_unit, settings)
     ranker = Retriever(retriever, model, rerank, language, cache, query_prefix, passage_prefix)
     counting = VisibleWords(documents) if any(map(cleans, settings.values())) else EveryCharacter()
-    return rank_settings(documents, questions, settings, allowance, ranker, counting, progress)
+    return rank_settings(
+        documents, questions, settings, allowance, ranker, counting, progress, title_from
+    )
 
 
 def rank_settings(
@@ -87,10 +97,11 @@ def rank_settings(
     ranker: Retriever,
     counting: EveryCharacter,
     progress: Callable[[], object] | None = None,
+    title_from: str | None = None,
 ) -> list[Result]:
     runs: list[tuple[str, int, list[Scores], int]] = []
     for name, splitter in settings.items():
-        index = build_index(splitter, documents)
+        index = build_index(splitter, documents, title_from)
         by_document: dict[str, set[Passage]] = defaultdict(set)
         for passage in index.returned:
             by_document[passage.doc].add(passage)

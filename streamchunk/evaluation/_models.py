@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 import os
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -16,6 +17,7 @@ from .. import OptionError
 from .._topics.embedder import load_model
 
 _BATCH = 256  # texts stored at a time, so that an interrupted run keeps its work
+_PROMPT_NAMES = {"query": ("query",), "document": ("document", "passage", "corpus")}
 
 
 class Embedder:
@@ -24,7 +26,10 @@ class Embedder:
     ) -> None:
         """`prefixes`, by role, take the place of the model's own prompts."""
         self._model = load_model("SentenceTransformer", name)
-        self._prefixes = prefixes
+        self._prefixes = {
+            role: self._own_prompt(role) if prefix is None else prefix
+            for role, prefix in prefixes.items()
+        }
         self._name = name
         self._tokenizer = f"hf:{name if '/' in name else f'sentence-transformers/{name}'}"
         if os.path.isdir(name):  # a folder may be trained again under the same name
@@ -47,20 +52,35 @@ class Embedder:
 
     def count_truncated(self, texts: Sequence[str]) -> int:
         """How many of these the model reads only the start of."""
-        limit = self._model.max_seq_length
+        limit = self._limit()
         return sum(length > limit for length in self._lengths(texts)) if texts and limit else 0
 
     def fitting_options(self) -> tuple[str, int]:
         """The `tokenizer` and `size` with which it reads every chunk whole."""
-        prefix = self._lengths([""])[0] - self._model.tokenizer.num_special_tokens_to_add()
-        return self._tokenizer, self._model.max_seq_length - prefix
+        tokenizer = self._model.tokenizer
+        special = tokenizer.num_special_tokens_to_add() if callable(tokenizer) else 0
+        return self._tokenizer, self._limit() - (self._lengths([""])[0] - special)
+
+    def _own_prompt(self, role: str) -> str | None:
+        """Left to itself, the model would take an empty `document` prompt over its `passage`."""
+        return next(filter(None, map(self._model.prompts.get, _PROMPT_NAMES[role])), None)
+
+    def _limit(self) -> int:
+        """In tokens, or 0 for none."""
+        tokenizer = getattr(self._model, "tokenizer", None)
+        if not callable(tokenizer):  # a static model reads all that its bare tokenizer gives it
+            return int((getattr(tokenizer, "truncation", None) or {}).get("max_length", 0))
+        limit = self._model.max_seq_length
+        return int(limit) if limit and math.isfinite(limit) else 0
 
     def _lengths(self, texts: Sequence[str]) -> list[int]:
-        prompts, prefix = self._model.prompts, self._prefixes["document"]
-        if prefix is None:
-            prefix = next(filter(None, map(prompts.get, ("document", "passage", "corpus"))), "")
-        encoded = self._model.tokenizer([prefix + text for text in texts], verbose=False)
-        return [len(ids) for ids in encoded["input_ids"]]
+        tokenizer = self._model.tokenizer
+        texts = [(self._prefixes["document"] or "") + text for text in texts]
+        if callable(tokenizer):
+            return [len(ids) for ids in tokenizer(texts, verbose=False)["input_ids"]]
+        whole = type(tokenizer).from_str(tokenizer.to_str())
+        whole.no_truncation()
+        return [len(each.ids) for each in whole.encode_batch(texts, add_special_tokens=False)]
 
     def _embed(self, database: sqlite3.Connection, texts: Sequence[str], role: str) -> Any:
         database.execute(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .. import Chunk, Chunker, OptionError
+from .._folders import Document
 
 # A function gives (start, end), or (start, end, text) if its text ends with the span's.
 Splitter = Chunker | Callable[[str], Iterable[Sequence[Any]]]
@@ -41,11 +42,16 @@ def cleans(splitter: Splitter) -> bool:
     return isinstance(splitter, Chunker) and getattr(splitter, "markup", None) == "clean"
 
 
-def build_index(splitter: Splitter, documents: Mapping[str, str]) -> Index:
+def takes_title(splitter: Splitter) -> bool:
+    return isinstance(splitter, Chunker) and hasattr(splitter, "heading_level")
+
+
+def build_index(splitter: Splitter, documents: Mapping[str, str], title_from: str | None) -> Index:
     index = Index([], [])
     for name, text in documents.items():
         if isinstance(splitter, Chunker):
-            chunks = splitter.chunk(text, doc_id=name)
+            title = Document(name, name).title(title_from) if takes_title(splitter) else None
+            chunks = splitter.chunk(text, doc_id=name, title=title)
             passages = dict(_of_chunks(chunks, cleans(splitter)))
             pairs = [(c.text, passages[c.parent_id or c.id]) for c in chunks if c.kind != "parent"]
         else:
