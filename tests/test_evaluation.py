@@ -141,6 +141,62 @@ def test_real_models_find_a_paraphrase_and_cache_embeddings(bm25, models, tmp_pa
     assert mrr(retriever="dense", query_prefix="query: ", passage_prefix="passage: ") == 1
 
 
+def static_model(folder, prompts, limit=None):
+    """Each of its words is an axis."""
+    library = pytest.importorskip("sentence_transformers")
+    import numpy as np
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    words = {word: number for number, word in enumerate(["?", "fox", "owl", "passage"])}
+    tokenizer = Tokenizer(models.WordLevel(words, unk_token="?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    if limit:
+        tokenizer.enable_truncation(limit)
+    module = StaticEmbedding(tokenizer, np.eye(len(words), dtype="f4"))
+    library.SentenceTransformer(modules=[module], prompts=prompts).save(
+        str(folder), create_model_card=False
+    )
+    return str(folder)
+
+
+@pytest.mark.parametrize("name", ["document", "passage", "corpus"])
+def test_a_static_model_and_its_own_prompt(bm25, tmp_path, name):
+    documents = {"a": "fox " * 9, "b": "owl"}
+    # The shorter text is nearer to the prompt, but only if the prompt is applied.
+    questions = [Question("passage", (("b", 0, 3),))]
+    model = static_model(tmp_path / "model", {name: "passage "})
+    options = {"retriever": "dense", "model": model, "cache": tmp_path}
+    for prefix, mrr in [("", 0.5), (None, 1)]:
+        settings = {"w": WindowChunker()}
+        (result,) = evaluate(documents, questions, settings, passage_prefix=prefix, **options)
+        assert (result.mrr, result.truncated) == (mrr, 0)
+
+
+def test_a_static_model_whose_tokenizer_truncates(bm25, tmp_path):
+    model = static_model(tmp_path / "model", {"passage": "passage "}, limit=8)
+    options = {"retriever": "dense", "model": model, "cache": tmp_path}
+    documents, questions = {"a": "fox " * 8, "b": "owl " * 7}, [Question("owl", (("b", 0, 3),))]
+    with pytest.warns(UserWarning, match="1 of 2 chunks.*size=7"):
+        evaluate(documents, questions, {"w": WindowChunker()}, **options)
+
+
+def test_titles_are_searched(bm25, cli, tmp_path):
+    (tmp_path / "docs/pots").mkdir(parents=True)
+    (tmp_path / "docs/pots/kiln.md").write_text("Let it cool.")
+    (tmp_path / "q.csv").write_text("question,quote\nkiln?,Let it cool.\npots?,Let it cool.")
+
+    def recalls(*flags):
+        result = cli("eval", "docs", "q.csv", "--strategy=hybrid,recursive", "--json", *flags)
+        return [row["recall"] for row in json.loads(result.out)["results"]]
+
+    assert recalls() == [0, 0]
+    assert recalls("--title-from=name") == [0.5, 0]
+    assert recalls("--title-from=path") == [1, 0]
+    flags = "--strategy=fixed", "--title-from=name"
+    assert "takes a title" in cli("eval", "docs", "q.csv", *flags, status=2).err
+
+
 def test_chunks_that_the_model_cuts_short_are_counted(bm25, models, cli, tmp_path):
     pytest.importorskip("sentence_transformers")
     (tmp_path / "d.md").write_text("# A\n" + "Kilns glow. " * 150 + "\n# B\nCats purr.")

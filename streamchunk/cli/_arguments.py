@@ -118,12 +118,12 @@ def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) 
         add("--include", help="take these from folders, not .md, .markdown, .mdx and .txt", **globs)
         add("--exclude", help="skip these files and folders", **globs)
     add("--root", metavar="DIR", help="name each file as if it had been found in this folder")
+    add(
+        "--title-from",
+        choices=TITLE_SOURCES,
+        help="head each document's chunks with its file's name, or its path in the folder",
+    )
     if metadata:
-        add(
-            "--title-from",
-            choices=TITLE_SOURCES,
-            help="head each document's chunks with its file's name, or its path in the folder",
-        )
         add(
             "--meta",
             action="append",

@@ -8,9 +8,11 @@ from itertools import product
 from typing import Any
 
 from .. import Chunker
+from .._folders import STDIN
 from ..evaluation import QuestionError, Result, evaluate, read_questions
 from ._arguments import chunker_flags
 from ._config import build, describe, read_config
+from ._doubts import warn_of_doubts
 from ._guard import Outputs
 from ._inputs import READ_ERRORS, explain, find_documents, read_text
 from ._output import open_output, show
@@ -27,15 +29,17 @@ def run(arguments: argparse.Namespace) -> int:
     settings = _settings(arguments)
     outputs = Outputs(arguments, settings.values())
     outputs.protect(arguments.questions)
-    documents, failed = {}, False
+    texts, failed = {}, False
     for document in find_documents([arguments.docs], arguments, outputs):
         try:
-            documents[document.doc_id] = read_text(document, arguments.encoding)
+            texts[document] = read_text(document, arguments.encoding)
         except READ_ERRORS as error:
             report(f"{document.source}: {explain(error)}")
             failed = True
-    if not documents:
+    if not texts:
         return 1
+    warn_of_doubts(texts, list(settings.values()))
+    documents = {document.doc_id: text for document, text in texts.items()}
     try:
         questions = read_questions(arguments.questions, documents)
     except QuestionError as error:
@@ -60,6 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
             cache=arguments.cache,
             query_prefix=arguments.query_prefix,
             passage_prefix=arguments.passage_prefix,
+            title_from=None if arguments.docs == STDIN else arguments.title_from,
             progress=step,
             **options,
         )

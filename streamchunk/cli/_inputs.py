@@ -58,7 +58,7 @@ def _documents_at(path: str, arguments: argparse.Namespace, outputs: Outputs) ->
         within = "" if name == os.curdir else f"{name}/"
     if not os.path.isdir(path):
         outputs.protect(path)
-        return [Document(path, storable(name))]
+        return [Document(path, storable(name), is_named=True)]
     found = walk(path, arguments.include, arguments.exclude, within)
     nothing = f"no files in this folder match {', '.join(arguments.include or SUFFIXES)}"
     return [each for each in found if not outputs.skips(each.path)] or [
@@ -130,7 +130,7 @@ def explain(error: Exception, can_exclude: bool = True) -> str:
             f"{str(error).partition(':')[0]} at byte {error.offset}; name its real encoding, "
             "such as --encoding cp1252, or save it as UTF-8"
         )
-    if isinstance(error, OSError):
+    if isinstance(error, OSError) and not isinstance(error, OptionError):  # not the embedder's
         cure = "check its permissions" if isinstance(error, PermissionError) else "check the path"
         return f"cannot read it ({error.strerror})" + f"; {cure}" * bool(error.filename)
     return str(error)

@@ -16,6 +16,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from .. import Chunk, Chunker, DecodeError
 from .._folders import STDIN, Document
+from ._doubts import Doubt, Warner, Watch
 from ._inputs import READ_ERRORS, explain, read_pieces
 from ._signals import leave_to_parent, orderly_exit
 from ._terminal import progress_bar, report
@@ -38,7 +39,7 @@ class Work(NamedTuple, Generic[Item]):
     title_from: str | None
     render: Callable[[Chunk], Item]
 
-    def on(self, document: Document) -> Iterator[tuple[list[Item], int] | Failure]:
+    def on(self, document: Document) -> Iterator[tuple[list[Item], int] | Failure | Doubt]:
         """For each piece that is read, its rendered chunks and its length."""
         metadata = {"source": document.source, **self.metadata}
         engine = self.chunker.incremental(
@@ -47,10 +48,14 @@ class Work(NamedTuple, Generic[Item]):
             encoding=self.encoding,
             title=document.title(self.title_from),
         )
+        watch = Watch(document, [self.chunker], self.encoding)
         try:
             for piece in read_pieces(document, self.encoding):
                 yield list(map(self.render, engine.push(piece))), len(piece)
+                watch.read_bytes(piece)
             yield list(map(self.render, engine.finish())), 0
+            watch.read_bytes(b"", final=True)
+            yield from watch.doubts()
         except READ_ERRORS as error:
             if isinstance(error, DecodeError):
                 yield list(map(self.render, error.chunks)), 0
@@ -58,7 +63,7 @@ class Work(NamedTuple, Generic[Item]):
 
 
 class Run(Generic[Item]):
-    """Iterates over lists of rendered chunks, and reports the documents that fail.
+    """Iterates over lists of rendered chunks, and reports the documents that fail or raise doubts.
 
     Close the iterator, to end the workers and remove their files.
     """
@@ -86,6 +91,7 @@ class Run(Generic[Item]):
             events = _in_processes(self._work, documents, self._jobs)
         else:
             events = (event for document in documents for event in self._work.on(document))
+        warner = Warner()
         with closing(events), progress_bar(self._shows_progress, unit="B", unit_scale=True) as bar:
             if bar is not None and not is_live:
                 bar.reset(sum(map(_size, documents)))
@@ -94,6 +100,9 @@ class Run(Generic[Item]):
                     self.failures += 1
                     report(event.message)
                     continue
+                if isinstance(event, Doubt):
+                    warner.warn(event)
+                    continue
                 items, length = event
                 self.chunks += len(items)
                 self.bytes += length
@@ -101,6 +110,7 @@ class Run(Generic[Item]):
                     bar.update(length)
                 if items:
                     yield items
+        warner.finish()
 
 
 def _exists(document: Document) -> bool:
