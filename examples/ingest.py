@@ -4,10 +4,11 @@
     python examples/ingest.py FOLDER_OR_URL DATABASE "a question"
 
 Run it again and it embeds only new text. Every step can be repeated, so a run that was killed is
-mended by the next.
+mended by the next. A database holds the vectors of one model, and refuses any other.
 """
 
 import json
+import math
 import os
 import sys
 from collections import Counter
@@ -28,19 +29,30 @@ from streamchunk.sync import chunk_folder, diff
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 TOKENIZER = f"hf:{MODEL}"
 BATCH, HITS, BUDGET = 16, 8, 600
-SCHEMA = pa.schema(
-    {
-        "uuid": pa.string(),
-        "origin": pa.string(),
-        "text": pa.string(),
-        "chunk": pa.string(),
-        "vector": pa.list_(pa.float32(), 384),
-    }
-)
+TOLERANCE = 0.02  # of a vector's length; other hardware rounds differently
 
 
 def quoted(text):
     return "'" + text.replace("'", "''") + "'"
+
+
+def open_table(database, model):
+    connection = lancedb.connect(database)
+    vector = pa.list_(pa.float32(), len(model.encode("any text")))
+    if "chunks" not in connection.list_tables().tables:
+        columns = dict.fromkeys(["uuid", "origin", "text", "chunk"], pa.string())
+        return connection.create_table("chunks", schema=pa.schema(columns | {"vector": vector}))
+    table = connection.open_table("chunks")
+    # The stored vectors themselves say whose they are, even if a model changes under its name.
+    if table.schema.field("vector").type != vector or any(
+        math.dist(row["vector"], model.encode(row["text"])) > TOLERANCE * math.hypot(*row["vector"])
+        for row in table.head(4).to_pylist()
+    ):
+        sys.exit(
+            f"{database} holds the vectors of another model than {MODEL}, and the two cannot be "
+            "compared. Go back to that model, or give a new DATABASE."
+        )
+    return table
 
 
 def read_chunks(origin):
@@ -92,7 +104,7 @@ def upsert(table, origin, chunks, vectors):
         for chunk in chunks
     ]
     merge = table.merge_insert(["origin", "uuid"]).when_matched_update_all()
-    merge.when_not_matched_insert_all().execute(pa.Table.from_pylist(rows, SCHEMA))
+    merge.when_not_matched_insert_all().execute(pa.Table.from_pylist(rows, table.schema))
 
 
 def answer(question, table, model):
@@ -108,7 +120,7 @@ def answer(question, table, model):
 
 def main(origin, database, question):
     model = SentenceTransformer(MODEL)
-    table = lancedb.connect(database).create_table("chunks", schema=SCHEMA, exist_ok=True)
+    table = open_table(database, model)
     ingest(os.path.realpath(origin) if os.path.isdir(origin) else origin, table, model)
     answer(question, table, model)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import subprocess
 import sys
 import threading
@@ -109,6 +110,21 @@ def test_the_ingestion_worker_on_a_folder(models, tmp_path):
     (docs / "kiln.md").rename(docs / "new/kiln.md")
     output = run(*arguments)
     assert "embedded 0, written 2, deleted 2" in output and "[new/kiln.md § kiln > Cones]" in output
+
+
+@pytest.mark.parametrize("dimensions", [384, 128])
+def test_the_ingestion_worker_refuses_another_models_vectors(models, tmp_path, dimensions):
+    pytest.importorskip("lancedb")
+    library = pytest.importorskip("sentence_transformers")
+    example = runpy.run_path(str(EXAMPLES / "ingest.py"))
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "kiln.md").write_text("Let it cool.")
+    model, database = library.SentenceTransformer(example["MODEL"]), tmp_path / "database"
+    example["ingest"](str(docs), example["open_table"](database, model), model)
+    other = library.SentenceTransformer("intfloat/e5-small-v2", truncate_dim=dimensions)
+    with pytest.raises(SystemExit, match="vectors of another model"):
+        example["open_table"](database, other)
+    assert example["open_table"](database, model).count_rows() == 1
 
 
 def test_model_output_is_cancelled_at_the_budget():
