@@ -24,10 +24,11 @@ LONG = "# Book\n\n" + "".join(
 # The first and last line that each column shows.
 IN_VIEW = """() => [...document.querySelectorAll(".source")].map((source) => {
   const box = source.getBoundingClientRect();
-  const lines = [...source.children].filter((line) => {
-    const { top, bottom } = line.getBoundingClientRect();
+  const inView = (parent) => [...parent.children].filter((child) => {
+    const { top, bottom } = child.getBoundingClientRect();
     return bottom > box.top + 2 && top < box.bottom;
   });
+  const lines = inView(source).flatMap(inView);
   return [lines[0], lines.at(-1)].map((line) => Number(line.dataset.number));
 })"""
 
@@ -263,6 +264,38 @@ def test_clean_marks_what_it_dropped(page, view):
     )
     assert kept == [] and page.is_visible("#dropped-key")
     assert cleaned[:3] == ["[", "](/y)", "<!-- c -->\n"] and "".join(cleaned[3:]).count("td") == 2
+
+
+def test_only_what_is_near_the_view_is_laid_out(page, view):
+    document = LONG * 5 + "A needle.\n\n" + LONG * 5
+    view(document, {"size": 80}, {"strategy": "hybrid"})
+    laid_out = """(lines) =>
+      lines.filter((line) => line.checkVisibility({ contentVisibilityAuto: true })).length"""
+    assert page.locator(".source").all_text_contents() == [document] * 2
+    assert shown_lines(page)[0] == 1 and page.locator(".line").evaluate_all(laid_out) < 1000
+    page.locator("#outline button").nth(140).click()
+    heading = [n for n, line in enumerate(document.split("\n"), 1) if line[:1] == "#"][140]
+    assert heading in shown_lines(page)[:2]
+    assert page.locator(".line").evaluate_all(laid_out) < 2000
+    assert page.evaluate("find('A needle', true, false, true)")
+
+
+def test_scrolling_into_lines_not_laid_out_does_not_jump(page, view):
+    view(("word " * 60 + "\n\n") * 900, {"size": 80}, {"strategy": "hybrid"})
+    source = page.locator(".source").first
+    source.evaluate("(source) => { source.scrollTop = source.scrollHeight; }")
+    assert shown_lines(page) and page.evaluate(IN_VIEW)[0][1] == 1800
+    for _ in range(25):
+        line = source.locator(f"[data-number='{shown_lines(page)[0]}']")
+        before = line.bounding_box()["y"]
+        source.evaluate("(source) => { source.scrollTop -= 500; }")
+        assert shown_lines(page) and abs(line.bounding_box()["y"] - before - 500) <= 2
+
+
+def test_a_very_long_line_is_laid_out_in_pieces(page, view):
+    view("Some words. " * 9000)
+    assert page.text_content(".source") == "Some words. " * 9000
+    assert page.locator("[data-number]").count() == 1 and page.locator(".asleep").count() > 5
 
 
 def test_errors_speak_of_the_command(cli, tmp_path):

@@ -7,8 +7,8 @@ const sized = (size, unit) => counted(size, unit.slice(0, -1));
 
 function add(parent, tag, className = "", text = "") {
   const element = parent.appendChild(document.createElement(tag));
-  element.className = className;
-  element.textContent = text;
+  if (className) element.className = className;
+  if (text) element.textContent = text;
   return element;
 }
 
@@ -50,26 +50,31 @@ function drawSummary(pane, visit) {
   for (const label of ["1", pane.unit, histogram.at(-1)?.to ?? ""]) add(axis, "span", "", label);
 }
 
-// Each line is a block of parts, and within a part the same chunks are open.
+// Each line is a row of parts, and within a part the same chunks are open.
 function drawSource(pane) {
   pane.element = add(byId("panes"), "pre", "source");
   pane.element.tabIndex = -1; // its chunk's badge is its one tab stop
   pane.element.style.setProperty("--digits", String(lineStarts.length).length);
-  Object.assign(pane, { lines: [], badges: [], parts: [], partsOf: pane.chunks.map(() => []) });
+  Object.assign(pane, { blocks: [], badges: [], parts: [], partsOf: pane.chunks.map(() => []) });
   const edges = [...new Set([...lineStarts, shown.length, ...pane.spans.flat(), ...pane.dropped.flat()])];
   edges.sort((a, b) => a - b);
   const byStart = pane.chunks.map((_, n) => n).sort((a, b) => pane.spans[a][0] - pane.spans[b][0]);
   const ordinals = new Map(pane.leaves.map((n, ordinal) => [n, ordinal]));
-  let open = [], next = 0, dropped = 0;
+  let open = [], next = 0, dropped = 0, line, lineStart = 0, lineNumber = 0;
   edges.forEach((start, position) => {
-    if (start === lineStarts[pane.lines.length]) {
-      pane.lines.push(Object.assign(add(pane.element, "span", "line"), { dir: "auto" }));
-      pane.lines.at(-1).dataset.number = pane.lines.length;
+    const startsLine = start === lineStarts[lineNumber];
+    // A line too long for one block goes on, without a number, where a chunk starts.
+    if (startsLine || (start - lineStart > BLOCK_CHARACTERS && pane.spans[byStart[next]]?.[0] === start)) {
+      const block = blockFor(pane, (lineStart = start));
+      block.lines++;
+      line = add(block.element, "span", "line");
+      line.dir = "auto";
+      if (startsLine) line.setAttribute("data-number", ++lineNumber);
     }
     while (next < byStart.length && pane.spans[byStart[next]][0] === start) {
       const n = byStart[next++];
       open.push(n);
-      const badge = (pane.badges[n] = add(pane.lines.at(-1), "button", "badge"));
+      const badge = (pane.badges[n] = add(line, "button", "badge"));
       badge.dataset.label = pane.chunks[n].kind === "parent" ? `parent ${n}` : n;
       badge.setAttribute("aria-label", `Chunk ${n} of ${pane.setting}`);
       badge.tabIndex = -1;
@@ -81,10 +86,11 @@ function drawSource(pane) {
     let shade = ordinals.get(leaves.at(-1)) % 2 ? "odd" : "even";
     if (leaves.length !== 1) shade = leaves.length ? (pane.overlaps ? "overlap" : shade) : "";
     if (pane.dropped[dropped]?.[0] <= start) shade = "dropped";
-    const element = add(pane.lines.at(-1), "span", shade, shorten(shown.slice(start, edges[position + 1])));
+    const element = add(line, "span", shade, shorten(shown.slice(start, edges[position + 1])));
     pane.parts.push({ start, element });
     for (const n of open) pane.partsOf[n].push(element);
   });
+  guessHeights(pane);
 }
 
 function drawOutline(visit) {

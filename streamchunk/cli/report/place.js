@@ -54,6 +54,7 @@ function choose(pane, n, position = pane.spans[n][0], { scroll = true, toTop = f
 function followScrolling() {
   const pane = data.panes.find((each) => Math.abs(each.element.scrollTop - each.scrolled) >= 1);
   if (!pane) return;
+  wakeNearView(pane);
   const top = firstInView(pane);
   hasDrifted ||= !isInView(pane, place);
   align(pane, top);
@@ -156,5 +157,6 @@ const headings = drawOutline((start) => choose(current.pane, chunkAt(current.pan
 byId("wrap").onchange = window.onresize = keepPlace;
 history.scrollRestoration = "manual";
 show(current.pane, -1);
+data.panes.forEach(wakeNearView);
 recall();
 setPlace(place);

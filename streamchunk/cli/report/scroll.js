@@ -14,6 +14,7 @@ function lastWhere(count, holds) {
 function boxAt(pane, position) {
   const part = pane.parts[lastWhere(pane.parts.length, (n) => pane.parts[n].start <= position)];
   if (!part) return pane.element.getBoundingClientRect();
+  wake(pane, [pane.blocks[lastWhere(pane.blocks.length, (n) => pane.blocks[n].start <= position)]]);
   const node = part.element.firstChild, range = document.createRange();
   const offset = Math.min(position - part.start, node.length - 1);
   range.setStart(node, offset);
@@ -29,8 +30,11 @@ function isInView(pane, position) {
   return depth >= -4 && depth <= pane.element.clientHeight - 18;
 }
 
-const firstInView = (pane) =>
-  depthOf(pane, 0) >= -4 ? 0 : lastWhere(shown.length, (at) => depthOf(pane, at) < -4) + 1;
+function firstInView(pane) {
+  const n = blockAtDepth(pane, 0), { start } = pane.blocks[n];
+  if (depthOf(pane, start) >= -4) return start;
+  return start + lastWhere(endOfBlock(pane, n) - start, (at) => depthOf(pane, start + at) < -4) + 1;
+}
 
 function positionAt(pane, event) {
   const caret = document.caretPositionFromPoint?.(event.clientX, event.clientY);
@@ -42,12 +46,18 @@ function positionAt(pane, event) {
 
 // `scrolled` is what the page itself last set, by which the reader's own scrolling is known.
 function scrollTo(pane, position, depth) {
-  pane.element.scrollTop += depthOf(pane, position) - depth;
+  // Twice, since the blocks that the first move wakes may shift the position.
+  for (let moves = 0; moves < 2; moves++) {
+    const distance = depthOf(pane, position) - depth;
+    pane.element.scrollTop += distance;
+    wakeNearView(pane);
+  }
   pane.scrolled = pane.element.scrollTop;
 }
 
 // Puts a position at the height in the other column that it has in this one.
 function align(pane, position) {
+  wakeNearView(pane);
   pane.scrolled = pane.element.scrollTop;
   for (const other of data.panes) if (other !== pane) scrollTo(other, position, depthOf(pane, position));
 }
