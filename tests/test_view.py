@@ -91,6 +91,19 @@ def click_line(page, column, line):
     page.locator(".source").nth(column).locator(f"[data-number='{line}'] span").first.click()
 
 
+def click_word(page, word):
+    box = page.locator(".line span", has_text=word).first.evaluate(
+        """(part, word) => {
+          const range = new Range(), start = part.textContent.indexOf(word);
+          range.setStart(part.firstChild, start);
+          range.setEnd(part.firstChild, start + word.length);
+          return range.getClientRects()[0].toJSON();
+        }""",
+        word,
+    )
+    page.mouse.click(box["x"] + 3, box["y"] + box["height"] / 2)
+
+
 def test_the_report(cli, tmp_path, page):
     (tmp_path / "<b>.md").write_text(DOCUMENT, encoding="utf-16")
     (tmp_path / "a.toml").write_text("size = 12\noverlap = 3")
@@ -296,6 +309,39 @@ def test_a_very_long_line_is_laid_out_in_pieces(page, view):
     view("Some words. " * 9000)
     assert page.text_content(".source") == "Some words. " * 9000
     assert page.locator("[data-number]").count() == 1 and page.locator(".asleep").count() > 5
+
+
+CELLS = [" ".join(f"{letter}{n:02}" for n in range(30)) for letter in "ab"]
+PIPE_TABLE = "| h | i |\n|---|---|\n| key | 🎉 [{}](/b29) {} |\n| p | q |\n".format(*CELLS)
+HTML_TABLE = "<table><tr><th>h<th>i<tr><td>key<td><b>{}</b>\n{}</td></tr></table>".format(*CELLS)
+
+
+@pytest.mark.parametrize("table", [PIPE_TABLE, HTML_TABLE], ids=["pipes", "html"])
+@pytest.mark.parametrize(
+    "config",
+    [{"strategy": "hybrid"}, {"overlap": 4}, {"strategy": "parent_child", "parent_size": 40}],
+    ids=["hybrid", "overlap", "parents"],
+)
+def test_a_click_in_a_cut_row_selects_the_part_with_that_word(page, view, table, config):
+    view(table, {"size": 16, "markup": "clean", **config})
+    for word in " ".join(CELLS).split()[::4]:
+        click_word(page, word)
+        assert word in page.text_content("#chunk-text")
+        assert "kind parent" not in page.text_content("#chunk-facts")
+
+
+def test_a_reload_with_other_options_selects_the_chunk_at_my_place(page, view):
+    hybrid = {"strategy": "hybrid", "size": 400}
+    view(LONG, {"size": 80}, hybrid)
+    click_line(page, 1, 408)
+    mine = details(page)
+    view(LONG, hybrid, {"size": 80})
+    assert details(page) == mine
+    click_line(page, 1, 408)
+    for config in ({"size": 30}, {"strategy": "parent_child", "size": 20}):
+        view(LONG, config)
+        assert 408 in details(page)[1] and "kind parent" not in page.text_content("#chunk-facts")
+        assert page.evaluate(IN_VIEW)[0][0] <= 408 <= page.evaluate(IN_VIEW)[0][1]
 
 
 def test_errors_speak_of_the_command(cli, tmp_path):

@@ -5,6 +5,9 @@ let chosen = current; // differs while Tab only passes through the other column
 let hasDrifted = false; // the reader has scrolled away from the current chunk
 const memory = `streamchunk ${location.pathname}`;
 
+// Not its number, which another chunk has once the report is made with other options.
+const identity = (pane, n) => `${pane.chunks[n].uuid} ${pane.spans[n]}`;
+
 // The chunk that holds the place, or else the one that follows it.
 function chunkAt({ leaves, spans }, position) {
   const last = lastWhere(leaves.length, (n) => spans[leaves[n]][0] <= position);
@@ -23,8 +26,15 @@ function setPlace(position) {
   byId("outline").querySelector("[aria-current]")?.removeAttribute("aria-current");
   heading?.setAttribute("aria-current", true);
   const { pane, n } = chosen;
-  const state = { place, n, hasDrifted, column: data.panes.indexOf(pane), depth: depthOf(pane, place) };
-  state.wraps = byId("wrap").checked;
+  const state = {
+    place,
+    hasDrifted,
+    setting: pane.setting,
+    column: data.panes.indexOf(pane),
+    chunk: n >= 0 ? identity(pane, n) : null,
+    depth: depthOf(pane, place),
+    wraps: byId("wrap").checked,
+  };
   try {
     sessionStorage.setItem(memory, JSON.stringify(state));
   } catch {} // where storage is off, only a reload suffers
@@ -123,12 +133,14 @@ function keepPlace() {
 
 function recall() {
   try {
-    const state = JSON.parse(sessionStorage.getItem(memory)), pane = data.panes[state.column];
+    const state = JSON.parse(sessionStorage.getItem(memory));
+    const inColumn = data.panes[state.column] ?? data.panes[0];
+    const pane = [inColumn, ...data.panes].find(({ setting }) => setting === state.setting) ?? inColumn;
     const position = Math.min(state.place, shown.length);
     document.body.classList.toggle("unwrapped", !(byId("wrap").checked = state.wraps));
     scrollTo(pane, position, state.depth);
-    const n = state.hasDrifted || !pane.chunks[state.n] ? chunkAt(pane, position) : state.n;
-    if (state.n >= 0 || position) choose(pane, n, position, { scroll: false });
+    const same = state.hasDrifted ? -1 : pane.chunks.findIndex((_, n) => identity(pane, n) === state.chunk);
+    if (state.chunk || position) choose(pane, same >= 0 ? same : chunkAt(pane, position), position, { scroll: false });
   } catch {} // nothing is stored
 }
 

@@ -38,7 +38,9 @@ function firstInView(pane) {
 
 function positionAt(pane, event) {
   const caret = document.caretPositionFromPoint?.(event.clientX, event.clientY);
-  const part = pane.parts.find(({ element }) => element === event.target || element.parentNode === event.target);
+  const parts = pane.parts.filter(({ element }) => element === event.target || element.parentNode === event.target);
+  // Beside the text, a click means the nearest part of its line.
+  const part = parts.find(({ element }) => element.firstChild === caret?.offsetNode) ?? parts[0];
   if (!part) return null;
   const node = part.element.firstChild;
   return part.start + (caret?.offsetNode === node ? Math.min(caret.offset, node.length - 1) : 0);
