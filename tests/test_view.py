@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from streamchunk import HybridChunker, WindowChunker
+from streamchunk import HybridChunker, ParentChildChunker, WindowChunker
 
 DOCUMENT = (
     "# 🎉 <img src=x onerror=alert(1)>Title `</script>`\n\n"
@@ -342,6 +342,16 @@ def test_a_reload_with_other_options_selects_the_chunk_at_my_place(page, view):
         view(LONG, config)
         assert 408 in details(page)[1] and "kind parent" not in page.text_content("#chunk-facts")
         assert page.evaluate(IN_VIEW)[0][0] <= 408 <= page.evaluate(IN_VIEW)[0][1]
+
+
+def test_parents_are_counted_apart(page, view):
+    view(LONG, {"strategy": "parent_child"})
+    kinds = [chunk.kind for chunk in ParentChildChunker().chunk(LONG)]
+    parents = kinds.count("parent")
+    counts = f"{len(kinds) - parents} chunks and {parents} parents ·"
+    assert page.text_content(".summary p").startswith(counts)
+    page.keyboard.press("j")
+    assert page.text_content("#chunk-name").startswith("Parent 0 of")
 
 
 def test_errors_speak_of_the_command(cli, tmp_path):

@@ -4,6 +4,7 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const sized = (size, unit) => counted(size, unit.slice(0, -1));
+const nameOf = (pane, n) => `${pane.chunks[n].kind === "parent" ? "Parent" : "Chunk"} ${n} of ${pane.setting}`;
 
 function add(parent, tag, className = "", text = "") {
   const element = parent.appendChild(document.createElement(tag));
@@ -20,7 +21,8 @@ const shorten = (text) =>
 
 // `visit` gets the numbers of the chunks that a figure or a bar stands for.
 function drawSummary(pane, visit) {
-  const { chunks, size, characters, histogram } = pane.summary;
+  const { kinds, size, characters, histogram } = pane.summary;
+  const parents = kinds.parent ? ` and ${counted(kinds.parent, "parent")}` : "";
   const share = (part) => `${((100 * part) / Math.max(1, characters.text)).toFixed(1)}%`;
   const leadTo = (button, from, to) => {
     const numbers = pane.leaves.filter((n) => from <= pane.chunks[n].size && pane.chunks[n].size <= to);
@@ -30,7 +32,7 @@ function drawSummary(pane, visit) {
   pane.header = add(byId("panes"), "div", "summary");
   const words = add(pane.header, "div");
   add(words, "h2", "", pane.setting);
-  const figures = add(words, "p", "figures", `${counted(chunks, "chunk")} · `);
+  const figures = add(words, "p", "figures", `${counted(pane.leaves.length, "chunk")}${parents} · `);
   for (const [name, value] of [["smallest", size.min], ["median", size.p50], ["largest", size.max]]) {
     leadTo(add(figures, "button", "", `${name} ${value}`), value, value);
     figures.append(name === "largest" ? ` ${pane.unit}\u00a0· ` : ", ");
@@ -76,7 +78,7 @@ function drawSource(pane) {
       open.push(n);
       const badge = (pane.badges[n] = add(line, "button", "badge"));
       badge.dataset.label = pane.chunks[n].kind === "parent" ? `parent ${n}` : n;
-      badge.setAttribute("aria-label", `Chunk ${n} of ${pane.setting}`);
+      badge.setAttribute("aria-label", nameOf(pane, n));
       badge.tabIndex = -1;
     }
     if (start === shown.length) return;
@@ -103,7 +105,7 @@ function drawOutline(visit) {
 
 function drawDetails(pane, n) {
   const { text, kind, size, lines, fields } = pane.chunks[n];
-  byId("chunk-name").textContent = `Chunk ${n} of ${pane.setting}`;
+  byId("chunk-name").textContent = nameOf(pane, n);
   byId("chunk-facts").textContent = `size ${sized(size, pane.unit)} · kind ${kind} · ${lines}`;
   byId("chunk-text").textContent = text;
   byId("chunk-fields").replaceChildren();
