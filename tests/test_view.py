@@ -354,6 +354,38 @@ def test_parents_are_counted_apart(page, view):
     assert page.text_content("#chunk-name").startswith("Parent 0 of")
 
 
+def test_the_keyboard_can_pass_the_outline(page, compared):
+    for key in ("Tab", "Tab", "Tab", "Tab", "End", "ArrowUp"):
+        page.keyboard.press(key)
+    assert page.text_content(":focus") == "Part 22"
+    page.keyboard.press("Tab")
+    assert page.text_content(":focus").startswith("smallest")
+    page.reload()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert page.locator(".source :focus").count() == 1
+
+
+@pytest.mark.parametrize(("width", "stays_open"), [(390, False), (820, False), (1400, True)])
+def test_a_jump_closes_an_outline_that_takes_the_sources_room(page, view, width, stays_open):
+    page.set_viewport_size({"width": width, "height": 800})
+    view(LONG, {"size": 80}, {"strategy": "hybrid"})
+    if not stays_open:
+        page.click("#contents summary")
+    page.click("#outline button:text-is('Part 15')")
+    assert page.is_visible("#outline") == stays_open
+    assert LONG.split("\n").index("## Part 15") + 1 in shown_lines(page)[:2]
+
+
+@pytest.mark.parametrize("width", [390, 1400])
+def test_no_headings_no_outline(page, view, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    view("Only text.")
+    source = page.locator(".source").bounding_box()
+    assert not page.is_visible("nav")
+    assert source["x"] == 0 and source["width"] > width * 0.7 and source["height"] > 400
+
+
 def test_errors_speak_of_the_command(cli, tmp_path):
     (tmp_path / "a.md").write_bytes(b"%PDF-1.7")
     (tmp_path / "a.toml").write_text("size = 9")

@@ -201,7 +201,7 @@ def _page(data: dict[str, Any]) -> str:
         return "".join((files(__package__) / "report" / name).read_text("utf-8") for name in names)
 
     page, style = read("report.html"), read("report.css")
-    script = read("draw.js", "blocks.js", "scroll.js", "place.js")
+    script = read("draw.js", "blocks.js", "scroll.js", "outline.js", "place.js")
     return Template(page).substitute(
         style=style,
         script=script,

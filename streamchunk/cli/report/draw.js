@@ -95,14 +95,6 @@ function drawSource(pane) {
   guessHeights(pane);
 }
 
-function drawOutline(visit) {
-  return data.outline.map(({ start, depth, title }) => {
-    const item = add(byId("outline"), "li");
-    item.style.paddingLeft = `${depth * 0.8}rem`;
-    return Object.assign(add(item, "button", "", title), { dir: "auto", onclick: () => visit(start) });
-  });
-}
-
 function drawDetails(pane, n) {
   const { text, kind, size, lines, fields } = pane.chunks[n];
   byId("chunk-name").textContent = nameOf(pane, n);

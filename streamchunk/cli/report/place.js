@@ -19,12 +19,10 @@ function setPlace(position) {
   for (const pane of data.panes) {
     const isMine = pane === chosen.pane && chosen.n >= 0 && !hasDrifted;
     if (pane.stop) pane.stop.tabIndex = -1;
-    pane.stop = pane.badges[isMine ? chosen.n : chunkAt(pane, place)];
-    if (pane.stop) pane.stop.tabIndex = 0;
+    pane.stop = pane.badges[isMine ? chosen.n : chunkAt(pane, place)] ?? pane.element;
+    pane.stop.tabIndex = 0;
   }
-  const heading = headings[data.outline.findLastIndex(({ start }) => start <= place)];
-  byId("outline").querySelector("[aria-current]")?.removeAttribute("aria-current");
-  heading?.setAttribute("aria-current", true);
+  markHeadingAt(place);
   const { pane, n } = chosen;
   const state = {
     place,
@@ -149,9 +147,6 @@ byId("name").textContent = data.name;
 byId("panes").classList.toggle("two", data.panes.length > 1);
 byId("tab-key").hidden = data.panes.length < 2;
 byId("dropped-key").hidden = !data.panes.some((pane) => pane.dropped.length);
-const isWide = matchMedia("(min-width: 1101px)");
-isWide.onchange = () => (byId("contents").open = isWide.matches);
-isWide.onchange();
 for (const pane of data.panes) {
   pane.leaves = pane.chunks.flatMap((chunk, n) => (chunk.kind === "parent" ? [] : n));
   // Pressed again, a figure goes on to the next chunk of its size.
@@ -165,7 +160,8 @@ data.panes.forEach((pane, column) => {
   listenTo(pane);
   pane.header.style.order = pane.element.style.order = column;
 });
-const headings = drawOutline((start) => choose(current.pane, chunkAt(current.pane, start), start, { toTop: true }));
+drawOutline((start) => choose(current.pane, chunkAt(current.pane, start), start, { toTop: true }));
+byId("skip").onclick = () => current.pane.stop.focus({ preventScroll: true });
 byId("wrap").onchange = window.onresize = keepPlace;
 history.scrollRestoration = "manual";
 show(current.pane, -1);
