@@ -386,6 +386,25 @@ def test_no_headings_no_outline(page, view, width):
     assert source["x"] == 0 and source["width"] > width * 0.7 and source["height"] > 400
 
 
+@pytest.mark.parametrize("word", ["word ", "مرحبا "], ids=["ltr", "rtl"])
+@pytest.mark.parametrize("area", [".source", "#chunk-text"])
+def test_the_arrows_reach_both_ends_of_an_unwrapped_line(page, view, word, area):
+    view("# Title\n\n" + word * 60)
+    page.uncheck("#wrap")
+    page.keyboard.press("j")
+    if area == "#chunk-text":
+        page.keyboard.press("Tab")
+    overhang = """(area, side) => {
+      const range = new Range();
+      range.selectNodeContents([...area.querySelectorAll("span")].at(-1));
+      return range.getBoundingClientRect()[side] - area.getBoundingClientRect()[side];
+    }"""
+    for key, side, outwards in (("ArrowRight", "right", 1), ("ArrowLeft", "left", -1)):
+        for _ in range(40):
+            page.keyboard.press(key)
+        assert page.locator(area).evaluate(overhang, side) * outwards <= 0
+
+
 def test_errors_speak_of_the_command(cli, tmp_path):
     (tmp_path / "a.md").write_bytes(b"%PDF-1.7")
     (tmp_path / "a.toml").write_text("size = 9")

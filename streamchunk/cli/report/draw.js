@@ -99,7 +99,9 @@ function drawDetails(pane, n) {
   const { text, kind, size, lines, fields } = pane.chunks[n];
   byId("chunk-name").textContent = nameOf(pane, n);
   byId("chunk-facts").textContent = `size ${sized(size, pane.unit)} · kind ${kind} · ${lines}`;
-  byId("chunk-text").textContent = text;
+  byId("chunk-text").replaceChildren();
+  for (const line of text.split(/(?<=\n)/)) add(byId("chunk-text"), "span", "", line).dir = "auto";
+  byId("chunk-text").scrollLeft = 0;
   byId("chunk-fields").replaceChildren();
   for (const [name, value] of fields) {
     add(byId("chunk-fields"), "dt", "", name);

@@ -115,7 +115,9 @@ document.addEventListener("keydown", (event) => {
   const by = { j: 1, ArrowRight: 1, k: -1, ArrowLeft: -1 }[event.key];
   if (!by) return;
   event.preventDefault();
-  step(by);
+  if (byId("wrap").checked || !event.key.startsWith("Arrow")) return step(by);
+  const wide = byId("details").contains(event.target) ? byId("chunk-text") : current.pane.element;
+  wide.scrollLeft += (by * wide.clientWidth) / 4;
 });
 
 document.addEventListener("focusin", ({ target }) => {
