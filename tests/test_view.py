@@ -63,6 +63,7 @@ def view(cli, tmp_path, page):
             flags = (*flags, "--config", f"{number}.json")
         cli("view", "a.md", *flags, "-o", "report.html")
         page.goto((tmp_path / "report.html").as_uri())
+        page.wait_for_selector("#panes[aria-busy='false']")
 
     page.on("pageerror", lambda error: errors.append(error))
     yield show
@@ -88,7 +89,11 @@ def shown_lines(page):
 
 
 def click_line(page, column, line):
-    page.locator(".source").nth(column).locator(f"[data-number='{line}'] span").first.click()
+    part = page.locator(".source").nth(column).locator(f"[data-number='{line}'] span").first
+    # Playwright would put a line that was not laid out at the edge of the view.
+    part.evaluate("(part) => part.scrollIntoView({ block: 'center' })")
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    part.click()
 
 
 def click_word(page, word):
@@ -296,7 +301,8 @@ def test_only_what_is_near_the_view_is_laid_out(page, view):
 def test_scrolling_into_lines_not_laid_out_does_not_jump(page, view):
     view(("word " * 60 + "\n\n") * 900, {"size": 80}, {"strategy": "hybrid"})
     source = page.locator(".source").first
-    source.evaluate("(source) => { source.scrollTop = source.scrollHeight; }")
+    page.keyboard.press("j")
+    page.keyboard.press("End")
     assert shown_lines(page) and page.evaluate(IN_VIEW)[0][1] == 1800
     for _ in range(25):
         line = source.locator(f"[data-number='{shown_lines(page)[0]}']")

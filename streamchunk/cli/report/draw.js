@@ -52,7 +52,7 @@ function drawSummary(pane, visit) {
   for (const label of ["1", pane.unit, histogram.at(-1)?.to ?? ""]) add(axis, "span", "", label);
 }
 
-// Each line is a row of parts, and within a part the same chunks are open.
+// Cuts each line into parts, within which the same chunks are open. Their blocks draw them later.
 function drawSource(pane) {
   pane.element = add(byId("panes"), "pre", "source");
   pane.element.tabIndex = -1; // its chunk's badge is its one tab stop
@@ -62,21 +62,20 @@ function drawSource(pane) {
   edges.sort((a, b) => a - b);
   const byStart = pane.chunks.map((_, n) => n).sort((a, b) => pane.spans[a][0] - pane.spans[b][0]);
   const ordinals = new Map(pane.leaves.map((n, ordinal) => [n, ordinal]));
-  let open = [], next = 0, dropped = 0, line, lineStart = 0, lineNumber = 0;
+  let open = [], next = 0, dropped = 0, block, line, lineNumber = 0;
   edges.forEach((start, position) => {
     const startsLine = start === lineStarts[lineNumber];
     // A line too long for one block goes on, without a number, where a chunk starts.
-    if (startsLine || (start - lineStart > BLOCK_CHARACTERS && pane.spans[byStart[next]]?.[0] === start)) {
-      const block = blockFor(pane, (lineStart = start));
-      block.lines++;
-      line = add(block.element, "span", "line");
-      line.dir = "auto";
-      if (startsLine) line.setAttribute("data-number", ++lineNumber);
+    if (startsLine || (start - line.start > BLOCK_CHARACTERS && pane.spans[byStart[next]]?.[0] === start)) {
+      block = blockFor(pane, start);
+      block.lines.push((line = { start, number: startsLine && ++lineNumber, pieces: [] }));
     }
     while (next < byStart.length && pane.spans[byStart[next]][0] === start) {
       const n = byStart[next++];
       open.push(n);
-      const badge = (pane.badges[n] = add(line, "button", "badge"));
+      const badge = (pane.badges[n] = document.createElement("button"));
+      line.pieces.push({ element: badge });
+      badge.className = "badge";
       badge.dataset.label = pane.chunks[n].kind === "parent" ? `parent ${n}` : n;
       badge.setAttribute("aria-label", nameOf(pane, n));
       badge.tabIndex = -1;
@@ -88,11 +87,25 @@ function drawSource(pane) {
     let shade = ordinals.get(leaves.at(-1)) % 2 ? "odd" : "even";
     if (leaves.length !== 1) shade = leaves.length ? (pane.overlaps ? "overlap" : shade) : "";
     if (pane.dropped[dropped]?.[0] <= start) shade = "dropped";
-    const element = add(line, "span", shade, shorten(shown.slice(start, edges[position + 1])));
-    pane.parts.push({ start, element });
-    for (const n of open) pane.partsOf[n].push(element);
+    const part = { start, end: edges[position + 1], shade, block, element: null };
+    line.pieces.push(part);
+    pane.parts.push(part);
+    for (const n of open) pane.partsOf[n].push(part);
   });
   guessHeights(pane);
+}
+
+function drawBlock(block) {
+  if (block.element.firstChild) return;
+  for (const { number, pieces } of block.lines) {
+    const line = add(block.element, "span", "line");
+    line.dir = "auto";
+    if (number) line.setAttribute("data-number", number);
+    for (const piece of pieces) {
+      if (piece.element) line.append(piece.element);
+      else piece.element = add(line, "span", piece.shade, shorten(shown.slice(piece.start, piece.end)));
+    }
+  }
 }
 
 function drawDetails(pane, n) {

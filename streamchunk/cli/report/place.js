@@ -19,7 +19,9 @@ function setPlace(position) {
   for (const pane of data.panes) {
     const isMine = pane === chosen.pane && chosen.n >= 0 && !hasDrifted;
     if (pane.stop) pane.stop.tabIndex = -1;
-    pane.stop = pane.badges[isMine ? chosen.n : chunkAt(pane, place)] ?? pane.element;
+    const n = isMine ? chosen.n : chunkAt(pane, place);
+    if (n >= 0) wakeAt(pane, pane.spans[n][0]); // so that its badge can take the focus
+    pane.stop = pane.badges[n] ?? pane.element;
     pane.stop.tabIndex = 0;
   }
   markHeadingAt(place);
@@ -40,7 +42,10 @@ function setPlace(position) {
 
 function show(pane, n) {
   const mark = (on) => {
-    current.pane.partsOf[current.n]?.forEach((part) => part.classList.toggle("selected", on));
+    for (const part of current.pane.partsOf[current.n] ?? []) {
+      drawBlock(part.block);
+      part.element.classList.toggle("selected", on);
+    }
     current.pane.badges[current.n]?.setAttribute("aria-pressed", on);
     current.pane.header.setAttribute("aria-current", on);
   };
@@ -87,6 +92,13 @@ function listenTo(pane) {
       each.element.scrollLeft = pane.element.scrollLeft;
       each.sideways = each.element.scrollLeft;
     }
+  };
+  // The browser's smooth scroll would stop at the end that was guessed.
+  pane.element.onkeydown = (event) => {
+    const top = { Home: 0, End: pane.element.scrollHeight }[event.key];
+    if (top === undefined || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    pane.element.scrollTop = top;
   };
   pane.element.onclick = (event) => {
     const n = pane.badges.indexOf(event.target), position = positionAt(pane, event);
@@ -167,6 +179,7 @@ byId("skip").onclick = () => current.pane.stop.focus({ preventScroll: true });
 byId("wrap").onchange = window.onresize = keepPlace;
 history.scrollRestoration = "manual";
 show(current.pane, -1);
+drawBlocksFrom(0);
 data.panes.forEach(wakeNearView);
 recall();
 setPlace(place);

@@ -14,7 +14,7 @@ function lastWhere(count, holds) {
 function boxAt(pane, position) {
   const part = pane.parts[lastWhere(pane.parts.length, (n) => pane.parts[n].start <= position)];
   if (!part) return pane.element.getBoundingClientRect();
-  wake(pane, [pane.blocks[lastWhere(pane.blocks.length, (n) => pane.blocks[n].start <= position)]]);
+  wake(pane, [part.block]);
   const node = part.element.firstChild, range = document.createRange();
   const offset = Math.min(position - part.start, node.length - 1);
   range.setStart(node, offset);
@@ -38,7 +38,7 @@ function firstInView(pane) {
 
 function positionAt(pane, event) {
   const caret = document.caretPositionFromPoint?.(event.clientX, event.clientY);
-  const parts = pane.parts.filter(({ element }) => element === event.target || element.parentNode === event.target);
+  const parts = pane.parts.filter(({ element }) => element === event.target || element?.parentNode === event.target);
   // Beside the text, a click means the nearest part of its line.
   const part = parts.find(({ element }) => element.firstChild === caret?.offsetNode) ?? parts[0];
   if (!part) return null;
