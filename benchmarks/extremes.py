@@ -64,6 +64,8 @@ INPUTS = {
     "no-break spaces": ("", "kiln\xa0"),
     "open containers": ("", '<Tab title="A">\n:::note\n{{% tab %}}\nword\n\n'),
     "open comments": ("", "<!-- a {/* b %% c <svg>\n"),
+    "closers in code": ("", "<!-- a\n%% b\n<svg>\n" * 50 + "```\n--> %% </svg>\n```\n"),
+    "open phrases": ("", "a<sup>b <del>c <rt>d $$ e\n"),
     "open tags": ("", '<Card a={ b="c\n'),
     "open exports": ("", "export const a = {\n\n"),
     "open table": ("<table><tr><td>", "word "),

@@ -59,3 +59,9 @@ def test_eval_warns_once_for_all_its_settings(cli, tmp_path):
     write(tmp_path, {"a.py": "one", "q.csv": "question,quote\none?,one"})
     result = cli("eval", "a.py", "q.csv", "--pages")
     assert warned(result, NO_MARKER) == warned(result, NOT_MARKDOWN) == ["a.py"]
+
+
+def test_view_warns_too(cli, tmp_path):
+    (tmp_path / "a.py").write_text("# Title\n")
+    result = cli("view", "a.py", "--pages", "-o", "a.html")
+    assert warned(result, NO_MARKER) == warned(result, NOT_MARKDOWN) == ["a.py"]

@@ -20,7 +20,7 @@ _SPAN: Final = itemgetter(0, 1)
 
 class Reader:
     def __init__(self, plan: Plan, document: Document) -> None:
-        self.settled = 0
+        self.settled = self._heading_start = 0
         self._document = document
         self._cleans = plan.cleans
         self._gap_finder = GapFinder()
@@ -46,7 +46,8 @@ class Reader:
         early += self._gap_finder.feed(text)
         breaks = self._scanner.feed(text, final)
         self.settled = self._scanner.settled
-        if self._cleans:  # the cleaner has said what is a heading
+        if self._cleans:  # the cleaner has said what is a heading, even one that left no text
+            self.settled = max(self.settled, self._heading_start)
             breaks = [each for each in breaks if not isinstance(each, Heading)]
         if early:
             early.sort(key=_SPAN)
@@ -62,5 +63,7 @@ class Reader:
                 outline.note(mark)
         elif not isinstance(mark, PageBreak):
             self._early.append(mark)
+            if isinstance(mark, Heading):
+                self._heading_start = mark.start
         elif pages:
             pages.add(mark)

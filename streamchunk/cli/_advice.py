@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from .. import Chunk, Chunker
 from .._markdown.pages import USUAL_MARKERS
+from .._parts import parts
 from .._size.units import make_measure
 from .._text.words import count_words
 from ..evaluation._counting import without_markup
@@ -66,8 +67,7 @@ _measure = cache(make_measure)
 def inspect(chunk: Chunk, fits: tuple[str, int] | None) -> Inspected:
     text, body = chunk.text, chunk.body
     # With its repeated fence, so that a part of a code block is still seen as code.
-    own = text.partition("\n\n")[2] if chunk.headings and text.startswith("# ") else text
-    own = own if body in own else body
+    own = "".join(parts(chunk)[1:])
     shown, prose = without_markup(own), _CODE.sub("", own)
     cell = prose.find("<td")
     faults = {

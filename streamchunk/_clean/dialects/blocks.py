@@ -169,7 +169,7 @@ def write_verbatim(state: State, lines: list[str], start: int, end: int) -> None
     text = state.source.text
     for line in lines:
         stop = text.find("\n", start, end)
-        state.write_line(line, state.source.place(start, end if stop < 0 else stop))
+        state.write_line(line, state.source.place(start, end if stop < 0 else max(stop, start + 1)))
         start = start if stop < 0 else stop + 1
 
 

@@ -118,6 +118,9 @@ def _write(
             state.write_line(f"{'#' * (hashes or 6)} {title}", place)
         return
     level, hashes = state.levels.add(hashes, title)
+    if state.is_line_end_owed:
+        state.is_line_end_owed = False
+        state.writer.add("\n")
     start = stop = state.writer.length
     if title:
         # Labels wait for the text, so that they are in the section that the heading starts.
