@@ -26,14 +26,23 @@ FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +)*(`{3,}(?=[^`]*$)|~{3,})(.*)"
 VERBATIM = r"(?P<kept>(?P<ticks>`+)[^`](?:(?!\n\n).)*?(?P=ticks)|\$\$.*?\$\$)"
 HIDDEN = r"""<!--.*?-->|<\?[^\n]*?\?>|\{/\*.*?\*/\}|<(?P<name>script|style|svg)\b.*?</(?P=name)>
     |^import\ [^;]{0,400}?['"];?$|^export\ (?:const|default|function)\ (?:[^\n]|\n+(?=[\s})\]]))*
+    |\{%\ comment\ %\}.*?\{%\ endcomment\ %\}|^\([\w/.:-]+\)=$|^\+\+\+.*?$|^[*-]\ [^\n]*\n\{:toc\}
     |^\ *\[[^]^\n]+\]:\s*\S+(?:\ +["'(][^\n]*)?$"""
 BRACES = r"\{(?:[^{}]|" * 4 + r"\{\}" + r")*+\}" * 4
 TAG = rf"""</?[A-Za-z][\w.-]*(?:\s(?:"[^"]*"|{BRACES}|[^<>"{{])*)?/?>"""
 TEMPLATE = r""":(?:material|octicons|fontawesome|simple)-[\w-]+:
+    |\{%.*?%\}|\{[\w:+-]+\}(?=`)|\[!(?:div|VIDEO|INCLUDE)[^\n]*\]|:::+\ ?\{[^\n]*?\}
     |\{\{[<%].*?[>%]\}\}|\{:?\ ?(?:[.\#][a-z]|[\w-]+=)[^{}\n]*\}"""
 TARGET = r"(?<=\])(?:\((?:[^()]|\([^()]*\))*\)|\[[^][]*\])"
 PADDING = r"(?<=\|\ )\ +|\ +(?=\ \|)|(?<=---)-+(?=[:\ ]*\|)"
 NOISE = re.compile("|".join([VERBATIM, HIDDEN, TAG, TEMPLATE, TARGET, PADDING]), re.S | re.M | re.X)
+UNSEEN = re.compile(r"(?ms)^ *(```+|:::+) ?\{(?:toctree|contents|(?:literal)?include)\}.*?^ *\1$")
+OPTIONS = re.compile(r"(?m)^( *(?:```+|:::+) ?\{\w[^\n]*)\n(?: *:[\w-]+:[^\n]*\n)+")
+ROLE_TARGET = re.compile(r"(\{[\w:+-]+\}`[^`<]+)<[^`<>]+>(?=`)|\{octicon\}`[^`]+`")
+DIRECTIVE = re.compile(
+    r"(?ms)^(```+)\{(?:note|tip|warning|important|seealso|admonition|version\w+|deprecated|figure"
+    r"|image|list-table|tab-\w+|dropdown|rubric|button-ref)\}[^\n]*\n(.*?)^\1$"
+)
 CONTAINER = re.compile(r"^[ >]*(?:(?::::+|///+|!!!|\?\?\?\+?) *[\w-]*(?: inline| end)*|\[!\w+\])")
 
 
@@ -58,6 +67,14 @@ def split_code(text):
         elif marks:
             code.append(line)
     return "\n".join(prose), code, bool(marks)
+
+
+def as_prose(text):
+    """MyST's prose directives without their fences; and no options, targets or file lists."""
+    text = ROLE_TARGET.sub(r"\1", OPTIONS.sub(r"\1\n", UNSEEN.sub("", text)))
+    while found := DIRECTIVE.search(text):
+        text = f"{text[: found.start()]}:::{{a}}\n{found[2]}{text[found.end() :]}"
+    return text
 
 
 def without_noise(prose):
@@ -106,7 +123,7 @@ def titles(prose):
 
 def judge(document, chunks, count):
     """Totals, and the faults as pairs of kind and text."""
-    prose, code, _ = split_code(FRONT_MATTER.sub("", document))
+    prose, code, _ = split_code(as_prose(FRONT_MATTER.sub("", document)))
     visible = without_noise(prose)
     totals, faults, texts = Counter(chunks=len(chunks)), [], []
     for chunk in chunks:
@@ -114,6 +131,8 @@ def judge(document, chunks, count):
         seen = without_noise(own_prose)
         totals["tokens"] += count(chunk.text)
         totals["noise"] += count(own_prose) - count(seen)
+        totals["characters"] += len(chunk.text)
+        totals["markup"] += len(own_prose) - len(seen)
         texts.append(words(html.unescape(seen)))
         if is_open:
             faults.append(("open", chunk.text))
@@ -166,6 +185,7 @@ def measure(paths, markup, show):
 # The figure's name, its count, what that is a part of, and the target.
 FIGURES = [
     ("Tokens spent on markup", "noise", "tokens", lambda part, whole: part < whole / 100),
+    ("Characters of markup", "markup", "characters", lambda part, whole: part <= whole / 200),
     ("Chunks with no visible word", "wordless", "chunks", lambda part, _: part <= 5),
     ("Chunks that leave a fence open", "open", "chunks", lambda part, _: part <= 3),
     ("Comments in code taken for headings", "false", None, lambda part, _: not part),
@@ -180,13 +200,20 @@ def main():
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--show", action="store_true")
     arguments = parser.parse_args()
-    paths = sorted(path for folder in arguments.folders for path in folder.rglob("*.md*"))
+    paths = sorted(path for folder in arguments.folders for path in folder.rglob("*.*md*"))
     kept, cleaned = measure(paths, "keep", False), measure(paths, "clean", arguments.show)
     rows = []
     for name, part, whole, is_met in FIGURES:
         cells = [f"{n[part]:,}" + f" of {n[whole]:,}" * bool(whole) for n in (kept, cleaned)]
         rows.append([name, *cells, verdict(is_met(cleaned[part], cleaned[whole]))])
     table([f"{len(paths)} files", "`keep`", "`clean`", "Target"], rows)
+    rows = []
+    for folder in sorted({path.parent for path in paths}):
+        own = [path for path in paths if path.parent == folder]
+        kept, cleaned = measure(own, "keep", False), measure(own, "clean", False)
+        shares = [f"{n['markup'] / n['characters']:.2%}" for n in (kept, cleaned)]
+        rows.append([folder.name, *shares, f"{cleaned['lost']} of {cleaned['lines']:,}"])
+    table(["Folder", "Markup under `keep`", "Under `clean`", "Lines lost"], rows)
 
 
 if __name__ == "__main__":

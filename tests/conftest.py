@@ -39,7 +39,7 @@ def read_sites(data):
     """Pages of docs sites and converters."""
     return {
         f"{folder}/{name}": document
-        for folder in ("wild",)
+        for folder in ("wild", "dialects")
         for name, document in read_folder(data / folder).items()
     }
 

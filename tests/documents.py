@@ -51,6 +51,18 @@ WILD = [
     "<think>", "</think>", "```markdown", "a\fb", "--- end of page=4 ---", "it goes on",
     "- a\n  - b\n    - c\n  - d", '<img src="a" alt="An image">', "[](u)", "<b></b>",
 ]  # fmt: skip
+DIALECTS = [
+    '{% hint style="info" %}', "{% endhint %}", '{% tab title="Kiln" %}', "{% /tab %}", "{% raw %}",
+    "{% endraw %}", "{% comment %}", "{% endcomment %}", "{% if a %}", "{% else %}", "{% endif %}",
+    "{% highlight sh %}\nls\n{% endhighlight %}", '{% embed url="u" %}', "## Named {% #id %}",
+    '{% a\n b="c" /%}', "[a]({% link b %})", "* a\n{:toc}", '<div class="note">', "<h5>Box</h5>",
+    "```{note}", "````{tab-item} A", "````", ":::{figure} a.png\n:alt: A kiln", ":class: a",
+    "```{toctree}\na\n```", ":::{code} sh\nls\n:::", "{ref}`a <b>` {sup}`2`", "(kiln)=", "+++",
+    "::: {.callout-tip}", "::: {.panel-tabset}", "[a]{.b}", "# [Linux](#tab/a)", ":::row:::",
+    ':::image alt-text="A kiln":::', ':::no-loc text="A"::: b', ":::row-end:::", "::: zone-end",
+    "> [!div a]", "[!INCLUDE [a](b)]", "::: code-group", "```sh [a.sh]\nls\n```", "[[toc]]",
+    "<<< @/a.js", "{{#include a}}", "a<sup>b+1</sup> <del>c</del> <rt>d</rt>", "So $$\na\n=\nb\n$$",
+]  # fmt: skip
 FRONT_MATTER = [
     "---\ntitle: Front\ntags: [a, b]\n---\n",
     "+++\nday = 2024-01-02\n+++\n",
@@ -77,12 +89,13 @@ def _large_block(rng):
     return first + block.replace("\n", "\n" + rest)
 
 
-def markdown(rng, blocks, is_wild=False):
+def markdown(rng, blocks, is_wild=False, more=()):
     parts = [rng.choice(FRONT_MATTER)] if rng.random() < 0.2 else []
     for _ in range(blocks):
         draw = rng.random()
         pool = STANDARD if draw < 0.5 else DEPARTURES if draw < 0.62 else [_large_block(rng)]
         pool = WILD if is_wild and rng.random() < 0.5 else pool
+        pool = more if more and rng.random() < 0.3 else pool
         parts += [rng.choice(pool), rng.choice(["\n", "\n\n", "\n\n"])]
     return "".join(parts[: len(parts) - rng.randint(0, 1)])
 

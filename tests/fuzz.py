@@ -94,7 +94,13 @@ def cutters(data):
 def cleaner(data):
     settings = [name for name, options in SETTINGS.items() if options.get("markup") == "clean"]
     setting, unit = settings[data[0] % len(settings)], list(UNITS)[data[1] % len(UNITS)]
-    fragments = [*MARKERS * 2, *documents.WILD, *documents.STANDARD, *'[]()<{}`$|\\&"!']
+    fragments = [
+        *MARKERS * 2,
+        *documents.WILD,
+        *documents.DIALECTS,
+        *documents.STANDARD,
+        *'[]()<{}`$|\\&"!',
+    ]
     contract.check(
         build(setting, unit, data[2] + 1), spell(data[3:60], fragments), random.Random(0)
     )

@@ -128,6 +128,13 @@ PROBES = {
         + [f'a <B{" c" * n} d="e" /> f' for n in around(510)],
     ),
     "nested containers": (chars(300, markup="clean"), [":::tab A\n" * n + "b" for n in around(32)]),
+    "options of a directive": (CLEAN, ["```{note}\n" + ":a: b\n" * n + "```" for n in around(64)]),
+    "tags that await a closer": (
+        CLEAN,
+        ["".join(f"{{% {end}a{i} %}}\n" for end in ("", "end") for i in range(n))
+         for n in around(64)],
+    ),
+    "closers in code": (CLEAN, ["<!--\n" + "a `-->`\n" * n + "--> b" for n in around(63)]),
     "shapes of links": (
         CLEAN,
         [f"[a][{text(n)}]" for n in around(200)]

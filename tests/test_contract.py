@@ -4,7 +4,7 @@ import random
 
 import pytest
 from contract import check
-from documents import bag_of_words, erratic_count, markdown, small_encoding
+from documents import DIALECTS, bag_of_words, erratic_count, markdown, small_encoding
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -75,7 +75,8 @@ def test_generated_markdown(setting, unit):
     is_wild = SETTINGS[setting].get("markup") == "clean"
     for size in UNITS[unit][1]:
         for blocks in (2, 3, 8, 40 if size > 10 else 6):
-            check(build(setting, unit, size), markdown(rng, blocks, is_wild), rng)
+            document = markdown(rng, blocks, is_wild, DIALECTS * is_wild)
+            check(build(setting, unit, size), document, rng)
 
 
 @pytest.mark.parametrize("setting", SETTINGS)

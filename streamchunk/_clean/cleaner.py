@@ -34,7 +34,6 @@ class Cleaner(Rewriter):
         levels = Levels(plan.heading_level, plan.infers_headings, has_title)
         self._state = State(source, Writer(source, self.map), levels, rules)
         self._state.watcher = PageWatcher(plan.page_marker) if plan.page_marker else None
-        self._skips_blanks = False
         self._is_line_ended = False
         self._whole_lines = 0  # the index at which they end
 
@@ -148,20 +147,12 @@ class Cleaner(Rewriter):
             state.go(index + 1, LINE)
             return
         if state.in_paragraph and source.base + index < state.inline.opaque_until:
-            self._skips_blanks, state.mode = True, TEXT
+            state.read_as_text()
             return
         first = text[index] if state.indent < 4 or state.is_loose else INDENTED
         rules = self._grammar.rules.get(first)
-        if (rules and self._try(rules, end)) or self._try(self._grammar.last_rules, end):
-            return
-        if not state.in_paragraph:
-            state.start_block()
-            state.in_paragraph = True
-            inline = state.inline
-            inline.tails, inline.verbatim_until, inline.opaque_until = {}, 0, 0
-            inline.is_quoted = bool(state.containers) and state.is_quoted
-        self._skips_blanks = True
-        state.mode = TEXT
+        if not ((rules and self._try(rules, end)) or self._try(self._grammar.last_rules, end)):
+            state.read_as_text()
 
     def _try(self, rules: list[Rule], end: int) -> bool:
         state, text = self._state, self._source.text
@@ -185,11 +176,11 @@ class Cleaner(Rewriter):
         state, source, inline = self._state, self._source, self._state.inline
         text, rules = source.text, self._grammar
         while (index := state.index) < len(text):
-            if self._skips_blanks and text[index].isspace():
+            if state.skips_blanks and text[index].isspace():
                 state.index = index = _BLANKS.match(text, index).end()  # type: ignore[union-attr]
                 if index == len(text):
                     return
-            self._skips_blanks = False
+            state.skips_blanks = False
             if text[index] == "\n":
                 if state.watcher:
                     state.watcher.end_text(state)
@@ -226,7 +217,7 @@ class Cleaner(Rewriter):
     def _write(self, start: int, end: int, new: str | None) -> None:
         state, writer = self._state, self._state.writer
         if new is not None and not new.strip():
-            self._skips_blanks = new == " " or not state.is_line_begun or writer.last == " "
+            state.skips_blanks = new == " " or not state.is_line_begun or writer.last == " "
             if not state.is_line_begun or writer.last == " ":
                 new = ""
         if new != "" and not state.is_line_begun:

@@ -2,11 +2,11 @@
 
 import re
 
-from .rules import ANY, Rule, Span
+from .rules import ANY, Rule, Span, Suffix
 
 
 class Grammar:
-    def __init__(self, records: tuple[Rule | Span, ...]) -> None:
+    def __init__(self, records: tuple[Rule | Span | Suffix, ...]) -> None:
         self._rules = rules = [each for each in records if isinstance(each, Rule)]
         spans = [each for each in records if isinstance(each, Span)]
         self.last_rules = [rule for rule in rules if rule.firsts == ANY]
@@ -15,6 +15,8 @@ class Grammar:
         interrupts = _any([rule.interrupts for rule in rules])
         self.interruption = re.compile("\n {0,3}" + interrupts)
         self.block_start = rf"[ \t>]*+(?:\n|{interrupts})"  # behind a line end, in any container
+        suffixes = [each.pattern for each in records if isinstance(each, Suffix)]
+        self.suffix = re.compile(rf"\\?{_any(suffixes)}\Z")
 
         marks, usual = re.escape("".join(self.spans)), _any([span.usual for span in spans])
         self.next_mark = re.compile(f"[{marks}\n]")

@@ -1,11 +1,12 @@
 """The rules for a pair that no reader sees, and that is dropped with its content."""
 
 import re
+from collections.abc import Callable
 from typing import Final
 
 from .inline import Inline
 from .pairs import Pair
-from .rules import Dialect, Found, Reading, Rule, Span
+from .rules import Dialect, Found, Read, Reading, Rule, Span
 from .state import TAG, State
 
 ALONE: Final = re.compile(r"[ \t]*(?:\n|</?[A-Z])")
@@ -17,6 +18,7 @@ _QUOTE: Final = r"|\n[ \t]*>"
 def hidden(
     first: str, opener: str, closer: str, far: str = "", far_closer: str = "", far_stop: str = "",
     stop: str = "(?!)", nests: bool = False, own: str = "(?!)", interrupts: bool | str = True,
+    guard: Callable[[Read], Read] = lambda read: read,
 ) -> Dialect:  # fmt: skip
     """It crosses the start of a block only if it opens one, and `far` matches behind its opener.
 
@@ -45,4 +47,7 @@ def hidden(
         last = (quoted if inline.is_quoted else unquoted).closer(inline.source, found.end())
         return (last.end(), "") if last else None
 
-    return [Rule(first, opener, block, interrupts, first != "%"), Span(first, opener, span)]
+    return [
+        Rule(first, opener, guard(block), interrupts, first != "%"),
+        Span(first, opener, guard(span)),
+    ]

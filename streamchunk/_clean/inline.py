@@ -12,11 +12,12 @@ class Inline:
         self.source, self.grammar = source, grammar
         self.for_title = for_title  # then what CommonMark knows is left for the title's reader
         self.last = "\n"  # the character that was written last
-        self.is_quoted = False
+        self.is_quoted = self.is_cell = False  # the lines of a cell, title or label are no blocks
         self.is_raw = False  # in an HTML block, where a backslash escapes nothing
         # For markup whose text is being read: the reading of its closer, by position.
         self.tails: dict[int, tuple[int, str]] = {}
         self.last_tail = (-1, "")  # the position after the last of them, and its source
+        self.awaited: dict[str, int] = {}  # what a dialect keeps of a tag until its closer
         self.verbatim_until = 0  # the position at which an open code span or formula ends
         self.opaque_until = 0  # the same, if no block can start in it
 
@@ -64,7 +65,7 @@ class Inline:
         if at >= 0:
             source.base, source.notes = self.source.base + at, self.source.notes
         inline, index, cleaned = Inline(source, self.grammar, for_title), 0, ""
-        inline.is_raw, inline.last = is_raw, " "
+        inline.is_raw, inline.is_cell, inline.last = is_raw, True, " "
         while found := next_mark.search(
             source.text, max(index, inline.verbatim_until - source.base)
         ):

@@ -23,27 +23,31 @@ _FLAGS: Final = ("required", "optional", "deprecated")
 _SHOWN: Final = ("title", "label", "name", "caption", "alt", "text", "description")
 
 
-def label(inline: Inline, kind: str, title: str, start: int = -1) -> str:
+def label(inline: Inline, kind: str, title: str, is_clean: bool = False, start: int = -1) -> str:
     """`start` is an index from which both stand in the source."""
     is_telling = kind.lower() in TYPES or not kind.isascii()
     for part in [kind * is_telling, *_ICON.split(title)] if start >= 0 else ():
         inline.keep(part.strip(), start)
-    title = inline.clean(title)
+    title = title if is_clean else inline.clean(title)
     title = " ".join(_ICON.sub("", title).split() or title.split())
     if not is_telling or title.lower().startswith(kind.lower()):
         return title
     return f"{kind.capitalize()}: {title}" if title else kind.capitalize()
 
 
+def kind_of(tag: Tag) -> str:
+    named = [tag.attributes.get(key, "").strip() for key in ("type", "color", "style", "")]
+    kinds = [*named, tag.name[2:]] if tag.name.startswith("{%") else [tag.name.lstrip("{"), *named]
+    return next((each for each in kinds if each.lower() in TYPES), "")
+
+
 def label_of(inline: Inline, tag: Tag) -> str:
-    values = {key: value.strip() for key, value in tag.attributes.items()}
-    kinds = (tag.name.lstrip("{"), *(values.get(key, "") for key in ("type", "color", "")))
-    kind = next((each for each in kinds if each.lower() in TYPES), "")
-    is_tab = tag.name.lower().lstrip("{").startswith(("tab", "details", "expand"))
+    values, kind = {key: value.strip() for key, value in tag.attributes.items()}, kind_of(tag)
+    is_tab = tag.name.lower().lstrip("{%").startswith(("tab", "details", "expand"))
     keys = (*_NAMING, "value", "") if is_tab else _NAMING
     title = next((values[key] for key in keys if values.get(key)), "")
     if not title:
-        return label(inline, kind, values.get("description", ""), tag.start)
+        return label(inline, kind, values.get("description", ""), start=tag.start)
     more = [values[key] for key in _TELLING if values.get(key) not in (None, "", title, kind)]
     more += [flag for flag in _FLAGS if tag.attributes.get(flag) == ""]
     for value in (kind, title, *more):
@@ -61,11 +65,11 @@ def _keep(inline: Inline, tag: Tag, value: str, keys: tuple[str, ...]) -> None:
             inline.keep(part.strip(), max(start, tag.start))
 
 
-def shown_attributes(inline: Inline, tag: Tag) -> str:
+def shown_attributes(inline: Inline, tag: Tag, keys: tuple[str, ...] = _SHOWN) -> str:
     """What a reader sees of an image, or of a component that has no content."""
     if not tag.is_empty or "Icon" in tag.name:
         return ""
-    keys = ("alt",) if tag.name[0].islower() else _SHOWN
+    keys = ("alt",) if tag.name[0].islower() else keys
     written = [tag.attributes[key] for key in keys if key in tag.attributes]
     for value in written:
         _keep(inline, tag, value.strip(), keys)

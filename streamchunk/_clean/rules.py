@@ -39,6 +39,13 @@ class Span:
         self.firsts, self.opener, self.read, self.usual = firsts, re.compile(opener), read, usual
 
 
+class Suffix:
+    """What may end a heading and is no part of its title. An `#id` in it is the anchor."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+
+
 class Edge(NamedTuple):
     """Inline markup that ends the paragraph, if it is a block's or closes the open `name`."""
 
@@ -48,4 +55,4 @@ class Edge(NamedTuple):
     starts_line: bool = False
 
 
-Dialect = list[Rule | Span]
+Dialect = list[Rule | Span | Suffix]

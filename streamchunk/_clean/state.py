@@ -35,6 +35,8 @@ class Container:
     starts_empty = False  # an item that a blank line ends, unless text comes first
     is_written = False
     label_place: Place = (0, 0, 1, 1)
+    kind = ""  # as its dialect names it
+    is_sealed = False  # the sections that start in it end with it, even without a label
     has_label = False  # that has been written
 
     def __init__(self, name: str, marker: str = "", label: str = "", loose: bool = False) -> None:
@@ -83,9 +85,10 @@ class State:
         self.leaf: Leaf | None = None
         self.in_paragraph = False
         self.blanks = 0  # lines that are owed before the next one
-        self.is_line_begun = False
+        self.is_line_begun = self.skips_blanks = False
         self.is_line_end_owed = False  # a page marker may yet interrupt its sentence
         self.is_after_page = False  # nothing has been written since a page marker
+        self.anchor = (-1, "")  # for a heading, if it is written at that position
         self.in_layout_table = False
         self.last_table: tuple[int, list[str]] = (0, [])  # where it was written to, and its header
         self.owes_labels = False
@@ -112,6 +115,16 @@ class State:
         self.index, self.mode, self.indent = index, mode, 0
         return True
 
+    def read_as_text(self) -> bool:
+        """Take the rest of the line for a paragraph's."""
+        if not self.in_paragraph:
+            self.start_block()
+            self.in_paragraph, inline = True, self.inline
+            inline.tails, inline.verbatim_until, inline.opaque_until = {}, 0, 0
+            inline.is_quoted = bool(self.containers) and self.is_quoted
+        self.skips_blanks, self.mode = True, TEXT
+        return True
+
     def start_block(self, apart: bool = False) -> None:
         """End the open block, and the containers that this line does not continue."""
         if leaf := self.leaf:
@@ -132,11 +145,14 @@ class State:
         container.level = self.levels.current
         self.containers.append(container)
         self.matched = len(self.containers)
-        self.set_label(container, container.label, self.index, end)
+        label, container.label = container.label, ""
+        self.set_label(container, label, self.index, end)
 
     def set_label(self, container: Container, label: str, start: int, end: int) -> None:
         if label:
-            container.label, container.label_place = label, self.source.place(start, end)
+            place = self.source.place(start, end)
+            first = container.label_place if container.label else place  # it had a part already
+            container.label, container.label_place = label, (first[0], place[1], first[2], place[3])
             self.owes_labels = True
 
     def is_open(self, name: str) -> bool:
@@ -160,11 +176,12 @@ class State:
 
     def end_label(self, container: Container) -> None:
         """A heading in a labelled container starts a section that ends with it."""
+        position, ends_sections = self.writer.length, container.has_label or container.is_sealed
         if container.has_label:
-            container.has_label, self.blanks, position = False, 1, self.writer.length
+            container.has_label, self.blanks = False, 1
             self.marks.append(Scope(position, self._count_labels(), False))
-            if self.levels.resume(container.level):
-                self.marks.append(Resume(position, position, container.level))
+        if ends_sections and self.levels.resume(container.level):
+            self.marks.append(Resume(position, position, container.level))
 
     def begin_line(self, index: int, with_labels: bool = True) -> None:
         """Write all that stands before text which comes from this index."""

@@ -9,15 +9,24 @@ from . import (
     elements,
     headings,
     hugo,
+    kramdown,
+    learn,
     links,
+    liquid,
     math,
     mdx,
+    myst,
     phrases,
+    quarto,
     spans,
     tables,
+    vitepress,
 )
 
-_FILES = mdx, hugo, elements, phrases, admonitions, math, blocks, tables, headings, links, spans
+_FILES = (
+    *(liquid, kramdown, myst, quarto, learn, vitepress, mdx, hugo),
+    *(elements, phrases, admonitions, math, blocks, tables, headings, links, spans),
+)
 DIALECTS = [file.RULES for file in _FILES]
 _derive = lru_cache(maxsize=2)(Grammar)
 

@@ -19,6 +19,7 @@ _BODY: Final = re.compile(r" {4}|\t")
 _TITLE: Final = re.compile(
     r"""\s*\[(.*)\](?:\{.*\})?\s*\Z|.*?\b(?:title|label)="([^"]*)"|\s*\{.*"""
     r"|([^{}]*)\{ *(?:open|[.#][^{}]*|[\w-]+=[^{}]*)(?: [^{}]*)?\}\Z|[^{]*\}\Z"
+    r'|(?:\s+[\w-]+="[^"]*")+\Z'
 )
 
 
@@ -39,8 +40,9 @@ def _fenced(state: State, found: Found) -> bool:
             title = ""  # a selector
         for _ in range(_MAX_OPTIONS if name == "///" else 0):
             end = option.end() if (option := state.source.match(_OPTION, end)) else end
-        text = label(state.inline, kind, title, state.index)
-        state.open(Container(name, "", text, loose=True), found.end() - 1)
+        text = label(state.inline, kind, title, start=state.index)
+        state.open(container := Container(name, "", text, loose=True), found.end() - 1)
+        container.kind = kind
         if found[0].rstrip().endswith(" :::"):
             state.close(name)
     return state.go(end, LINE)
@@ -68,19 +70,26 @@ def _has_body(state: State, index: int) -> bool:
 
 
 def _label_or_kind(state: State, kind: str, title: str) -> str:
-    if text := label(state.inline, kind, title, state.index):
+    if text := label(state.inline, kind, title, start=state.index):
         return text
     state.inline.keep(kind, state.index)
     return kind.capitalize()
 
 
-def _callout(state: State, found: Found) -> bool:
+def unquote(state: State) -> Container | None:
+    """The quote that opens on this line, which is then written without its marks."""
     if not 0 < state.matched == len(state.containers):
-        return False
+        return None
     quote = state.containers[-1]
     if not quote.is_quoted or quote.is_written or quote.name:
-        return False
+        return None
     quote.name, quote.marker, quote.margin = "[!", "", ""
+    return quote
+
+
+def _callout(state: State, found: Found) -> bool:
+    if not (quote := unquote(state)):
+        return False
     state.set_label(quote, _label_or_kind(state, found[1], found[2]), state.index, found.end() - 1)
     return state.go(found.end(), LINE)
 

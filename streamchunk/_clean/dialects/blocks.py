@@ -13,7 +13,7 @@ from ..state import BLOCK, CODE, LINE, TAG, Container, Leaf, State
 _RULE: Final = r"(?:(?:\*[ \t]*){3,}|(?:-[ \t]*){3,}|(?:_[ \t]*){3,})\n"
 _FENCE_CLASS: Final = re.compile(r" *\{ *\.([\w+#-]+)[^{}\"]*\} *")
 _CODE_LINES: Final = re.compile(r"(?>(?:(?![ \t]*(?:```|~~~))[^\n]*+\n)+)")
-_AFTER_FENCE: Final = re.compile(r"[ \t]*(?=(\n)|</|\{\{[<%] */)")
+_AFTER_FENCE: Final = re.compile(r"[ \t]*(?=(\n|\{%-? *end)|</|\{\{[<%] */)")
 
 
 def after_columns(text: str, index: int, columns: int) -> int:
@@ -69,14 +69,14 @@ def _description(state: State, found: Found) -> bool:
     return state.go(found.end(), BLOCK)
 
 
-def _rule(state: State, found: Found) -> bool:
+def drop_line(state: State, found: Found) -> bool:
     state.start_block(apart=True)
     return state.go(found.end(), LINE)
 
 
 def _underline(state: State, found: Found) -> bool:
     """Of a paragraph that is too long, or too deep, to be a heading."""
-    return state.in_paragraph and state.matched == len(state.containers) and _rule(state, found)
+    return state.in_paragraph and state.matched == len(state.containers) and drop_line(state, found)
 
 
 def _definition(state: State, found: Found) -> bool:
@@ -91,7 +91,8 @@ def _definition(state: State, found: Found) -> bool:
 class Fence(Leaf):
     is_verbatim = True
 
-    def __init__(self, marks: str, column: int, is_plain: bool) -> None:
+    def __init__(self, marks: str, column: int, is_plain: bool, ends: str) -> None:
+        self._ends = ends  # the name of a container that is its own
         self._is_plain = is_plain  # its lines are copied as they are
         self._marks = marks
         self._column = column
@@ -110,6 +111,8 @@ class Fence(Leaf):
                 state.begin_line(index)
                 state.writer.copy(index, end)
                 state.end_line(end if text[end] == "\n" else None)
+                if self._ends:
+                    state.close(self._ends)
                 return state.go(after.end(), TAG)
         start = after_columns(text, state.indent_start - source.base, self._column)
         state.begin_line(start)
@@ -125,12 +128,16 @@ class Fence(Leaf):
         state.write_line(self._marks, state.source.place(end - 1, end))
 
 
+def open_fence(state: State, marks: str, ends: str = "") -> None:
+    state.start_block()
+    state.begin_line(state.index)
+    is_plain = not state.column and state.is_unindented and not state.watcher
+    state.leaf = Fence(marks, state.column, is_plain, ends)
+
+
 def _fence(state: State, found: Found) -> bool:
     source, index = state.source, state.index
-    state.start_block()
-    state.begin_line(index)
-    is_plain = not state.column and state.is_unindented and not state.watcher
-    state.leaf = Fence(found[1], state.column, is_plain)
+    open_fence(state, found[1])
     if language := _FENCE_CLASS.fullmatch(found[2]):
         state.writer.put(found[1] + language[1], source.place(index, found.end()))
         source.keep(*found.span(1))
@@ -204,7 +211,7 @@ RULES: Final[Dialect] = [
     Rule("`", r"(`{3,}+)(?![^`\n]*`)([^\n]*)", _fence, r"```+[^`\n]{0,900}\n", True, _USUAL_FENCE),
     Rule("~", r"(~{3,}+)([^\n]*)", _fence, "~~~"),
     Rule(">", ">", _quote),
-    Rule("-*_", _RULE, _rule, r"(?:[*_] *+){3,}+\n"),
+    Rule("-*_", _RULE, drop_line, r"(?:[*_] *+){3,}+\n"),
     Rule(
         "-=",
         _UNDERLINE,

@@ -7,13 +7,13 @@ from ..._markdown import syntax
 from ..._markdown.headings import plain_title
 from ..._markdown.scanner import MAX_UNDERLINED
 from ..._text.breaks import Heading
+from ..boxes import hashes_within, take_heading
 from ..pairs import Pair
 from ..rules import ANY, UNSURE, Dialect, Found, Rule
 from ..source import MAX_INLINE
 from ..state import LINE, TAG, State
 from ..tags import Tag
 from .math import is_in_formula
-from .spans import ATTRIBUTE_LIST
 from .tables import PipeTable
 
 _MAX_GUESSED: Final = 80  # characters in a line that may be taken for a heading
@@ -29,10 +29,7 @@ _PERMALINK: Final = re.compile(
     r"\[(?:[\s\u200b¶#§🔗]|&(?:para|#8203|ZeroWidthSpace);)*\]\([^()\s#]*#([^()\s]+)[^()]*\)"
     r"""|<a [^<>]*href=["']#([^"']+)["'][^<>]*>(?:[\s\u200b¶#§🔗]|&para;)*</a>|[¶\u200b]\Z"""
 )
-_ID: Final = re.compile(r"""(?:[{ ]#|\bid=["']?|/\* *#?|<!--#)((?:(?!-->)[^\s"'{}*])+)""")
-_ID_LIST: Final = re.compile(
-    rf"\\?(?:{ATTRIBUTE_LIST}|\{{:? *#[^{{}}]+\}}|\{{/\* *[#\w-]+ *\*/\}}|<!-- *#[^\s>]+ *-->)"
-)
+_ID: Final = re.compile(r"""(?:[{% ]#|\bid=["']?|/\* *#?|<!--#)((?:(?!-->)[^\s"'{}*%])+)""")
 
 
 def _atx(state: State, found: Found) -> bool:
@@ -100,7 +97,7 @@ def _write(
 ) -> None:  # fmt: skip
     """`span` is from where the title may start to the heading's end."""
     inline, place = state.inline, state.source.place(state.index, span[1])
-    parts, anchor = _without_anchor(source.strip(), anchor)
+    parts, anchor = _without_anchor(state, source.strip(), anchor)
     source = "".join(parts).strip()
     for part in parts:
         is_whole = state.source.text.find(part, *span) >= 0
@@ -111,12 +108,16 @@ def _write(
     written = source if is_plain else inline.clean(source, for_title=True, is_raw=is_raw)
     title = title or plain_title(written)  # such as a lone backslash
     state.start_block(apart=True)
-    if hashes is not None:
+    if hashes is not None and state.containers:
+        if take_heading(state, hashes, title, span[1]):
+            return
+        hashes = hashes_within(state, hashes)
         _end_containers(state, hashes)
     if not state.is_top_level:
         if title:
-            state.write_line(f"{'#' * (hashes or 6)} {title}", place)
+            state.write_line(f"{'#' * min(hashes or 6, 6)} {title}", place)
         return
+    state.anchor = -1, ""
     level, hashes = state.levels.add(hashes, title)
     if state.is_line_end_owed:
         state.is_line_end_owed = False
@@ -131,14 +132,16 @@ def _write(
     state.blanks = 1
 
 
-def _without_anchor(source: str, anchor: str) -> tuple[list[str], str]:
+def _without_anchor(state: State, source: str, anchor: str) -> tuple[list[str], str]:
     """The parts of a title around its permalink, and its anchor."""
-    if source.endswith(("}", "-->")):
-        start = source.rfind("{" if source[-1] == "}" else "<!--")
-        start -= source.endswith("\\", 0, start)
-        if _ID_LIST.fullmatch(source, start):
-            found = _ID.search(source, start)
-            source, anchor = source[:start].rstrip(), found[1].rstrip("\\") if found else anchor
+    if not source[-1:].isalnum() and (suffix := state.inline.grammar.suffix.search(source)):
+        found = _ID.search(suffix[0])
+        source, anchor = (
+            source[: suffix.start()].rstrip(),
+            found[1].rstrip("\\") if found else anchor,
+        )
+    if state.anchor[0] == state.writer.length:
+        anchor = anchor or state.anchor[1]
     if found := _PERMALINK.search(source):
         return [source[: found.start()], source[found.end() :]], anchor or found[1] or found[
             2

@@ -7,15 +7,14 @@ from ..inline import Inline
 from ..labels import open_labelled, shown_attributes
 from ..pairs import Pair
 from ..rules import Dialect, Edge, Found, Reading, Rule, Span
-from ..source import MAX_DROPPED, Source
+from ..shortcodes import arguments, closers, is_paired
+from ..source import Source
 from ..state import TAG, State
 from ..tags import Tag
 from .blocks import write_code
 
-_MAX_PASSED: Final = 256  # closers, fences and headings on the way; then it counts as closed
 _SHORTCODE: Final = re.compile(r"\{\{[<%]-?\s*(/?)\s*([\w./-]*\w)([^{}]*?)(/?)\s*[>%]\}\}")
-_ARGUMENT: Final = re.compile(r"""(?:([\w-]+)=)?(?:"([^"]*)"|`([^`]*)`|([^\s"`]+))""")
-_NEXT: Final = re.compile(r"\{\{[<%]\s*/\s*([\w./-]+)\s*[>%]\}\}|\n[ \t]*(```|~~~)|\n(#{1,6}) ")
+_CLOSERS: Final = closers(r"\{\{[<%]\s*/\s*([\w./-]+)\s*[>%]\}\}")
 _CODE: Final = Pair(r"\{\{[<%]\s*/\s*highlight\s*[>%]\}\}")
 _TAB: Final = Pair(r"\{\{< ?/ ?tab ?>\}\}", stop=r"```|\{\{[<%]")
 _ENDS_LINE: Final = re.compile(r"[ \t]*(?:\n|\{\{[<%])")
@@ -24,7 +23,7 @@ _ENDS_LINE: Final = re.compile(r"[ \t]*(?:\n|\{\{[<%])")
 def _read(source: Source, index: int) -> Tag | None:
     if not (found := source.match_paragraph(_SHORTCODE, index)):
         return None
-    attributes = {key: "".join(value) for key, *value in reversed(_ARGUMENT.findall(found[3]))}
+    attributes = arguments(found[3])
     return Tag("{{" + found[2], bool(found[1]), bool(found[4]), attributes, index, found.end())
 
 
@@ -40,7 +39,9 @@ def _block(state: State, found: Found) -> bool:
     elif tag.name == "{{highlight" and (closer := _CODE.closer(source, tag.end)):
         language = "".join(tag.attributes.get("", "").replace("`", "").split()[:1])
         return write_code(state, language, source.text[tag.end : closer.start()], tag.end, closer)
-    elif not tag.is_empty and _is_paired(state, tag):
+    elif not tag.is_empty and is_paired(
+        source, _CLOSERS, tag.name[2:], tag.end, state.levels.current
+    ):
         open_labelled(state, tag)
     elif source.match(_ENDS_LINE, tag.end):
         state.write_block(shown_attributes(state.inline, tag._replace(is_empty=True)), tag.end)
@@ -67,21 +68,6 @@ def _code_tab(state: State, tag: Tag) -> bool:
     open_labelled(state, tag)
     write_code(state, language, state.source.text[tag.end : closer.start()], tag.end, closer)
     state.close(tag.name)
-    return True
-
-
-def _is_paired(state: State, tag: Tag) -> bool:
-    index, fence = tag.end, ""
-    for _ in range(_MAX_PASSED):
-        if not (found := state.source.find(_NEXT, index, tag.end + MAX_DROPPED - index)):
-            return False
-        index = found.end()
-        if found[1] == tag.name[2:]:
-            break
-        if found[2] and fence in ("", found[2]):
-            fence = "" if fence else found[2]
-        elif found[3] and not fence and len(found[3]) <= state.levels.current:
-            return False
     return True
 
 

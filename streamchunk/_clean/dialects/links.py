@@ -10,7 +10,8 @@ from ..source import MAX_DROPPED, Source
 _CHARACTER = r"[^\[\]`\\]++|\\.|``[^\n]{1,200}?``|`[^`]{1,400}+`|`"
 _NESTED = rf"\[(?>(?:{_CHARACTER}|\[(?>(?:{_CHARACTER})*)\])*)\]"
 _TEXT: Final = re.compile(rf"\[((?>(?:{_CHARACTER}|{_NESTED})*))\]", re.S)
-_ADDRESS = r"(?:<[^<>\n]*>|(?>(?:\{\{[^{}]*\}\}|[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*\))*\))*))"
+_TEMPLATE = r"\{\{[^{}]*\}\}|\{%[^{}]*%\}"
+_ADDRESS = rf"(?:<[^<>\n]*>|(?>(?:{_TEMPLATE}|[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*\))*\))*))"
 _TITLE = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\([^()]*\)|=\d*x\d*)"""
 _TARGET: Final = re.compile(rf"\(\s*+({_ADDRESS})(?:\s+{_TITLE})?\s*\)")
 _USUAL_LINK: Final = re.compile(r"\[[^\[\]`\\\n]{0,400}+(\]\([^\s()\\{<]{0,400}+\))")

@@ -6,7 +6,7 @@ from typing import Final
 from ..brackets import script_end
 from ..hidden import hidden
 from ..pairs import Pair
-from ..rules import Dialect, Found, Rule, Span
+from ..rules import Dialect, Found, Rule, Span, Suffix
 from ..source import MAX_INLINE
 from ..state import TAG, State
 
@@ -45,5 +45,6 @@ def _statement(state: State, found: Found) -> bool:
 RULES: Final[Dialect] = [
     *hidden("{", r"\{ ?/\*", r"\*/ ?\}"),
     Rule("ie", f"import|{_EXPORT}", _statement, interrupts=False),
+    Suffix(r"\{/\* *[#\w-]+ *\*/\}|<!-- *#[^\s>]+ *-->"),
     Span("{", r"""\{(?:" "|' ')\}""", lambda _, found: (found.end(), " ")),
 ]

@@ -5,7 +5,7 @@ from typing import Final
 
 from ..._markdown.inline import ENTITY, decode_entity
 from ..inline import Inline
-from ..rules import Dialect, Edge, Found, Reading, Span
+from ..rules import Dialect, Edge, Found, Reading, Span, Suffix
 
 _ATTRIBUTE = r"""[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}]+)"""
 ATTRIBUTE_LIST: Final = rf"\{{:? *+(?>(?:(?:[.#][^\W\d][\w:.-]*|{_ATTRIBUTE}),? *)+)\}}"
@@ -65,6 +65,7 @@ RULES: Final[Dialect] = [
     Span("\\", r"\\[!-/:-@\[-`{-~\n]", _escape),
     Span("&", ENTITY.pattern, _entity),
     Span("{", ATTRIBUTE_LIST, _attributes),
+    Suffix(rf"{ATTRIBUTE_LIST}|\{{:? *#[^{{}}]+\}}"),
     Span("\xad", "\xad", lambda _, found: (found.end(), "")),
     Span("\f", r"\f+#{1,6} ", lambda _, found: Edge("", found.start() + 1, True, True)),
     Span("\f", "\f", lambda _, found: (found.end(), " ")),

@@ -13,6 +13,7 @@ from ..state import LINE, Leaf, State
 _MAX_HEADER_ROWS: Final = 4
 _DELIMITER: Final = re.compile(r"[ \t>]*+((?=[^\n]*\|)[ \t|:-]*-[ \t|:-]*)")
 _MAY_BE_DELIMITER: Final = re.compile(r"[ \t>]*[|:-]")
+_KEEPS_BLANKS: Final = re.compile(r"[\\`\[\]<&{$%\xad\f]")  # a row that may hold code or math
 _PIPE: Final = re.compile(r"(?<!\\)\|")
 
 
@@ -139,7 +140,7 @@ def _cells(state: State, start: int, end: int) -> list[str]:
             start = state.source.text.index(cell, start)
             cells.append(clean_cell(state.inline, cell, start))
             start += len(cell)
-        return cells
+        return cells if _KEEPS_BLANKS.search(row) else [" ".join(cell.split()) for cell in cells]
     state.source.keep(start, end)
     cells = " ".join(row.split()).split("|")
     return [cell.strip() for cell in cells[not cells[0] : len(cells) - (not cells[-1])]]

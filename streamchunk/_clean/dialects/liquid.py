@@ -1,0 +1,158 @@
+"""`{% tags %}`, as GitBook, Markdoc and Jekyll's Liquid write them."""
+
+import re
+from typing import Final
+
+from ..boxes import Box
+from ..hidden import hidden
+from ..inline import Inline
+from ..labels import kind_of, label_of, shown_attributes
+from ..pairs import Pair
+from ..rules import Dialect, Edge, Found, Read, Reading, Rule, Span, Suffix
+from ..shortcodes import arguments, closers, is_paired
+from ..source import MAX_INLINE, Source
+from ..state import TAG, State
+from ..tags import Tag
+from .blocks import drop_line, write_code
+
+_MAX_OPEN: Final = 64  # names of tags whose closers are awaited
+_INSIDE: Final = r"""(?:"[^"\n]{0,900}"|[^%{]|%(?!\})|\{(?!%))"""
+_TAG: Final = re.compile(rf"\{{%-?\s*+(/|end(?=\w))?(@?[\w-]++(?:/[\w-]+)?)((?>{_INSIDE}*))%\}}")
+_CLOSERS: Final = closers(r"\{%-?\s*(?:/|end)([\w-]*\w)\s*-?%\}")
+_ENDS_LINE: Final = re.compile(r"[ \t]*(?:\n|\{%|```)")
+_RAW_TAG: Final = re.compile(r"\{%-? *(?:end)?raw *-?%\}\n?")
+_STAND_ALONE: Final = frozenset(
+    "include include_relative include_cached render partial embed file page-ref assign else elsif "
+    "elif when break continue increment decrement seo feed_meta gist youtube toc".split()
+)
+_LOGIC: Final = frozenset("if unless for case capture tablerow block with".split())
+_CALLOUTS: Final = ("hint", "callout", "note", "aside")
+_SHOWN: Final = ("title", "caption", "alt", "text", "description", "content", "body")
+
+
+def _closer(name: str) -> str:
+    return rf"\{{%-? *(?:end|/){name} *-?%\}}"
+
+
+_CODE: Final = Pair(r"\{%-? *endhighlight *-?%\}")
+_RAW: Final = Pair(_closer("raw"))
+_NEAR: Final = {
+    name: Pair(_closer(name), reach=MAX_INLINE, is_short=True, opener="(?!)" * (name != "raw"))
+    for name in ("raw", "hint")
+}
+
+
+def _read(source: Source, index: int) -> Tag | None:
+    if not (found := source.match_paragraph(_TAG, index)):
+        return None
+    inside = found[3].rstrip("- \n")
+    values, name = arguments(inside.removesuffix("/")), "{%" + found[2].rstrip("-")
+    return Tag(name, bool(found[1]), inside.endswith("/"), values, index, found.end())
+
+
+def _unless_raw(read: Read) -> Read:
+    def guarded(reader: State | Inline, found: Found) -> object:
+        inline = reader.inline if isinstance(reader, State) else reader
+        is_raw = inline.source.base + found.start() < inline.awaited.get("{%raw", 0)
+        return None if is_raw else read(reader, found)
+
+    return guarded
+
+
+def _block(state: State, found: Found) -> bool:
+    source, inline = state.source, state.inline
+    if not (tag := _read(source, state.index)):
+        return False
+    name, is_alone = tag.name[2:], source.match(_ENDS_LINE, tag.end)
+    if tag.is_closer:
+        if (name == "raw" and not is_alone) or not _take_closer(inline, tag):
+            return False
+        if name != "raw":
+            state.close(tag.name)
+            state.blanks = 1
+    elif name == "highlight" and (closer := _CODE.closer(source, tag.end)):
+        code = source.text[tag.end : closer.start()]
+        language = tag.attributes.get("", "").replace("`", "")
+        for part in _RAW_TAG.split(code):
+            source.keep(start := source.text.find(part, tag.end), start + len(part))
+        return write_code(state, language, _RAW_TAG.sub("", code), tag.end, closer)
+    elif not is_alone and not (name == "hint" and _NEAR[name].closer(source, tag.end)):
+        return False
+    elif name == "raw":
+        if not (closer := _RAW.closer(source, tag.end)):
+            return False
+        inline.awaited[tag.name] = source.base + closer.start()
+    elif name not in _STAND_ALONE - {"embed", "file"} and _opens(state, tag):
+        box = Box(tag.name, "" if name in _LOGIC else label_of(inline, tag))
+        box.kind, box.is_sealed = kind_of(tag), bool(box.label) or name in ("tab", *_CALLOUTS)
+        box.takes_title = name in _CALLOUTS and box.label == box.kind.capitalize()
+        inline.awaited[tag.name] = inline.awaited.get(tag.name, 0) + 1
+        state.open(box, tag.end)
+    elif tag.is_empty or name in _STAND_ALONE or name[0] == "@":
+        state.write_block(shown_attributes(inline, tag._replace(is_empty=True), _SHOWN), tag.end)
+    else:
+        return False
+    return state.go(tag.end, TAG)
+
+
+def _opens(state: State, tag: Tag) -> bool:
+    if tag.is_empty or len(state.inline.awaited) >= _MAX_OPEN:
+        return False
+    return is_paired(state.source, _CLOSERS, tag.name[2:], tag.end, 0)
+
+
+def _take_closer(inline: Inline, tag: Tag) -> bool:
+    """False if its opener was left as text, as it then is too."""
+    count = inline.awaited.get(tag.name, 0)
+    if tag.name == "{%raw":
+        return count == inline.source.base + tag.start > 0
+    if count > 1:
+        inline.awaited[tag.name] -= 1
+    elif count:
+        del inline.awaited[tag.name]
+    return count > 0
+
+
+def _span(inline: Inline, found: Found) -> Reading | Edge | None:
+    source = inline.source
+    if not (tag := _read(source, found.start())):
+        return None
+    name = tag.name[2:]
+    has_lines = inline.is_cell and source.text.find("\n") < len(source.text) - 1
+    if has_lines and (name in _LOGIC or name in _STAND_ALONE):
+        if source.starts_line(tag.start) and source.match(_ENDS_LINE, tag.end):
+            return tag.end, ""  # alone on its line
+    if tag.is_closer:
+        if name == "raw":
+            return (tag.end, "") if _take_closer(inline, tag) else None
+        return Edge(tag.name, tag.end, False) if tag.name in inline.awaited else None
+    if name not in _NEAR:
+        return None
+    pair = _RAW if name == "raw" and source.match(_ENDS_LINE, tag.end) else _NEAR[name]
+    if not (closer := pair.closer(source, tag.end)):
+        return None
+    if name == "raw":
+        inline.awaited[tag.name] = source.base + closer.start()
+    else:
+        inline.close_with(closer.start(), closer.end(), "")
+    return tag.end, ""
+
+
+_VALUE: Final = r"""[.#][\w-]+|[\w-]+=(?:"[^"\n]*"|[\w.$-]+|\{[^{}\n]*\}|\[[^\[\]\n]*\])"""
+RULES: Final[Dialect] = [
+    *hidden(
+        "{",
+        r"\{%-? *comment *-?%\}",
+        _closer("comment"),
+        far_closer=r"(?<=\n)|[^}]*\}[ \t]*\n",
+        guard=_unless_raw,
+    ),
+    Rule("{", r"\{%", _unless_raw(_block), r"\{%[^\n]{0,900}%\}[ \t]*\n", follows_tag=True),
+    Rule("#", r"# +\{% *\$[\w.]*\btitle *%\} *\n", drop_line),  # the front matter's heads the path
+    Rule("[", r"\[[^\[\]\n]+\]: *\{[%{][^\n]*[%}]\}\S* *\n", drop_line),
+    Span(
+        "{", rf"\{{% *(?:(?:{_VALUE}) *)++%\}}(?=[ \t]*\n)", _unless_raw(lambda _, f: (f.end(), ""))
+    ),
+    Span("{", r"\{%", _unless_raw(_span)),
+    Suffix(rf"(?<=\S )\{{%(?!-? *(?:end)?(?:raw|comment|hint)\b){_INSIDE}*%\}}"),
+]

@@ -1,0 +1,35 @@
+"""What the tags of template languages share: their arguments, and the way to a closer."""
+
+import re
+from typing import Final
+
+from .source import MAX_DROPPED, Source
+
+_MAX_PASSED: Final = 256  # closers, fences and headings on the way; then it counts as closed
+_ARGUMENT: Final = re.compile(r"""(?:([\w-]+)=)?(?:"([^"]*)"|`([^`]*)`|'([^']*)'|([^\s"`]+))""")
+
+
+def arguments(text: str) -> dict[str, str]:
+    """The first that has no name has the key ""."""
+    return {key: "".join(value) for key, *value in reversed(_ARGUMENT.findall(text))}
+
+
+def closers(pattern: str) -> re.Pattern[str]:
+    """For `is_paired`, from a pattern whose one group is a closer's name."""
+    return re.compile(pattern + r"|\n[ \t]*(```|~~~)|\n(#{1,6}) ")
+
+
+def is_paired(source: Source, tokens: re.Pattern[str], name: str, start: int, level: int) -> bool:
+    """Whether its closer comes before a heading of at most that level."""
+    index, fence = start, ""
+    for _ in range(_MAX_PASSED):
+        if not (found := source.find(tokens, index, start + MAX_DROPPED - index)):
+            return False
+        index = found.end()
+        if found[1] == name:
+            break
+        if found[2] and fence in ("", found[2]):
+            fence = "" if fence else found[2]
+        elif found[3] and not fence and len(found[3]) <= level:
+            return False
+    return True
