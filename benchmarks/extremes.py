@@ -79,6 +79,11 @@ INPUTS = {
     "open math": ("", "$$ a \\begin{b} \\( c $d\n"),
     "open code tabs": ("", '{{< tab lang="go" >}}\n<button>\n\n'),
     "open thought": ("<think>", "word "),
+    "empty pages": ("", "\f"),
+    "like pages": ("", "Manual\n\nSome text.\n\n3\n\f"),
+    "endless contents": ("# Contents\n", "1 Kilns . . . . . 3\n"),
+    "like lines": ("", "the same ﬁne li-\nne\n"),
+    "footnotes": ("", "it goes\n\n1 A note.\n\n\f\non.\n"),
     "unspaced": ("", "窑温很高"),
 }
 # Even the shorter input must hold several chunks, or only the longer one would be cut at all.
@@ -94,6 +99,7 @@ STRATEGIES = [
     {"strategy": "window", "markup": "clean"},
     {"strategy": "hybrid", "markup": "clean"},
     {"strategy": "hybrid", "markup": "clean", "infer_headings": True, "page_marker": True},
+    {"strategy": "hybrid", "markup": "clean", "page_marker": True, "repair": True},
 ]
 # Beyond the sizes of `UNITS`: an overlap near the size, and a size that nothing reaches.
 OTHER_SIZES = [{"size": 200, "overlap": 0.95}, {"size": 10**9}]
@@ -213,6 +219,7 @@ def measure_command(options, short, long, rounds=7):
 def measure(case, length):
     options, name = case
     length *= (LONGER_CLEANED if options.get("markup") == "clean" else LONGER).get(name, 1)
+    length *= 8 if options.get("repair") else 1  # it holds 65,536 characters before it is steady
     short, long = document(name, length), document(name, 10 * length)
     if "command" in options:
         return measure_command(options, short, long)

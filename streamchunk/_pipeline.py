@@ -123,6 +123,10 @@ def make_rewriters(plan: Plan, front_matter: FrontMatter, title: str) -> list[Re
         rewriters.append(front_matter)
     if plan.page_marker and plan.page_marker.fullmatch("\f"):
         rewriters.append(FormFeeds(plan.page_marker))
+    if plan.repairs:
+        from ._repair.repair import Repair
+
+        rewriters.append(Repair(plan.page_marker))
     if plan.cleans:
         from ._clean.cleaner import Cleaner  # its patterns take a while to compile
 

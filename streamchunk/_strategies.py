@@ -26,24 +26,25 @@ class _MarkdownChunker(Chunker):
     markup: str = "keep"
     infer_headings: bool = False
     slug: Slug = "github"
+    repair: bool = False
 
     _markups: ClassVar[tuple[str, ...]] = ("keep", "clean")
-    _added: ClassVar[tuple[str, ...]] = ("markup", "infer_headings", "slug")
+    _added: ClassVar[tuple[str, ...]] = ("markup", "infer_headings", "slug", "repair")
 
     def _markdown(self, plan: Plan, cutting: Cutting) -> Plan:
         if not isinstance(self.prefix, bool) and not callable(self.prefix):
             checks.refuse("prefix", "True, False or a callable", self.prefix)
         cleans = checks.choice("markup", self.markup, self._markups) == "clean"
-        if not isinstance(self.infer_headings, bool):
-            checks.refuse("infer_headings", "True or False", self.infer_headings)
-        if self.infer_headings and not cleans:
-            checks.refuse("markup", "'clean' when infer_headings is on", self.markup)
+        for name in ("infer_headings", "repair"):
+            if checks.flag(name, getattr(self, name)) and not cleans:
+                checks.refuse("markup", f"'clean' when {name} is on", self.markup)
         if not callable(self.slug) and not (isinstance(self.slug, str) and self.slug in RULES):
             checks.refuse("slug", f"{', '.join(map(repr, RULES))} or a callable", self.slug)
         return plan._replace(
             slug=self.slug,
             cleans=cleans,
             infers_headings=self.infer_headings,
+            repairs=self.repair,
             cutting=cutting,
             markdown=True,
             heading_level=checks.integer("heading_level", self.heading_level, 1, 6),

@@ -12,6 +12,7 @@ from ._markdown.front_matter import FrontMatter
 from ._markdown.headings import HeadingReader, Section
 from ._markdown.scanner import Scanner
 from ._pipeline import make_rewriters
+from ._repair.repair import Repair
 from ._settings.plan import Plan
 from ._text.breaks import Heading
 from ._text.rewriter import Rewriter
@@ -31,6 +32,9 @@ def survey(plan: Plan, source: str) -> Survey:
     rewriters = make_rewriters(plan._replace(markdown=True, heading_level=6), front_matter, "")
     cleaner = rewriters[-1] if isinstance(rewriters[-1], Cleaner) else None
     notes = cleaner.take_notes() if cleaner else None
+    repair = next((each for each in rewriters if isinstance(each, Repair)), None)
+    if repair:
+        repair.dropped = []
     for number, rewriter in enumerate(rewriters):
         length, text = len(text), rewriter.feed(text, True)
         if rewriter is front_matter and length > len(text):  # it is metadata, and not lost
@@ -40,7 +44,20 @@ def survey(plan: Plan, source: str) -> Survey:
     if not (cleaner and notes):
         return Survey(_headings(Scanner(None, plan.page_marker).feed(text, True), document), [])
     kept += [_in_source(rewriters[:-1], start, end) for start, end in notes.kept]
-    return Survey(_headings(cleaner.take_marks(), document), list(_between(kept, source)))
+    dropped = list(_between(kept, source))
+    for line, _ in (repair.dropped or []) if repair else []:
+        start = line.start + line.text.find(line.bare)
+        dropped.append(_in_source(rewriters[:-2], start, start + len(line.bare)))
+    return Survey(_headings(cleaner.take_marks(), document), _merged(dropped))
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            start, end = merged[-1][0], max(end, merged.pop()[1])
+        merged.append((start, end))
+    return merged
 
 
 def _in_source(rewriters: list[Rewriter], start: int, end: int) -> Span:

@@ -33,6 +33,9 @@ class Cleaned:
     def __init__(self, chunker, document, by_character):
         plan = getattr(chunker._plan, "base", chunker._plan)
         rewriters = make_rewriters(plan, FrontMatter(), "")
+        self.repaired = []  # the lines that `repair` says it dropped
+        if plan.repairs:
+            rewriters[-2].dropped = self.repaired
         parts, self.headings = [], []  # each with the count of characters that decided it
         pieces = [*document, ""] if by_character else [document]
         for number, text in enumerate(pieces, 1):
@@ -74,7 +77,11 @@ def check_nothing_lost(chunker, source, chunks):
     for found in (found for pattern in MAY_HIDE for found in pattern.finditer(source.text)):
         visible[found.start() : found.end()] = re.sub(".", "&", found[0])
     lines = [line for line in "".join(visible).split("\n") if not MAY_BE_MARKUP.search(line)]
-    assert is_within(re.sub(r"[\W_]", "", "".join(lines)), cleaned.text), "visible text is dropped"
+    letters, text = re.sub(r"[\W_]", "", "".join(lines)), cleaned.text
+    if chunker.repair:  # which also reorders
+        text += "".join(line.text for line, _ in cleaned.repaired)
+        letters, text = (sorted(re.sub("[ﬀ-ﬆ]", "", each)) for each in (letters, text))
+    assert is_within(letters, text), "visible text is dropped"
 
 
 def check_early(chunker, source, chunks, times, count):
@@ -84,7 +91,7 @@ def check_early(chunker, source, chunks, times, count):
         start = source.index(cleaned.document.locate(heading.start, heading.end)[0])
         line_end = source.text.find("\n", start)
         if heading.end > heading.start and source.text.startswith("# ", start) and line_end > 0:
-            is_plain = not MAY_BE_UNDECIDED.search(source.text, 0, line_end)
+            is_plain = not chunker.repair and not MAY_BE_UNDECIDED.search(source.text, 0, line_end)
             assert not is_plain or source.index(time - 1) <= line_end, "a heading was held back"
     if chunker.strategy in ("adaptive", "semantic"):
         return

@@ -63,6 +63,13 @@ DIALECTS = [
     "> [!div a]", "[!INCLUDE [a](b)]", "::: code-group", "```sh [a.sh]\nls\n```", "[[toc]]",
     "<<< @/a.js", "{{#include a}}", "a<sup>b+1</sup> <del>c</del> <rt>d</rt>", "So $$\na\n=\nb\n$$",
 ]  # fmt: skip
+PAGED = [
+    "Kiln Manual 3\n\n\f", "\fKiln Manual\n", "--- end of page=6 ---", "<!-- page 2 of 9 -->", "\f",
+    "## Contents", "Index", "1 Kilns . . . . . 3\n2 Clay . . . . . 5", "clay, 3\nglaze, 4\nkiln, 7",
+    "the ﬁrst bis-\nque is bisque", "it goes on\n\n1 A note.\n\n\f\n\nto the end.",
+    "stone-\n\n\f\nware",
+    "窑温很高所以要慢慢地\n冷却下来", "## II. Two", "## A. One", "## 2.2 On", "7",
+]  # fmt: skip
 FRONT_MATTER = [
     "---\ntitle: Front\ntags: [a, b]\n---\n",
     "+++\nday = 2024-01-02\n+++\n",

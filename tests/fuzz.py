@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing, with the guarantees and markdown-it-py as oracles.
 
     pip install atheris
-    python tests/fuzz.py decoder|scanner|cutters|cleaner -max_total_time=600
+    python tests/fuzz.py decoder|scanner|cutters|cleaner|repair -max_total_time=600
 
 A finding is saved as crash-*; pass that file's name to run it again.
 """
@@ -16,6 +16,7 @@ with atheris.instrument_imports(include=["streamchunk"], enable_loader_override=
     import streamchunk
     import streamchunk._clean.cleaner
     import streamchunk._clean.wrappers
+    import streamchunk._repair.repair
     import streamchunk._size.tokenizers
     import streamchunk._streaming
     import streamchunk._text.keywords
@@ -91,6 +92,20 @@ def cutters(data):
     contract.check(build(setting, unit, data[2] + 1), text, random.Random(0))
 
 
+def repair(data):
+    setting = ["hybrid-repair", "window-repair"][data[0] % 2]
+    fragments = [
+        *MARKERS,
+        *documents.PAGED * 4,
+        *documents.WORDS[:12],
+        *documents.STANDARD[::4],
+        "-",
+    ]
+    contract.check(
+        build(setting, "chars", data[2] + 1), spell(data[3:60], fragments), random.Random(0)
+    )
+
+
 def cleaner(data):
     settings = [name for name, options in SETTINGS.items() if options.get("markup") == "clean"]
     setting, unit = settings[data[0] % len(settings)], list(UNITS)[data[1] % len(UNITS)]
@@ -107,9 +122,7 @@ def cleaner(data):
 
 
 if __name__ == "__main__":
-    target = {"decoder": decoder, "scanner": scanner, "cutters": cutters, "cleaner": cleaner}[
-        sys.argv.pop(1)
-    ]
+    target = {f.__name__: f for f in (decoder, scanner, cutters, cleaner, repair)}[sys.argv.pop(1)]
     # Long inputs from the start: libFuzzer would spend minutes on those of a few bytes.
     arguments = [sys.argv[0], "-len_control=0", "-max_len=80", *sys.argv[1:]]
     atheris.Setup(arguments, lambda data: target(data) if len(data) > 2 else None)

@@ -44,6 +44,7 @@ def table(*rows):
     return "<table>" + "".join(f"<tr>{row}" for row in rows) + "</table>"
 
 
+REPAIRED = {"strategy": "hybrid", "size": 200, "repair": True, **CONVERTED}
 KILNS, GOALS = "The kiln is hot. ", "What a goal that was. "
 PROBES = {
     "halves of markup": (

@@ -4,7 +4,7 @@ import random
 
 import pytest
 from contract import check
-from documents import DIALECTS, bag_of_words, erratic_count, markdown, small_encoding
+from documents import DIALECTS, PAGED, bag_of_words, erratic_count, markdown, small_encoding
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -40,6 +40,8 @@ SETTINGS = {
         "overlap": 0.2,
         **CONVERTED,
     },
+    "hybrid-repair": {"strategy": "hybrid", "overlap": 0.2, "repair": True, **CONVERTED},
+    "window-repair": {"strategy": "window", "markup": "clean", "repair": True},
     "recursive": {"strategy": "recursive"},
     "recursive-separators": {"strategy": "recursive", "separators": ["\n#", "。", ". ", ","]},
     "fixed": {"strategy": "fixed", "overlap": 0.25},
@@ -75,7 +77,9 @@ def test_generated_markdown(setting, unit):
     is_wild = SETTINGS[setting].get("markup") == "clean"
     for size in UNITS[unit][1]:
         for blocks in (2, 3, 8, 40 if size > 10 else 6):
-            document = markdown(rng, blocks, is_wild, DIALECTS * is_wild)
+            document = markdown(
+                rng, blocks, is_wild, PAGED if "repair" in setting else DIALECTS * is_wild
+            )
             check(build(setting, unit, size), document, rng)
 
 

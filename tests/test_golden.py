@@ -13,7 +13,7 @@ from pathlib import Path
 import pinned
 import pinned_clean
 import pytest
-from conftest import read_corpus, read_sites
+from conftest import read_corpus, read_folder, read_sites
 from test_contract import SETTINGS, build
 
 from streamchunk import create_chunker
@@ -71,6 +71,7 @@ def digests(documents, settings, share=1):
 REAL_DOCUMENTS = {
     "corpus": lambda data: digests(read_corpus(data), pinned.CORPUS_SETTINGS, 5),
     "sites": lambda data: digests(read_sites(data), pinned_clean.SITE_SETTINGS),
+    "paged": lambda data: digests(read_folder(data / "paged"), [pinned_clean.REPAIRED]),
 }
 
 

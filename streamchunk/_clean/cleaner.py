@@ -11,6 +11,7 @@ from .._text.rewriter import Rewriter
 from .dialects import grammar
 from .inference import Levels
 from .marks import Mark
+from .numbering import Numbering
 from .pages import PageWatcher
 from .rules import INDENTED, Edge, Rule
 from .source import Notes, Source, skip_indent
@@ -31,8 +32,11 @@ class Cleaner(Rewriter):
         super().__init__()
         self._grammar = rules = grammar()
         self._source = source = Source("", False, rules.block_start)
-        levels = Levels(plan.heading_level, plan.infers_headings, has_title)
+        levels = (Numbering if plan.repairs else Levels)(
+            plan.heading_level, plan.infers_headings, has_title
+        )
         self._state = State(source, Writer(source, self.map), levels, rules)
+        self._state.joins_tables = plan.repairs
         self._state.watcher = PageWatcher(plan.page_marker) if plan.page_marker else None
         self._is_line_ended = False
         self._whole_lines = 0  # the index at which they end

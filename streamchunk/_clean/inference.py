@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Final
+from typing import Final, NamedTuple
 
 from .marks import TOO_DEEP
 
@@ -16,56 +16,88 @@ _NUMBER: Final = re.compile(
 Number = tuple[str, ...]
 
 
+class Open(NamedTuple):
+    level: int
+    hashes: int
+    number: Number
+    title: str
+
+
 class Levels:
     def __init__(self, deepest: int, infers: bool, has_title: Callable[[], bool]) -> None:
         self.infers = infers
         self._has_title = has_title  # known by the time that a heading comes
         self._deepest = deepest
-        self._open: list[tuple[int, int, Number]] = []  # level, hashes, number
+        self._open: list[Open] = []
+        self._closed: list[Open] = []  # a path of numbers that may go on, though it was closed
+        self.reopened: list[Open] = []  # of it, by the last heading
         self._is_first = True
 
     @property
     def current(self) -> int:
         """A heading that is no deeper than this ends the section."""
-        return max(1, self._open[-1][0]) if self._open else 1
+        return max(1, self._open[-1].level) if self._open else 1
 
     def resume(self, level: int) -> bool:
         """End the deeper sections. True if there were any."""
         is_deeper = self.current > level
-        self._open = [heading for heading in self._open if heading[0] <= level]
+        self._open = [heading for heading in self._open if heading.level <= level]
         return is_deeper
 
     def add(self, hashes: int | None, title: str) -> tuple[int, int]:
         """A heading's level, and how many hashes to write. A bold line has had none."""
+        self.reopened = []
         level = _BELOW_ALL if hashes is None else hashes
         if hashes is None:
-            real = [heading[1] for heading in self._open if heading[0] < _BELOW_ALL]
+            real = [heading.hashes for heading in self._open if heading.level < _BELOW_ALL]
             hashes = real[-1] + 1 if real else 2
         if self.infers and title:
             return self._infer(level, hashes, title)
-        return self._push(level, hashes, ())
+        return self._push(level, hashes, (), title)
 
     def level_of_break(self, level: int, hashes: int) -> int:
         return level if hashes <= self._deepest else TOO_DEEP
 
-    def _infer(self, level: int, hashes: int, title: str) -> tuple[int, int]:
-        found = _NUMBER.match(title)
-        number = (found[1], *found[2].split(".")[1:]) if found else ()
-        is_word = found and found[0].lstrip("*_").isalpha() and len(found[1]) == 1  # "A guide"
-        is_first, self._is_first = self._is_first, False
-        if is_first and not self._has_title() and (not found or is_word):
-            return self._push(_TITLE_LEVEL, 1, ())
-        for other_level, other_hashes, other in reversed(self._open if number else []):
-            if other and other == number[: len(other)] != number:
-                return self._push(other_level + 1, other_hashes + 1, number)
-            if not is_word and _follows(number, other):
-                return self._push(other_level, other_hashes, number)
-        return self._push(level, hashes, number)
+    def number_of(self, title: str) -> Number | None:
+        """A subclass may know more kinds."""
+        return None
 
-    def _push(self, level: int, hashes: int, number: Number) -> tuple[int, int]:
-        while self._open and self._open[-1][0] >= level:
-            self._open.pop()
-        self._open.append((level, min(hashes, 6), number))
+    def closes(self, headings: list[Open], number: Number) -> None:
+        """A subclass may remember them."""
+
+    def _infer(self, level: int, hashes: int, title: str) -> tuple[int, int]:
+        number, is_word = self.number_of(title) or (), False
+        if not number and (found := _NUMBER.match(title)):
+            number = found[1], *found[2].split(".")[1:]
+            is_word = found[0].lstrip("*_").isalpha() and len(found[1]) == 1  # "A guide"
+        is_first, self._is_first = self._is_first, False
+        if is_first and not self._has_title() and (not number or is_word):
+            return self._push(_TITLE_LEVEL, 1, (), title)
+        for path in (self._open, self._closed) if number else ():
+            for depth in reversed(range(len(path))):
+                other = path[depth]
+                is_below = (
+                    bool(other.number) and other.number == number[: len(other.number)] != number
+                )
+                if is_below or (not is_word and _follows(number, other.number)):
+                    if path is self._closed:
+                        self._reopen(path[: depth + is_below])
+                    return self._push(
+                        other.level + is_below, other.hashes + is_below, number, title
+                    )
+        return self._push(level, hashes, number, title)
+
+    def _reopen(self, path: list[Open]) -> None:
+        self.reopened = [each for each in path if each not in self._open]
+        self._open = [each for each in self._open if not each.level] + path
+
+    def _push(self, level: int, hashes: int, number: Number, title: str) -> tuple[int, int]:
+        depth = len(self._open)
+        while depth and self._open[depth - 1].level >= level:
+            depth -= 1
+        closed, self._open = self._open[depth:], self._open[:depth]
+        self.closes(closed, number)
+        self._open.append(Open(level, min(hashes, 6), number, title))
         return level, min(hashes, 6)
 
 

@@ -13,6 +13,7 @@ _UNFINISHED: Final = re.compile(r"(?:[^\W_]|[-,，、])[*_`)]{0,3}[ \t]{0,8}\Z")
 class PageWatcher(Watcher):
     def __init__(self, marker: re.Pattern[str]) -> None:
         self._marker, self._page = marker, 1
+        self._is_parted = False  # the last line ended in a soft hyphen
 
     def take_line(self, state: State) -> bool:
         text, end = state.source.text, state.source.line_end(state.index)
@@ -32,9 +33,15 @@ class PageWatcher(Watcher):
             if not state.source.text[index].isupper():
                 state.is_line_end_owed = False
                 last, before = state.writer.last, state.writer.tail[-2:-1]
-                is_joined = last >= "\u2e80" or last == " " or (last == "-" and before.isalpha())
+                is_joined = (
+                    self._is_parted
+                    or last >= "\u2e80"
+                    or last == " "
+                    or (last == "-" and before.isalpha())
+                )
                 state.writer.add("" if is_joined else " ")
 
     def end_text(self, state: State) -> None:
+        self._is_parted = state.source.before(state.index) == "\xad"
         if state.is_line_begun and _UNFINISHED.search(state.writer.tail):
             state.is_line_begun, state.is_line_end_owed = False, True

@@ -89,6 +89,7 @@ class State:
         self.is_line_end_owed = False  # a page marker may yet interrupt its sentence
         self.is_after_page = False  # nothing has been written since a page marker
         self.anchor = (-1, "")  # for a heading, if it is written at that position
+        self.joins_tables = False  # where the next page repeats the header
         self.in_layout_table = False
         self.last_table: tuple[int, list[str]] = (0, [])  # where it was written to, and its header
         self.owes_labels = False

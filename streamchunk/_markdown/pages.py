@@ -11,8 +11,9 @@ from .._text.breaks import PageBreak
 USUAL_MARKERS: Final = re.compile(
     r"<!-- ?(?i:page[ _-]?break) ?-->|\f|\{(\d{1,9})\}-{3,}"
     r"|--- end of page(?:=(\d{1,9})|\.page_number=(\d{1,9})) ---"
+    r"|<!-- ?(?i:page (\d{1,9}) of \d{1,9}|slide number: (\d{1,9})) ?-->"
 )
-_TO_NEXT_PAGE: Final = (0, 1, 2, 1)  # from the number in each of its groups
+_TO_NEXT_PAGE: Final = (0, 1, 2, 1, 0, 0)  # from the number in each of its groups
 
 
 def read_page_marker(pattern: re.Pattern[str], line: str, start: int) -> PageBreak | None:
@@ -25,6 +26,16 @@ def read_page_marker(pattern: re.Pattern[str], line: str, start: int) -> PageBre
         number = ((pattern.groups and found[1]) or "").strip()
         page = int(number) if number.isdecimal() else None
     return PageBreak(start, start + len(line), page)
+
+
+def closed_page(pattern: re.Pattern[str], marker: str) -> int | None:
+    """The number of the page before a marker, if it states that."""
+    found = (
+        pattern == USUAL_MARKERS
+        and marker.startswith("---")
+        and read_page_marker(pattern, marker, 0)
+    )
+    return found.page - 1 if found and found.page else None
 
 
 class Pages:

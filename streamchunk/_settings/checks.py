@@ -33,6 +33,12 @@ def integer(name: str, value: Any, least: int, most: int = MAX_SIZE) -> int:
     return operator.index(value)
 
 
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        refuse(name, "True or False", value)
+    return value
+
+
 def choice(name: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         refuse(name, "one of " + ", ".join(map(repr, choices)), value)

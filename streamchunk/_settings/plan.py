@@ -37,6 +37,7 @@ class Plan(NamedTuple):
     page_marker: re.Pattern[str] | None = None
     cleans: bool = False
     infers_headings: bool = False
+    repairs: bool = False
 
     separators: tuple[str, ...] = ()
     delimiters: tuple[str, ...] = ()

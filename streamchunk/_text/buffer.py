@@ -102,7 +102,7 @@ class Buffer:
             first = self._cursor_line + text.count("\n", self._cursor - base, start - base)
         else:
             first = self._cursor_line - text.count("\n", start - base, self._cursor - base)
-        self._cursor = end - 1
+        self._cursor = max(start, end - 1)
         self._cursor_line = last = first + text.count("\n", start - base, end - 1 - base)
         return first, last
 

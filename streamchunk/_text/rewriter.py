@@ -59,7 +59,11 @@ class SourceMap:
     def forget(self, start: int, end: int) -> tuple[int, int]:
         """No position between these will be restored. Returns the same span of the input."""
         first, last = bisect_right(self._positions, start), bisect_right(self._positions, end) - 1
-        span = start + self._runs[max(0, first - 1)][0], end + self._runs[max(0, last)][0]
+        (before, _, above), (after, _, below) = (
+            self._runs[max(0, first - 1)],
+            self._runs[max(0, last)],
+        )
+        span = above[1] if above else start + before, below[0] if below else end + after
         del self._positions[first:last], self._runs[first:last]
         return span
 

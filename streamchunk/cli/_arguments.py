@@ -18,7 +18,7 @@ _EXAMPLES = {
   streamchunk chunk README.md --format text
   streamchunk chunk docs --strategy hybrid --size 256 --unit tokens -o chunks.jsonl
   streamchunk chunk docs --exclude 'drafts/*' --meta doc_version=2 --jobs 4 -o chunks.parquet
-  some-converter report.pdf | streamchunk chunk - --markup clean --infer-headings --pages""",
+  convert report.pdf | streamchunk chunk - --markup clean --infer-headings --pages --repair""",
     "diff": """\
   streamchunk diff old.jsonl new.jsonl
   streamchunk chunk docs -o new.jsonl && streamchunk diff old.jsonl new.jsonl -o changes.jsonl""",
@@ -187,6 +187,11 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
         "--infer-headings",
         action=argparse.BooleanOptionalAction,
         help="with --markup clean: guess the levels that a converter lost",
+    )
+    add(
+        "--repair",
+        action=argparse.BooleanOptionalAction,
+        help="with --markup clean: drop a PDF's running headers and contents, and mend its words",
     )
     add("--embed", metavar="MODEL", help="semantic: hf:ORG/MODEL, for sentence-transformers")
     add("--min-size", type=_integer, help="hybrid, adaptive: join smaller sections")

@@ -18,6 +18,7 @@ from .. import Chunk, Chunker, DecodeError
 from .._folders import STDIN, Document
 from ._doubts import Doubt, Warner, Watch
 from ._inputs import READ_ERRORS, explain, read_pieces
+from ._repairs import Dropped, Repairs, Trial
 from ._signals import leave_to_parent, orderly_exit
 from ._terminal import progress_bar, report
 
@@ -38,8 +39,11 @@ class Work(NamedTuple, Generic[Item]):
     metadata: dict[str, str]
     title_from: str | None
     render: Callable[[Chunk], Item]
+    tries_repair: bool
 
-    def on(self, document: Document) -> Iterator[tuple[list[Item], int] | Failure | Doubt]:
+    def on(
+        self, document: Document
+    ) -> Iterator[tuple[list[Item], int] | Failure | Doubt | Dropped]:
         """For each piece that is read, its rendered chunks and its length."""
         metadata = {"source": document.source, **self.metadata}
         engine = self.chunker.incremental(
@@ -49,13 +53,18 @@ class Work(NamedTuple, Generic[Item]):
             title=document.title(self.title_from),
         )
         watch = Watch(document, [self.chunker], self.encoding)
+        trial = Trial(document.source, self.chunker, self.encoding) if self.tries_repair else None
         try:
             for piece in read_pieces(document, self.encoding):
                 yield list(map(self.render, engine.push(piece))), len(piece)
                 watch.read_bytes(piece)
+                if trial:
+                    yield trial.read(piece)
             yield list(map(self.render, engine.finish())), 0
             watch.read_bytes(b"", final=True)
             yield from watch.doubts()
+            if trial:
+                yield trial.read(b"", final=True)
         except READ_ERRORS as error:
             if isinstance(error, DecodeError):
                 yield list(map(self.render, error.chunks)), 0
@@ -75,10 +84,17 @@ class Run(Generic[Item]):
         documents: Sequence[Document],
         render: Callable[[Chunk], Item],
         shows_progress: bool = True,
+        repairs: Repairs | None = None,
     ) -> None:
         self._work = Work(
-            chunker, arguments.encoding, dict(arguments.meta), arguments.title_from, render
+            chunker,
+            arguments.encoding,
+            dict(arguments.meta),
+            arguments.title_from,
+            render,
+            bool(repairs),
         )
+        self._repairs = repairs
         self._documents = documents
         self._jobs = arguments.jobs
         self._shows_progress = shows_progress
@@ -102,6 +118,10 @@ class Run(Generic[Item]):
                     continue
                 if isinstance(event, Doubt):
                     warner.warn(event)
+                    continue
+                if isinstance(event, Dropped):
+                    assert self._repairs
+                    self._repairs.add(event)
                     continue
                 items, length = event
                 self.chunks += len(items)

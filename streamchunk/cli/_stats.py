@@ -15,6 +15,7 @@ from ._guard import Outputs
 from ._inputs import find_documents
 from ._jobs import Run
 from ._output import show
+from ._repairs import Repairs
 from ._summary import Measured, Summary, measure
 from ._terminal import counted, inert, inert_line
 
@@ -25,7 +26,8 @@ def run(arguments: argparse.Namespace) -> int:
     (chunker,) = chunkers(arguments, most=1)
     outputs = Outputs(arguments, [chunker])
     documents = find_documents(arguments.paths, arguments, outputs)
-    results = Run(arguments, chunker, documents, partial(_look_at, arguments.fits))
+    repairs, config = Repairs(), chunker.to_config()
+    results = Run(arguments, chunker, documents, partial(_look_at, arguments.fits), repairs=repairs)
     summary, advisor = Summary(chunker), Advisor(chunker, arguments.fits)
     with closing(iter(results)) as batches:
         for chunks in batches:
@@ -40,9 +42,11 @@ def run(arguments: argparse.Namespace) -> int:
         "failed": results.failures,
         "unit": chunker.unit,
         **summary.to_dict(),
-        "config": chunker.to_config(),
-        "advice": [each._asdict() for each in advisor.advise()],
+        "config": config,
+        "advice": [each._asdict() for each in advisor.advise() + repairs.advise(config)],
     }
+    if config.get("repair"):
+        figures["dropped"] = repairs.to_dict()
     show(
         json.dumps(figures, indent=2)
         if arguments.json
@@ -69,6 +73,13 @@ def _table(setting: str, figures: dict[str, Any]) -> str:
     for label, key in (("overlap", "overlap"), ("prefixes", "prefix")):
         share = characters[key] / max(1, characters["text"])
         lines.append(f"{label:<9} {characters[key]:,} characters ({share:.1%})")
+    if dropped := figures.get("dropped"):
+        lines += [
+            f"dropped   {counted(n, 'line')} of {kind}" for kind, n in dropped["kinds"].items()
+        ]
+        lines += [
+            f"{each['count']:>9,} x {inert_line(each['line'])}" for each in dropped["commonest"]
+        ]
     lines.append("")
     tallest = max((each["chunks"] for each in figures["histogram"]), default=0)
     for each in figures["histogram"]:

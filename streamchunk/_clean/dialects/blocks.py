@@ -11,6 +11,7 @@ from ..source import skip_indent
 from ..state import BLOCK, CODE, LINE, TAG, Container, Leaf, State
 
 _RULE: Final = r"(?:(?:\*[ \t]*){3,}|(?:-[ \t]*){3,}|(?:_[ \t]*){3,})\n"
+_FORM_FEEDS: Final = re.compile(r"(?<=[\s\S])(?:\n\f)+\n\Z")
 _FENCE_CLASS: Final = re.compile(r" *\{ *\.([\w+#-]+)[^{}\"]*\} *")
 _CODE_LINES: Final = re.compile(r"(?>(?:(?![ \t]*(?:```|~~~))[^\n]*+\n)+)")
 _AFTER_FENCE: Final = re.compile(r"[ \t]*(?=(\n|\{%-? *end)|</|\{\{[<%] */)")
@@ -125,6 +126,8 @@ class Fence(Leaf):
     def close(self, state: State) -> None:
         """It was left open."""
         end = min(state.index, len(state.source.text) - state.source.padding)
+        if pages := _FORM_FEEDS.search(state.source.text, max(0, end - 48), end):
+            end = pages.start()  # their line ends are not the source's
         state.write_line(self._marks, state.source.place(end - 1, end))
 
 

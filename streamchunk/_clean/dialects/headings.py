@@ -123,6 +123,9 @@ def _write(
         state.is_line_end_owed = False
         state.writer.add("\n")
     start = stop = state.writer.length
+    for above in state.levels.reopened:  # with no line of its own, and an anchor that no chunk has
+        reopened = state.levels.level_of_break(above.level, above.hashes)
+        state.marks.append(Heading(start, stop, reopened, above.title + " {#-}"))
     if title:
         # Labels wait for the text, so that they are in the section that the heading starts.
         start = state.write_line(f"{'#' * hashes} {title}", state.from_first_label(place), False)

@@ -32,8 +32,12 @@ class Table(Leaf):
     def add(self, state: State, cells: list[str], place: Place, is_header: bool = False) -> None:
         if not any(cells):
             return
-        if not (self.has_body or self.header or is_header):
-            self.resume(state, cells)
+        if not (self.has_body or self.header):
+            is_repeated = state.joins_tables and cells == state.last_table[1]
+            if is_repeated or not (is_header or cells == state.last_table[1]):
+                self.resume(state, cells)
+            if is_repeated and self.has_body:
+                return
         if not self.has_body:
             if not self.header or (is_header and len(self.header) < _MAX_HEADER_ROWS):
                 first = self._header_place if self.header else place
@@ -58,7 +62,7 @@ class Table(Leaf):
         """Converters open a new table on each page, and only the first has the header."""
         end, names = state.last_table
         is_next = state.is_after_page and end == state.writer.length and state.is_top_level
-        if is_next and len(cells) == len(names) and cells != names:
+        if is_next and len(cells) == len(names):
             if not any(container.label for container in state.containers):
                 self.has_body, self.columns, self._names = True, len(names), names
 

@@ -1,0 +1,36 @@
+"""Levels for `infer_headings` with `repair`: more kinds of number, and numbers that go on."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from .inference import Levels, Number, Open
+
+_CHINESE: Final = re.compile(r"[*_]*第 ?([\d一二三四五六七八九十百零〇]{1,6}) ?([章节節])")
+_LETTERED: Final = re.compile(r"[*_]*([IVX]{1,6}|[A-Z])[.)](?=[\s*_])")
+_ROMAN_BEFORE: Final = {"V": "IV", "X": "IX"}
+
+
+class Numbering(Levels):
+    def number_of(self, title: str) -> Number | None:
+        above = [each.number for each in (*self._closed, *self._open) if each.number]
+        if found := _CHINESE.match(title):
+            chapter = next((n[:2] for n in reversed(above) if n[0] == "章"), ("节",))
+            return ("章", found[1]) if found[2] == "章" else (*chapter, found[1])
+        if found := _LETTERED.match(title):
+            mark = found[1]
+            last = next((n for n in reversed(above) if n[0] == "I" and len(n) > 1), ())
+            is_next_letter = len(last) > 2 and len(mark) == 1 and ord(last[2]) + 1 == ord(mark)
+            is_roman = len(mark) > 1 or mark == "I" or last[1:2] == (_ROMAN_BEFORE.get(mark),)
+            if is_roman and not is_next_letter:
+                return "I", mark
+            if last:
+                return *last[:2], mark
+        return None
+
+    def closes(self, headings: list[Open], number: Number) -> None:
+        if number:
+            self._closed = []
+        elif any(each.number for each in headings):
+            self._closed = [each for each in (*self._open, *headings) if each.level]

@@ -1,0 +1,98 @@
+"""Moves a footnote that interrupts a sentence at a page's end behind that sentence."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from .lines import Line, Stage
+
+_MAX_HELD: Final = 48  # lines: the footnotes, and the rest of the paragraph
+_FOOTNOTE: Final = re.compile(
+    r"(?:> ?)?(?:<sup>[\w*†‡]{1,3}</sup>|\[\^\w+\]:|[¹²³⁰-⁹†‡]|\$\^|\d{1,3} ?(?=[^\W\d_a-z]|http))"
+    r"|> ?\d{1,3} "
+)
+_FINISHED: Final = re.compile(r"(?:[.!?。)>]|://\S+)[\"'”’*_]*\Z")
+
+
+class Footnotes(Stage):
+    def __init__(self, next_stage: Stage) -> None:
+        self._next = next_stage
+        self._is_unfinished = False  # the last text that was handed on
+        self._notes: list[Line] = []
+        self._rest: list[Line] = []  # from the page marker on
+        self._goes_on = False
+
+    def add(self, line: Line) -> None:
+        if not self._notes:
+            if (
+                self._is_unfinished
+                and line.bare
+                and not line.is_fixed
+                and _FOOTNOTE.match(line.bare)
+            ):
+                self._notes.append(line)
+            else:
+                self._pass(line)
+            return
+        if self._goes_on:
+            if line.bare and not (line.lead or line.is_marker or line.is_fixed or line.hashes):
+                self._go_on(line)
+                return
+            self._flush()
+        elif self._rest and line.bare:
+            if line.bare[0].islower() or (line.bare[0] >= "\u3040" and line.bare[0].isalpha()):
+                self._go_on(line)
+                return
+            self._flush()
+        if self._rest or (self._notes and line.is_marker and self._are_whole()):
+            self._rest.append(line)
+        elif self._notes and not (line.is_marker or line.is_fixed or line.hashes):
+            self._notes.append(line)
+        else:
+            self._flush()
+            self._pass(line)
+        if len(self._notes) + len(self._rest) > _MAX_HELD:
+            self._flush()
+
+    def finish(self) -> None:
+        self._flush()
+        self._next.finish()
+
+    def _are_whole(self) -> bool:
+        """Or it is the footnote, or a numbered section, that goes on."""
+        return _FINISHED.search([line.bare for line in self._notes if line.bare][-1]) is not None
+
+    def _go_on(self, line: Line) -> None:
+        self._goes_on = True
+        self._rest.append(line)
+        if line.bare.endswith((".", "!", "?", "。", ":")) or len(self._rest) > _MAX_HELD:
+            self._flush()
+
+    def _flush(self) -> None:
+        if not self._notes:
+            return
+        lines, first, last = self._notes + self._rest, self._notes[0], self._notes[0]
+        if self._goes_on:
+            last = self._rest[-1]
+            apart = [Line("\n", 0, 0) for _ in range(2 - last.text.endswith("\n"))]
+            lines = [*self._rest, *apart, *self._notes, Line("\n", 0, 0)]
+            first.lead = 0
+            for line in lines:
+                line.place = (
+                    first.start,
+                    last.start + len(last.text.rstrip()),
+                    first.number,
+                    last.number,
+                )
+        self._notes, self._rest, self._goes_on = [], [], False
+        for line in lines:
+            self._pass(line)
+
+    def _pass(self, line: Line) -> None:
+        if line.bare:
+            is_prose = not (line.is_fixed or line.is_marker or line.bare[0] in "#|")
+            self._is_unfinished = is_prose and (
+                line.bare[-1].isalpha() or line.bare[-1] in ",-，、"
+            )
+        self._next.add(line)

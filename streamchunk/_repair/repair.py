@@ -1,0 +1,86 @@
+"""The rewriter: lines → furniture → contents → footnotes → words."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from .._markdown.pages import USUAL_MARKERS, closed_page, read_page_marker
+from .._text.rewriter import Rewriter
+from .contents import Contents
+from .footnotes import Footnotes
+from .furniture import MAX_HELD, Furniture
+from .lines import MAX_LINE, Line, Stage
+from .vocabulary import Vocabulary
+from .words import Words
+
+_LINE: Final = re.compile(rf"(\n{{0,8}}+)([^\n]{{0,{MAX_LINE - 1}}}+\n|[^\n]{{0,{MAX_LINE}}})")
+_USUAL_START: Final = re.compile(r"[ \t]*+(?:[<{\f`~>]|---|(?:[-+*]|\d+[.)]) +[`~])")
+_FENCE: Final = re.compile(r"[>\s]*(?:(?:[-+*]|\d+[.)]) +)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
+
+
+class Repair(Rewriter):
+    def __init__(self, page_marker: re.Pattern[str] | None) -> None:
+        super().__init__()
+        self.dropped: list[tuple[Line, str]] | None = None  # with their kinds, if it is set
+        self._page_marker = page_marker
+        self._vocabulary = Vocabulary()
+        self._words = Words(self._vocabulary, self.map)
+        self._first: Stage = Contents(
+            Footnotes(self._words) if page_marker else self._words, self._drop
+        )
+        if page_marker:
+            self._first = Furniture(self._first)
+        is_usual = page_marker in (None, USUAL_MARKERS)
+        self._may_matter = (_USUAL_START if is_usual else re.compile("")).match  # a marker or fence
+        self._rest = ""
+        self._position, self._number = 0, 1
+        self._fence = ""
+        self._is_in_line = self._has_marker = False
+
+    def feed(self, text: str, final: bool) -> str:
+        lines, self._rest = _LINE.findall(self._rest + text)[:-1], ""
+        if lines and not final and not lines[-1][1].endswith("\n") and len(lines[-1][1]) < MAX_LINE:
+            self._rest = "".join(lines.pop())
+        for lead, each in lines:
+            if lead:
+                self._position += len(lead)
+                self._number, self._is_in_line = self._number + len(lead), False
+            line = Line(each, self._position, self._number, len(lead))
+            self._position += len(each)
+            if self._fence or self._is_in_line or each[-1:] != "\n" or self._may_matter(each):
+                self._classify(line)
+            self._number += not self._is_in_line
+            self._vocabulary.add(each)
+            self._first.add(line)
+        if final:
+            self._first.finish()
+        return self._words.take()
+
+    def _classify(self, line: Line) -> None:
+        text, is_ended = line.text, line.text.endswith("\n")
+        is_part = self._is_in_line or (not is_ended and len(text) == MAX_LINE)
+        self._is_in_line, line.is_code = not is_ended, bool(self._fence)
+        if not is_part and ("```" in text or "~~~" in text) and (fence := _FENCE.match(line.bare)):
+            is_closer = fence[1].startswith(self._fence) and not fence[2]
+            self._fence, line.is_code = (
+                "" if self._fence and is_closer else self._fence or fence[1],
+                True,
+            )
+        line.is_fixed = line.is_code or is_part
+        if self._page_marker and not is_part and text != "\n":
+            if read_page_marker(self._page_marker, text.rstrip("\n"), 0):
+                line.is_marker, line.bare = True, text.strip(" \t\n")
+                self._number_first_page(line)
+
+    def _number_first_page(self, marker: Line) -> None:
+        """While it is still held, by the marker that the cleaner takes for the start of a page."""
+        assert self._page_marker
+        if not self._has_marker and marker.start <= MAX_HELD - MAX_LINE:
+            if (page := closed_page(self._page_marker, marker.bare)) is not None:
+                self._words.put(f"<!-- page {page} of {page} -->\n", (0, 0, 1, 1))
+        self._has_marker = True
+
+    def _drop(self, line: Line, kind: str) -> None:
+        if self.dropped is not None:
+            self.dropped.append((line, kind))

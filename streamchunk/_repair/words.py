@@ -1,0 +1,153 @@
+"""The last stage: mends parted words and ligatures, and writes the lines with their way back."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from .._text.rewriter import Place, SourceMap
+from .lines import Line, Stage
+from .vocabulary import LIGATURES, Vocabulary
+
+_MAX_BETWEEN: Final = 16  # blank lines and page markers between the halves of a word
+_MIN_WRAPPED: Final = 8  # characters; a shorter line of Chinese is a title
+_HYPHENS: Final = "-\u2010\xad"
+_HEAD: Final = re.compile(r"(?:[^\W\d_]{1,32}|\d)(?=[-\u2010\xad]\Z)")
+_TAIL: Final = re.compile(r"[^\W\d_]{1,32}|\d+(?![.)] )")
+_FAULT: Final = re.compile(r"[-\ufb00-\ufb06](?:(?<!-)|(?<=[^\W\d_]{2}-) (?=[^\W\d_]{2}))")
+_CODE_SPAN: Final = re.compile(r"(`++).*?(?<!`)\1(?!`)")
+_NEW_CLAUSE: Final = re.compile(r"第.{1,5}[章节節条條]|[一二三四五六七八九十]+、|（.{1,3}）")
+
+
+def _is_wide(character: str) -> bool:
+    """Chinese or Japanese, or their punctuation. Korean has spaces."""
+    return (
+        "\u3000" < character <= "\u30ff"
+        or "\u3400" <= character <= "\u9fff"
+        or ("\uff01" <= character <= "\uff60")
+    )
+
+
+class Words(Stage):
+    def __init__(self, vocabulary: Vocabulary, source_map: SourceMap) -> None:
+        self._vocabulary, self._map = vocabulary, source_map
+        self._parts: list[str] = []
+        self._length, self._line = 0, 1  # of the output
+        self._follows = 0  # the position at which a copy needs no new entry in the map
+        self._open: Line | None = None  # its end is not written yet
+        self._written = 0  # how much of it is
+        self._between: list[Line] = []
+
+    def take(self) -> str:
+        text, self._parts = "".join(self._parts), []
+        return text
+
+    def add(self, line: Line) -> None:
+        start, bare = 0, line.bare
+        last = bare[-1:]
+        may_go_on = last and (last in _HYPHENS or (last > "\u3000" and _is_wide(last)))
+        if not (may_go_on or self._open or line.place or _FAULT.search(bare)):
+            if line.start - line.lead == self._follows:
+                self._follows += line.lead + len(line.text)
+                self._parts.append("\n" * line.lead + line.text)
+                self._length += line.lead + len(line.text)
+                self._line += line.lead + line.text.count("\n")
+                return
+        if line.lead:
+            self.add(line.above())
+        if above := self._open:
+            if (line.is_marker or not line.bare) and len(self._between) < _MAX_BETWEEN:
+                if above.bare[-1] in _HYPHENS:
+                    self._between.append(line)
+                    return
+            start = self._join(above, line)
+        if may_go_on and not (line.is_fixed or line.is_marker or bare[0] in "#|"):
+            self._open = line
+            self._written = max(start, len(line.text.rstrip()) - (bare[-1] in _HYPHENS))
+            self._mend(line, start, self._written)
+        else:
+            self._mend(line, start, len(line.text))
+
+    def finish(self) -> None:
+        if self._open:
+            self._join(self._open, Line("", 0, 0))
+
+    def _join(self, above: Line, line: Line) -> int:
+        """Write the end of the line above, and return where this one then starts."""
+        between, self._between, self._open = self._between, [], None
+        has_page = any(each.is_marker for each in between)
+        joint, end = self._joint(above, line, bool(between) and not has_page), self._written
+        if joint is not None and not has_page:
+            self._copy(above, end, end + len(joint))
+            # With a place of its own, or the line end would go with the character before it.
+            start, first = line.text.index(line.bare[0]), line.bare[0]
+            self.put(LIGATURES.get(first, first), line.place or _place(line, start, start + 1))
+            return start + 1
+        if joint == "":  # the cleaner closes up a soft hyphen at a page's end
+            self.put("\xad", above.place or _place(above, end, end + 1))
+            end = len(above.text.rstrip("\n"))
+        self._copy(above, end, len(above.text))
+        for each in between:
+            self._copy(each, 0, len(each.text))
+        return 0
+
+    def _joint(self, above: Line, line: Line, is_apart: bool) -> str | None:
+        if line.is_fixed or line.is_marker or not line.bare:
+            return None
+        if above.bare[-1] not in _HYPHENS:
+            is_wrapped = len(above.bare) >= max(_MIN_WRAPPED, len(line.bare) // 2)
+            is_title = len(above.bare) < 24 and _NEW_CLAUSE.match(above.bare)
+            goes_on = _is_wide(line.bare[0]) and not _NEW_CLAUSE.match(line.bare)
+            return "" if is_wrapped and goes_on and not is_title else None
+        head, tail = _HEAD.search(above.bare[-40:]), _TAIL.match(line.bare)
+        if not head or not tail or above.bare.count("`") % 2:
+            return None
+        if above.bare[-1] == "\xad":
+            return ""
+        if head[0].isdigit() or tail[0].isdigit():
+            return None if is_apart else "-"
+        may_be_code = above.text.startswith(("    ", "\t"))
+        joint = self._vocabulary.joint(head[0], tail[0], is_apart or may_be_code)
+        return None if joint and may_be_code else joint
+
+    def _mend(self, line: Line, start: int, end: int) -> None:
+        text = line.text
+        if not line.is_code and ("- " in text or not text.isascii()):
+            code: list[re.Match[str]] | None = None
+            for fault in _FAULT.finditer(text, start, end):
+                code = list(_CODE_SPAN.finditer(text)) if code is None else code
+                if any(span.start() < fault.start() < span.end() for span in code):
+                    continue
+                if (new := LIGATURES.get(fault[0])) is None:
+                    head = _HEAD.search(text[max(0, fault.start() - 32) : fault.start() + 1])
+                    tail = _TAIL.match(text, fault.end())
+                    if not head or not tail or self._vocabulary.joint(head[0], tail[0], True) != "":
+                        continue
+                self._copy(line, start, fault.start())
+                self.put(new or "", line.place or _place(line, *fault.span()))
+                start = fault.end()
+        self._copy(line, start, end)
+
+    def _copy(self, line: Line, start: int, end: int) -> None:
+        if line.place:
+            self.put(line.text[start:end], line.place)
+        elif start < end:
+            if (position := line.start + start) != self._follows:
+                self._map.shift(self._length, position - self._length, line.number - self._line)
+            self._write(line.text[start:end])
+            self._follows = line.start + end
+
+    def put(self, text: str, place: Place) -> None:
+        if text:
+            self._map.replace(self._length, place)
+            self._write(text)
+            self._follows = -1
+
+    def _write(self, text: str) -> None:
+        self._parts.append(text)
+        self._length += len(text)
+        self._line += text.count("\n")
+
+
+def _place(line: Line, start: int, end: int) -> Place:
+    return line.start + start, line.start + end, line.number, line.number

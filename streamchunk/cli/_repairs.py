@@ -1,0 +1,96 @@
+"""What `repair` drops from a document, or would drop: for `stats`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from .. import Chunker
+from .._markdown.front_matter import FrontMatter
+from .._markdown.pages import USUAL_MARKERS
+from .._pipeline import make_rewriters
+from .._repair.repair import Repair
+from .._settings.plan import Plan
+from .._text.decoder import Decoder
+from ._advice import Advice
+
+_MOST_REMEMBERED = 10_000  # different lines
+_COMMONEST = 5
+_LEAST, _LEAST_SHARE = 6, 0.01  # of the lines, from which `--repair` is advised
+
+
+class Dropped(NamedTuple):
+    """From one piece of a document."""
+
+    source: str
+    of: int  # lines that were read
+    lines: list[tuple[str, str, int]]  # kind, words and number
+
+
+class Trial:
+    """Runs the rewriters up to `repair`, beside the chunker."""
+
+    def __init__(self, source: str, chunker: Chunker, encoding: str | None) -> None:
+        plan = chunker._plan if isinstance(chunker._plan, Plan) else chunker._plan.base
+        marker = plan.page_marker or (None if plan.repairs else USUAL_MARKERS)
+        plan = plan._replace(markdown=True, cleans=True, repairs=True, page_marker=marker)
+        self._source, self._decoder = source, Decoder(encoding)
+        self._rewriters = make_rewriters(plan, FrontMatter(), "")[:-1]
+        self._length = 0
+
+    def read(self, piece: bytes, final: bool = False) -> Dropped:
+        *before, repair = self._rewriters
+        assert isinstance(repair, Repair)
+        text, repair.dropped = self._decoder.decode(piece, final)[0], []
+        for rewriter in before:
+            text = rewriter.feed(text, final)
+        self._length += len(repair.feed(text, final))
+        lines = []
+        for line, kind in repair.dropped:
+            place = line.start, line.start + 1, line.number, line.number
+            for rewriter in reversed(before):
+                place = rewriter.map.restore(place)
+            lines.append((kind, line.words[:80], place[2]))
+        position = self._length
+        for rewriter in reversed(self._rewriters):
+            position = rewriter.map.release(position)
+        return Dropped(self._source, text.count("\n"), lines)
+
+
+class Repairs:
+    def __init__(self) -> None:
+        self._kinds: Counter[str] = Counter()
+        self._lines: Counter[str] = Counter()
+        self._read = 0
+        self._current = self._worst = (0, "", 0)  # count, file, first line
+
+    def add(self, dropped: Dropped) -> None:
+        self._read += dropped.of
+        for kind, words, number in dropped.lines:
+            self._kinds[kind] += 1
+            if words in self._lines or len(self._lines) < _MOST_REMEMBERED:
+                self._lines[words] += 1
+            count, file, first = self._current
+            self._current = (
+                (count + 1, file, first) if file == dropped.source else (1, dropped.source, number)
+            )
+            self._worst = max(self._worst, self._current)
+
+    def to_dict(self) -> dict[str, Any]:
+        lines = [(words, n) for words, n in self._lines.most_common(_COMMONEST + 1) if words]
+        commonest = [{"line": words, "count": n} for words, n in lines[:_COMMONEST]]
+        return {"kinds": dict(self._kinds.most_common()), "commonest": commonest}
+
+    def advise(self, config: dict[str, Any]) -> list[Advice]:
+        total = self._kinds.total()
+        if config.get("repair") or total < max(_LEAST, _LEAST_SHARE * self._read):
+            return []
+        needs = {
+            "--strategy hybrid": "heading_level" not in config,
+            "--markup clean": config.get("markup") != "clean",
+            "--pages": not config.get("page_marker"),
+            "--repair": True,
+        }
+        problem = f"{total:,} lines are running headers, page numbers or contents"
+        option = " ".join(flag for flag, is_needed in needs.items() if is_needed)
+        return [Advice(problem, total, *self._worst[1:], option)]

@@ -1,0 +1,148 @@
+"""`repair=True`: whole PDFs without what their pages did to them."""
+
+import json
+import tracemalloc
+
+import pytest
+from contract import deliver
+from test_clean import clean
+
+from streamchunk import HybridChunker, OptionError
+from streamchunk._survey import survey
+
+REPAIR = {"markup": "clean", "page_marker": True, "repair": True}
+TOPICS = "clay glaze kiln wheel slip cone shelf bisque".split()
+
+
+def paged(page, count=8):
+    return "\f".join(page.format(n=n + 1, topic=TOPICS[n % 8]) for n in range(count))
+
+
+def told(document, **options):
+    return "\n".join(chunk.text for chunk in clean(document, **REPAIR | options))
+
+
+@pytest.mark.parametrize(
+    "footer",
+    ["{n}", "- {n} -", "Page {n} of 8", "Acme Ltd | Confidential", "On {topic} making {n}"],
+)
+def test_footers_go(footer):
+    body = "About {topic}.\n\nMore on {topic}.\n\n"
+    assert told(paged(body + footer + "\n")) == told(paged(body))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "## Step {n}\n\nDo the {topic}.\n",
+        "Article {n}\n\nOf the {topic}.\n",
+        "# {n} The {topic}\n\nSee {topic}.\n",
+        "The {topic}.\n\nFigure {n}\n",
+        "The {topic}.\n\n{n} See the {topic} book.\n",
+        "```\nmake all\n{topic}\n```\n",
+        "All lines are alike\n",
+        "## Contents\n\nBolts {n}9\nNuts 4\nWashers 2\n{topic}\n",
+    ],
+)
+def test_the_body_stays(page):
+    document = paged(page, 8 if "Contents" not in page else 1)
+    assert told(document) == told(document, repair=False)
+
+
+def test_a_title_that_a_few_slides_repeat_stays_once():
+    titles = "Agenda Results Results Results Plans Questions".split()
+    document = "\f".join(
+        f"{title}\n\nOn {topic}.\n" for title, topic in zip(titles, TOPICS, strict=False)
+    )
+    assert told(document).count("Results") == 1
+
+
+def test_a_chapters_own_heading_stays():
+    document = "# Safety\n\nFirst.\n\f" + paged("# Safety\n\nOn {topic}.\n")
+    (chunk,) = clean(document, **REPAIR)
+    assert chunk.text.count("Safety") == 1 and chunk.headings == ("Safety",)
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "## Inhaltsverzeichnis\n\n1 Ton 3\n2 Glasur 7\n3 Ofen 12",
+        "# 目 录\n\n陶土……3\n釉……7",
+        "**List of Figures**\n\n| 1 | Kiln | 3 |\n|---|---|---|\n| 2 | Cone | 4 |\n| 3 | Pot | 9 |",
+        "Index\n\nC\n\nclay, 3, 8\ncone, 4\n\nK\n\nkiln, 7-9\nkneading, 2",
+    ],
+)
+@pytest.mark.parametrize("pages", [True, None])
+def test_contents_go(entries, pages):
+    text = told(f"{entries}\n\n# Chapter 1\n\nIt costs 3\n", page_marker=pages)
+    assert text == "# Chapter 1\n\nIt costs 3"
+
+
+@pytest.mark.parametrize(
+    "document, mended",
+    [
+        ("The stoneware is stone-\n\n\f\nware.", "The stoneware is stoneware."),
+        ("A third-\nparty calcula-\ntion of 20-\n30", "A third-party calculation of 20-30"),
+        (
+            "An option or an op- tion, pre- and post-war",
+            "An option or an option, pre- and post-war",
+        ),
+        ("```\noption op-\ntion ﬁ\n```\n\n`ﬁ` ﬁ", "```\noption op-\ntion ﬁ\n```\n\n`ﬁ` fi"),
+        (
+            "第一章 陶土的准备工作\n先把陶土放在木板上反复\n揉压。",
+            "第一章 陶土的准备工作\n先把陶土放在木板上反复揉压。",
+        ),
+    ],
+)
+def test_words(document, mended):
+    assert told(document) == mended
+
+
+def test_chinese_chapters_are_numbers():
+    document = "## 手册\n## 第一章 土\n## 第一节 揉\n甲\n## 第二节 晾\n乙\n## 第二章 火\n丙"
+    paths = [chunk.headings[1:] for chunk in clean(document, **REPAIR, infer_headings=True)]
+    assert paths == [("第一章 土", "第一节 揉"), ("第一章 土", "第二节 晾"), ("第二章 火",)]
+
+
+@pytest.mark.parametrize("marker, pages", [("\f", 4), ("", 0)])
+def test_it_waits_four_pages_or_none(marker, pages):
+    page = "# T{0}\n\nText.\n" + marker
+    document = "".join(page.format(f"{n * n:03}") for n in range(20))
+    chunker = HybridChunker(**REPAIR | {"page_marker": bool(marker)})
+    chunks, times = deliver(chunker, document)
+    assert times[0] <= (pages + 2) * len(page.format("000")) and len(chunks) == 20
+
+
+def test_memory_is_flat():
+    stream, peaks = HybridChunker(**REPAIR).incremental(), []
+    tracemalloc.start()
+    try:
+        for part in range(2):
+            for n in range(1500 * part, 1500 * (part + 1)):
+                stream.push(
+                    f"Manual\n\nOn {TOPICS[n % 8]} and the fir-\ning, {n * n} times.\n\n{n}\n\f"
+                )
+            peaks.append(tracemalloc.get_traced_memory()[1])
+    finally:
+        tracemalloc.stop()
+    assert peaks[1] - peaks[0] < 100_000
+
+
+def test_it_is_never_silent(cli, tmp_path):
+    document = paged("Acme Manual\n\nAbout {topic}.\n\n{n}\n")
+    (tmp_path / "a.md").write_text(document)
+    advice = json.loads(cli("stats", "a.md", "--json").out)["advice"][-1]
+    assert (advice["count"], advice["option"]) == (16, "--markup clean --pages --repair")
+    shown = cli("stats", "a.md", *advice["option"].split()).out
+    assert "16 lines of running headers" in shown and "8 x Acme Manual" in shown
+    dropped = "".join(
+        document[a:b] for a, b in survey(HybridChunker(**REPAIR)._plan, document).dropped
+    )
+    assert dropped.count("Acme Manual") == 8 and "About" not in dropped
+
+
+def test_options():
+    with pytest.raises(OptionError, match="'clean' when repair"):
+        HybridChunker(repair=True)
+    assert "repair" not in HybridChunker().to_config()
+    assert HybridChunker(**REPAIR).to_config()["repair"] is True
