@@ -11,7 +11,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 COMPILED = """
     _text/*.py _markdown/*.py _size/*.py _clean/**/*.py _boundaries/*.py _cut/*.py _pipeline.py
-    _repair/*.py _delivery/engine.py _delivery/deferring.py
+    _repair/*.py _delivery/engine.py _delivery/deferring.py _delivery/recorder.py
 """.split()
 # These derive from other libraries' classes, take users' objects, or are too cold to matter.
 INTERPRETED = """

@@ -1,5 +1,6 @@
-"""Each build loads the other's pickles: run `write FILE` in one, and `read FILE` in the other."""
+"""Each build loads the other's pickles and checkpoints: run `write FILE` in one, and `read FILE` in the other."""
 
+import json
 import pickle
 import sys
 from pathlib import Path
@@ -18,9 +19,16 @@ try:
 except DecodeError as raised:
     error = raised
 
+streams = [chunker.incremental(resumable=True) for chunker in chunkers]
+counts = [len(stream.push(document[:700])) for stream in streams]
+saved = json.dumps([stream.checkpoint() for stream in streams])
+
 action, path = sys.argv[1], Path(sys.argv[2])
 if action == "write":
-    path.write_bytes(pickle.dumps((objects, error)))
+    path.write_bytes(pickle.dumps((objects, error, saved)))
 else:
-    loaded, other = pickle.loads(path.read_bytes())
+    loaded, other, saved = pickle.loads(path.read_bytes())
     assert loaded == objects and (str(other), other.chunks) == (str(error), error.chunks)
+    for chunker, chunks, count, checkpoint in zip(*objects, counts, json.loads(saved), strict=True):
+        stream = chunker.incremental(resume=checkpoint)
+        assert stream.push(document[700:]) + stream.finish() == chunks[count:]

@@ -8,9 +8,11 @@ from functools import partial
 from typing import Any, ClassVar
 
 from ._chunk import Chunk, Origin
+from ._delivery import checkpoints
 from ._delivery.asynchronous import stream_chunks
 from ._delivery.engine import Engine
-from ._delivery.incremental import IncrementalChunker
+from ._delivery.incremental import IncrementalChunker, ResumableChunker
+from ._delivery.resumable import Resumable
 from ._delivery.sinks import check_answer, check_sink
 from ._delivery.sources import Piece, read_pieces, slices
 from ._errors import OptionError, WrongTypeError
@@ -22,6 +24,13 @@ from ._size.units import make_measure, spelt_out
 from ._text.decoder import check_encoding
 
 Metadata = Mapping[str, Any] | None
+
+
+class _NotGiven(str):
+    """A default that can be told from the same text, given."""
+
+
+DEFAULT_ID: str = _NotGiven("doc")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,20 +101,39 @@ class Chunker:
     def incremental(
         self,
         *,
-        doc_id: str = "doc",
+        doc_id: str = DEFAULT_ID,
         metadata: Metadata = None,
         encoding: str | None = None,
         title: str | None = None,
+        resumable: bool = False,
+        resume: Mapping[str, Any] | None = None,
     ) -> IncrementalChunker:
-        """An object with `push` and `finish`, for one document."""
+        """An object with `push` and `finish`, for one document.
+
+        A `resumable` one also has `peek` and `checkpoint`, and `resume` goes on from a checkpoint.
+        """
+        checks.flag("resumable", resumable)
+        if resume is not None:
+            given = {"doc_id": None if doc_id is DEFAULT_ID else doc_id, "metadata": metadata}
+            for name, value in (given | {"encoding": encoding, "title": title}).items():
+                if value is not None:
+                    raise OptionError(f"{name} cannot be given beside resume, which carries it")
+            return self._resumable(checkpoints.read(resume, self.to_config()))
+        doc_id = "doc" if doc_id is DEFAULT_ID else doc_id
         if not isinstance(doc_id, str):
             checks.refuse("doc_id", "a string", doc_id)
         if title is not None and not hasattr(self, "heading_level"):
             raise OptionError(f"the strategy {self.strategy!r} has no headings, so takes no title")
-        origin = Origin(doc_id, self.strategy, freeze(metadata))
-        return IncrementalChunker(
-            Engine(self._plan, origin, check_encoding(encoding), checks.title(title))
-        )
+        frozen = freeze(metadata)
+        encoding, title = check_encoding(encoding), checks.title(title)
+        if resumable:
+            return self._resumable(checkpoints.Saved(doc_id, frozen, title, encoding))
+        origin = Origin(doc_id, self.strategy, frozen)
+        return IncrementalChunker(Engine(self._plan, origin, encoding, title))
+
+    def _resumable(self, saved: checkpoints.Saved) -> IncrementalChunker:
+        resumable = Resumable(self._plan, self.to_config(), saved)
+        return ResumableChunker(resumable, saved.pieces_taken, self.incremental)
 
     def chunk(
         self,

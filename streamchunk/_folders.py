@@ -79,6 +79,14 @@ def _is_document(entry: os.DirEntry[str]) -> bool:
     return not entry.name.startswith(".#")
 
 
+def is_taken(name: str, include: Sequence[str], exclude: Sequence[str]) -> bool:
+    """Whether a file is among a folder's documents, by its path within the folder."""
+    parts = name.split("/")
+    if any(_matches("/".join(parts[:depth]), exclude) for depth in range(1, len(parts) + 1)):
+        return False
+    return _matches(name, include) if include else name.lower().endswith(SUFFIXES)
+
+
 def _matches(relative: str, globs: Sequence[str]) -> bool:
     """A glob without a slash is for a name at any depth; one with a slash, for the whole path."""
     for glob in globs:

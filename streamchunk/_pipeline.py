@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ._chunk import Chunk, Origin
 from ._clean.marks import Mark
@@ -17,6 +17,7 @@ from ._markdown.document import Document
 from ._markdown.front_matter import FrontMatter
 from ._markdown.headings import Section
 from ._metadata import FrozenDict
+from ._restart import Point, Points, Restart
 from ._settings.adaptive import SAMPLE, Adaptive
 from ._settings.plan import Plan
 from ._text.form_feeds import FormFeeds
@@ -33,7 +34,14 @@ if TYPE_CHECKING:
 class Pipeline:
     """Text to `chunks`, where those made before an error stay."""
 
-    def __init__(self, plan: Plan | Adaptive, origin: Origin, title: str) -> None:
+    def __init__(
+        self,
+        plan: Plan | Adaptive,
+        origin: Origin,
+        title: str,
+        points: Points | None = None,
+        restart: Restart | None = None,
+    ) -> None:
         self.chunks: list[Chunk] = []
         self._plan = plan
         self._origin = origin
@@ -47,6 +55,20 @@ class Pipeline:
         self._sample = ""
         self._marks: list[Mark] = []
         self._stages: tuple[Reader, Sections] | None = None
+        # `adaptive` and `min_size` decide across headings, so they have no restart points.
+        has_points = isinstance(plan, Plan) and not (plan.min_size or plan.repairs)
+        self._points, self._restart = points if has_points else None, restart
+        if self._cleaner and self._points:
+            self._cleaner.note_rests()
+        if restart:
+            if not has_points:
+                raise ValueError("these options have no restart point")
+            point = restart.point
+            self._rewriters[0].map.shift(0, point.position, point.line - 1)
+            for rewriter in self._rewriters:
+                rewriter.resume(point.states)
+            if self._cleaner and point.page is not None:
+                self._cleaner.set_page(point.page)
 
     def feed(self, text: str, final: bool) -> Waiting | None:
         for rewriter in self._rewriters:
@@ -88,16 +110,46 @@ class Pipeline:
             metadata = FrozenDict(front_matter.metadata | dict(origin.metadata))
             origin = origin._replace(metadata=metadata)
         document = Document([rewriter.map for rewriter in reversed(self._rewriters)])
-        reader = Reader(plan, document)
+        point = self._restart.point if self._restart else None
+        reader = Reader(plan, document, 1 if not point or point.page is None else point.page)
         if plan.embed is not None:
             from ._topics.finder import TopicFinder
 
             self._topics = TopicFinder(plan.embed, document)
-        stage: Stage = Builder(plan, document, origin, chunks)
+        builder = Builder(plan, document, origin, chunks)
+        stage: Stage = builder
         if plan.parent_size:
             stage = Children(plan, document, stage, _merging(plan, document, stage))
         stage = _merging(parent_plan(plan), document, stage)
-        return reader, Sections(plan, document, self._top_section(), stage)
+        sections = Sections(plan, document, point.above if point else self._top_section(), stage)
+        if point and self._restart:
+            builder.index, sections.headings.title = point.first_index, point.title
+            sections.headings.anchors.restore(self._restart.anchors)
+            sections.resume(point.page)
+        if self._points:
+            reader.note_rests()
+            self._points.anchors, sections.headings.anchors.journal = sections.headings.anchors, []
+            sections.on_rest = partial(self._offer_point, reader, document, builder)
+        return reader, sections
+
+    def _offer_point(
+        self, reader: Reader, document: Document, builder: Builder,
+        section: Section, page: int | None, title: str, changes: int,
+    ) -> None:  # fmt: skip
+        """Ask each stage, the last first, at the place that the heading has in its output."""
+        start, states = section.start, dict[str, Any]()
+        is_at_rest = reader.rests_at(start)
+        place = (start, start + 1, *document.buffer.lines_of(start, start + 1))
+        for rewriter in reversed(self._rewriters):
+            is_at_rest = rewriter.rests_at(place[0], states) and is_at_rest
+            if rewriter.map.is_needed:
+                place = rewriter.map.restore(place)
+        if is_at_rest and self._points and section.parent:
+            page = document.pages.at(start) if document.pages else page
+            point = Point(
+                place[0], place[2], page, builder.index, section.parent, title, changes, states
+            )
+            self._points.found.append(point)
 
     def _top_section(self) -> Section:
         """The caller's title stands above every heading; the front matter's is like an H1."""

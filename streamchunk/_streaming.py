@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import AsyncIterable, Callable, Iterable, Iterator
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Mapping
+from contextvars import ContextVar
+from typing import Any
 
 from ._chunk import Chunk
-from ._chunker import Chunker, Metadata
+from ._chunker import DEFAULT_ID, Chunker, Metadata
+from ._delivery import checkpoints
 from ._delivery.asynchronous import Pacer, Source, run_in_thread
+from ._delivery.resumable import required
 from ._delivery.sinks import check_answer, check_sink
 from ._delivery.sources import SLICE, Piece
 from ._errors import StateError, WrongTypeError
 from ._strategies import WindowChunker
 from ._topics.embedder import Batch
+
+# Another task may take a checkpoint while the sink is awaited. For that one, the chunk is not out.
+_SINK_OF: ContextVar[object] = ContextVar("sink_of", default=None)
 
 
 class StreamingChunker:
@@ -28,11 +35,13 @@ class StreamingChunker:
         self,
         chunker: Chunker | None = None,
         *,
-        doc_id: str = "doc",
+        doc_id: str = DEFAULT_ID,
         metadata: Metadata = None,
         encoding: str | None = None,
         title: str | None = None,
         sink: Callable[[Chunk], object] | None = None,
+        resumable: bool = False,
+        resume: Mapping[str, Any] | None = None,
     ) -> None:
         if chunker is None:
             chunker = WindowChunker()
@@ -40,9 +49,15 @@ class StreamingChunker:
             raise WrongTypeError(f"chunker must be a Chunker, not {type(chunker).__name__}")
         if sink is not None:
             check_sink(sink)
-        self._engine = chunker.incremental(
-            doc_id=doc_id, metadata=metadata, encoding=encoding, title=title
-        )._engine
+        stream = chunker.incremental(
+            doc_id=doc_id,
+            metadata=metadata,
+            encoding=encoding,
+            title=title,
+            resumable=resumable,
+            resume=resume,
+        )
+        self._engine, self._resumable = stream._engine, stream._resumable
         self._sink = sink
         self._pacer = Pacer()
 
@@ -53,7 +68,10 @@ class StreamingChunker:
         self._undelivered: deque[Chunk] = deque()
         self._unreturned: list[Chunk] = []
         self._error: Exception | None = None  # raised once the chunks before it are delivered
-        self._pieces_taken = 0
+        self._pieces_taken = stream._pieces_taken
+        self._is_in_sink = False
+        if resume is not None:
+            self._pieces.append("")  # so that any call reads the checkpoint's text again
         self._finishing = self._busy = self._cancelled = self._had_source = False
 
     @property
@@ -114,6 +132,32 @@ class StreamingChunker:
             self._busy = False
             await source.aclose()
 
+    async def peek(self) -> list[Chunk]:
+        """What `finish` would return now, without calling the sink. Needs `resumable=True`."""
+        resumable = required(self._resumable)
+        if self._error and not self._cancelled:
+            raise self._error
+        chunks = list(self._unreturned)
+        for step in () if self._cancelled else resumable.finishing(self._save()).iterate("", True):
+            if isinstance(step, Batch):
+                await run_in_thread(step)
+            else:
+                chunks.append(step)
+        return chunks
+
+    def checkpoint(self) -> dict[str, Any]:
+        """JSON values to `resume` from. In the sink, the chunk in hand counts as out."""
+        return checkpoints.write(self._save(), required(self._resumable).config)
+
+    def _save(self) -> checkpoints.Saved:
+        rest = [piece for piece in self._pieces if piece]
+        if self._worked:
+            rest[0] = rest[0][self._worked :]
+        undelivered = len(self._undelivered) - (self._is_in_sink and _SINK_OF.get() is self)
+        return required(self._resumable).save(
+            self._pieces_taken, undelivered, rest, self._finishing
+        )
+
     def _enter(self) -> None:
         if self._busy:
             raise StateError(
@@ -127,11 +171,11 @@ class StreamingChunker:
             return
         if not self._cancelled and (accepted := self._engine.accept(piece, self._finishing)):
             self._pieces.append(accepted)
-        if piece is not None:
+        if piece is not None and not (self._cancelled and self._resumable):
             self._pieces_taken += 1
 
     def _take_end(self) -> None:
-        if not self._finishing:
+        if not (self._finishing or self._cancelled):
             self._finishing = True
             self._pieces.append(None)
 
@@ -156,6 +200,8 @@ class StreamingChunker:
         return chunks
 
     def _work_one_slice(self) -> int:
+        if self._resumable:
+            self._resumable.recorder.settle(0)
         piece = self._pieces[0]
         part = piece[self._worked : self._worked + SLICE] if piece else ""
         self._worked += len(part)
@@ -178,12 +224,20 @@ class StreamingChunker:
             self._error = error
 
     async def _deliver(self) -> None:
-        answer = self._sink(self._undelivered[0]) if self._sink is not None else None
-        if hasattr(answer, "__await__"):
-            answer = await answer
+        token = _SINK_OF.set(self) if self._resumable else None
+        self._is_in_sink = True
+        try:
+            answer = self._sink(self._undelivered[0]) if self._sink is not None else None
+            if hasattr(answer, "__await__"):
+                answer = await answer
+        finally:
+            self._is_in_sink = False
+            if token:
+                _SINK_OF.reset(token)
         check_answer(answer)
         self._unreturned.append(self._undelivered.popleft())
         if answer is False:
             self._cancelled = True
-            self._pieces.clear()
-            self._undelivered.clear()
+            if not self._resumable:  # a checkpoint still needs them
+                self._pieces.clear()
+                self._undelivered.clear()

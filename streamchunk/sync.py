@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import hashlib
 import json
+import logging
 import os
+import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
+from ._bundles import Bundle
 from ._chunk import Chunk, checked_chunks
 from ._chunker import Chunker
-from ._errors import DecodeError, OptionError
+from ._delivery.sources import Piece, read_pieces, slices
+from ._errors import DecodeError, OptionError, WrongTypeError
 from ._folders import PIECE, SUFFIXES, TITLE_SOURCES, Document, only_text, walk
 from ._settings import checks
+from ._text.decoder import check_encoding
 
-__all__ = ["Change", "chunk_folder", "diff"]
+__all__ = ["Change", "chunk_bundle", "chunk_folder", "diff"]
 
 _DIGEST = 16  # bytes
 
@@ -79,6 +85,42 @@ def _chunk_file(
             )
         except DecodeError as error:
             raise DecodeError(f"{document.source}: {error}", error.offset) from None
+
+
+def chunk_bundle(
+    chunker: Chunker,
+    pieces: Iterable[Piece] | Piece,
+    separator: str | re.Pattern[str] | None = None,
+    metadata: Mapping[str, Any] | None = None,
+    encoding: str | None = None,
+) -> Iterator[Chunk]:
+    """The chunks of each document in an `llms-full.txt` or a repository's digest, as it arrives."""
+    if not isinstance(chunker, Chunker):
+        checks.refuse("chunker", "a Chunker", chunker)
+    chunker.incremental(metadata=metadata)  # refuse at once
+    pattern = None if separator is None else checks.line_pattern("separator", separator)
+    return _chunk_bundle(
+        Bundle(chunker, pattern, metadata, check_encoding(encoding)), read_pieces(pieces)
+    )
+
+
+def _chunk_bundle(bundle: Bundle, pieces: Iterable[Piece]) -> Iterator[Chunk]:
+    for piece in pieces:
+        if not isinstance(piece, str | bytes | bytearray | memoryview | None):
+            raise WrongTypeError(
+                f"a piece must be str, bytes-like or None, not {type(piece).__name__}"
+            )
+        for part in slices(piece if isinstance(piece, str) else bytes(piece or b"")):
+            yield from bundle.push(part)
+    yield from bundle.push("", final=True)
+    if not bundle.starts:
+        warnings.warn(
+            "no start of a document was found, so the bundle is one document", stacklevel=2
+        )
+    if bundle.skipped:
+        logging.getLogger("streamchunk").info(
+            "%d files were skipped by their ending", bundle.skipped
+        )
 
 
 def diff(old: Iterable[Chunk], new: Iterable[Chunk]) -> Iterator[Change]:

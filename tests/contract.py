@@ -1,5 +1,6 @@
 """The guarantees as checks, for any chunker and document. Every strategy goes through `check`."""
 
+import json
 import re
 from bisect import bisect_right
 from itertools import pairwise
@@ -72,6 +73,25 @@ def deliver(chunker, pieces):
     return chunks + new, times + [pushed + 1] * len(new)
 
 
+def deliver_resuming(chunker, pieces, rng, peeks):
+    """Stop after some pieces, and go on from a checkpoint that has been JSON."""
+    pieces, chunks = list(pieces), []
+    stream, stops = (
+        chunker.incremental(resumable=True),
+        rng.sample(range(len(pieces)), min(3, len(pieces))),
+    )
+    for number, piece in enumerate(pieces):
+        chunks += stream.push(piece)
+        if number in stops:
+            so_far = piece[:0].join(pieces[: number + 1])
+            if peeks and number == stops[0]:
+                assert chunks + stream.peek() == chunker.chunk(so_far)
+            saved = json.loads(json.dumps(stream.checkpoint()))
+            assert saved["taken"] == len(so_far)
+            stream = chunker.incremental(resume=saved)
+    return chunks + stream.finish()
+
+
 def split_at_random(whole, rng):
     longest = rng.choice([3, 40, 700, 5000])
     position = 0
@@ -96,6 +116,7 @@ def check(chunker, document, rng, count=None, thorough=True):
     streamed, times = deliver(chunker, document)
     assert streamed == chunks
     check_early(chunker, source, chunks, times, count)
+    assert deliver_resuming(chunker, split_at_random(document, rng), rng, True) == chunks
     # Once more without deferring, and with the buffer let go of as early as it may be.
     with (
         patch("streamchunk._delivery.deferring._SLACK", 0),
@@ -110,14 +131,16 @@ def check(chunker, document, rng, count=None, thorough=True):
         for cut in range(len(document)):
             assert deliver(chunker, [document[:cut], document[cut:]])[0] == chunks
     if not re.search("[\ud800-\udfff]", document):
-        assert deliver(chunker, split_at_random(document.encode(), rng))[0] == chunks
+        assert (
+            deliver_resuming(chunker, split_at_random(document.encode(), rng), rng, False) == chunks
+        )
     if "\r" not in document:
         for line_end in ("\r\n", "\r"):
             other = document.replace("\n", line_end)
             # Here every line has an entry in a map, so letting go of one too early shows.
             with patch("streamchunk._text.buffer._MIN_RELEASE", 1):
                 streamed = deliver(chunker, split_at_random(other, rng))[0]
-            assert streamed == chunker.chunk(other)
+            assert streamed == deliver_resuming(chunker, split_at_random(other, rng), rng, False)
             assert list(map(without_offsets, streamed)) == list(map(without_offsets, chunks))
             check_fields(chunker, Source(other, chunker), streamed)
     return chunks

@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing, with the guarantees and markdown-it-py as oracles.
 
     pip install atheris
-    python tests/fuzz.py decoder|scanner|cutters|cleaner|repair -max_total_time=600
+    python tests/fuzz.py decoder|scanner|cutters|cleaner|repair|checkpoints -max_total_time=600
 
 A finding is saved as crash-*; pass that file's name to run it again.
 """
@@ -24,6 +24,7 @@ with atheris.instrument_imports(include=["streamchunk"], enable_loader_override=
 import contract
 import documents
 import oracle
+from test_checkpoints import check_forged
 from test_contract import SETTINGS, UNITS, build
 
 CODECS = [None, *"utf-8 utf-8-sig utf-16 utf-16-be utf-32 cp1252 shift_jis gb18030".split()]
@@ -106,6 +107,10 @@ def repair(data):
     )
 
 
+def checkpoints(data):
+    check_forged(random.Random(data))
+
+
 def cleaner(data):
     settings = [name for name, options in SETTINGS.items() if options.get("markup") == "clean"]
     setting, unit = settings[data[0] % len(settings)], list(UNITS)[data[1] % len(UNITS)]
@@ -122,7 +127,9 @@ def cleaner(data):
 
 
 if __name__ == "__main__":
-    target = {f.__name__: f for f in (decoder, scanner, cutters, cleaner, repair)}[sys.argv.pop(1)]
+    target = {f.__name__: f for f in (decoder, scanner, cutters, cleaner, repair, checkpoints)}[
+        sys.argv.pop(1)
+    ]
     # Long inputs from the start: libFuzzer would spend minutes on those of a few bytes.
     arguments = [sys.argv[0], "-len_control=0", "-max_len=80", *sys.argv[1:]]
     atheris.Setup(arguments, lambda data: target(data) if len(data) > 2 else None)

@@ -15,6 +15,7 @@ DOCUMENT = (HERE / "golden/guide.md").read_bytes()
 TWO_PAGES = (
     "# Fares\n\nSee [this](/a) for\n\n<!-- PageBreak -->\n\nall fares.\n\n## Zones\n\nTwo.\n"
 )
+LASTING = f"---\ntitle: F\n---\n## Zones\n{TWO_PAGES}{'Pay 🎫. ' * 300}\n\n## Zones\nEnd."
 
 
 def stored_rows(version=1):
@@ -62,3 +63,17 @@ def test_stored_format_2():
     assert chunker == HybridChunker(markup="clean", infer_headings=True, page_marker=True)
     assert chunker == create_chunker(**json.loads((HERE / "stored/config-2.json").read_text()))
     assert chunker.chunk(TWO_PAGES, doc_id="fares.md") == chunks
+
+
+@pytest.mark.parametrize("name", ["text", "bytes"])
+def test_stored_checkpoints(name):
+    """Each was taken within the second page. That of bytes stops inside a character."""
+    saved = json.loads((HERE / f"stored/checkpoint-1-{name}.json").read_text())
+    chunker = HybridChunker(size=2, markup="clean", infer_headings=True, page_marker=True)
+    whole = LASTING if name == "text" else LASTING.encode("utf-16")
+    stream = chunker.incremental(resume=saved)
+    chunks = stream.push(whole[saved["taken"] :]) + stream.finish()
+    assert saved["format"] == 1 and saved["point"] and saved["out"]
+    expected = chunker.chunk(whole, doc_id="fares.md", metadata={"n": 1})
+    assert chunks == expected[saved["point"]["index"] + len(saved["out"].split()) :]
+    assert (chunks[-1].anchor, chunks[-1].page, chunks[-1].metadata["title"]) == ("zones-2", 2, "F")

@@ -1,9 +1,10 @@
 """The cleaning stage: walks the lines, and runs the rules without knowing what they do."""
 
 import re
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Final
+from typing import Any, Final
 
 from .._settings.plan import Plan
 from .._text.buffer import NeedMoreText
@@ -61,6 +62,25 @@ class Cleaner(Rewriter):
             start = state.indent_start - source.base if state.mode == BLOCK else state.index
             state.index += source.release(start) - start
         return state.writer.take()
+
+    def note_rests(self) -> None:
+        self._state.rests = deque()
+
+    def rests_at(self, position: int, states: dict[str, Any]) -> bool:
+        rests = self._state.rests
+        while rests and rests[0][0] < position:
+            rests.popleft()
+        if not rests or rests[0][0] > position:
+            return False
+        states["clean"] = rests.popleft()[1]
+        return True
+
+    def resume(self, states: dict[str, Any]) -> None:
+        self._state.restore(states["clean"])
+
+    def set_page(self, page: int) -> None:
+        if isinstance(self._state.watcher, PageWatcher):
+            self._state.watcher.page = page
 
     def take_notes(self) -> Notes:
         """From now on."""

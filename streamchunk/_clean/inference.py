@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from .marks import TOO_DEEP
 
@@ -54,6 +54,16 @@ class Levels:
         if self.infers and title:
             return self._infer(level, hashes, title)
         return self._push(level, hashes, (), title)
+
+    def save(self) -> list[Any]:
+        path = [[level, hashes, list(number)] for level, hashes, number, _ in self._open]
+        return [self._is_first, path]
+
+    def restore(self, saved: list[Any]) -> None:
+        self._is_first = bool(saved[0])
+        self._open = [Open(int(a), int(b), tuple(map(str, c)), "") for a, b, c in saved[1][:128]]
+        if not all(0 <= each.level < TOO_DEEP and 0 < each.hashes <= 6 for each in self._open):
+            raise ValueError("a heading's level is out of range")
 
     def level_of_break(self, level: int, hashes: int) -> int:
         return level if hashes <= self._deepest else TOO_DEEP

@@ -17,7 +17,8 @@ class Inline:
         # For markup whose text is being read: the reading of its closer, by position.
         self.tails: dict[int, tuple[int, str]] = {}
         self.last_tail = (-1, "")  # the position after the last of them, and its source
-        self.awaited: dict[str, int] = {}  # what a dialect keeps of a tag until its closer
+        self.awaited: dict[str, int] = {}  # the closers that a dialect counts on, by name
+        self.literal_until = 0  # the position up to which a dialect reads none of its tags
         self.verbatim_until = 0  # the position at which an open code span or formula ends
         self.opaque_until = 0  # the same, if no block can start in it
 

@@ -12,7 +12,7 @@ _UNFINISHED: Final = re.compile(r"(?:[^\W_]|[-,，、])[*_`)]{0,3}[ \t]{0,8}\Z")
 
 class PageWatcher(Watcher):
     def __init__(self, marker: re.Pattern[str]) -> None:
-        self._marker, self._page = marker, 1
+        self._marker, self.page = marker, 1
         self._is_parted = False  # the last line ended in a soft hyphen
 
     def take_line(self, state: State) -> bool:
@@ -20,8 +20,8 @@ class PageWatcher(Watcher):
         found = text[end] == "\n" and read_page_marker(self._marker, text[state.index : end], 0)
         if not found:
             return False
-        self._page = self._page + 1 if found.page is None else found.page
-        state.marks.append(PageBreak(state.writer.length, state.writer.length, self._page))
+        self.page = self.page + 1 if found.page is None else found.page
+        state.marks.append(PageBreak(state.writer.length, state.writer.length, self.page))
         if state.in_paragraph:
             state.in_paragraph, state.blanks = False, 1
         state.is_after_page = True

@@ -6,7 +6,8 @@ label only once there is text for them to stand before.
 
 from __future__ import annotations
 
-from typing import Final, Literal
+from collections import deque
+from typing import Any, Final, Literal
 
 from .._markdown.containers import MAX_NESTING
 from .._text.breaks import Resume
@@ -73,6 +74,9 @@ class State:
         self.source, self.writer, self.levels = source, writer, levels
         self.inline = Inline(source, grammar)
         self.marks: list[Mark] = []
+        self.rests: deque[tuple[int, dict[str, Any]]] | None = (
+            None  # by heading, if they are wanted
+        )
 
         self.index = 0
         self.mode: Mode = LINE
@@ -215,6 +219,30 @@ class State:
         """For a heading that is written ahead of the labels above it, so starts stay in order."""
         first = next((each.label_place for each in self.containers if each.label), place)
         return first[0], place[1], first[2], place[3]
+
+    def save_if_at_rest(self, anchor: str) -> dict[str, Any] | None:
+        """Before a heading is written: what is left of the text above it, if nothing is open."""
+        source, inline = self.source, self.inline
+        position = source.base + self.index
+        reach = [source.unbalanced_until, inline.literal_until]
+        reach += [high for _, high in source.stray.values()]
+        is_open = self.containers or inline.awaited
+        if is_open or max(reach) > position:
+            return None
+        return {
+            "levels": self.levels.save(),
+            "anchor": anchor,
+            "in_html": inline.is_raw,
+            "in_layout_table": self.in_layout_table,
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self.levels.restore(saved["levels"])
+        self.anchor = 0, str(saved["anchor"])
+        self.inline.is_raw, self.in_layout_table = (
+            bool(saved["in_html"]),
+            bool(saved["in_layout_table"]),
+        )
 
     def write_block(self, text: str, end: int) -> None:
         """A paragraph, if there is text, for the source from the index to `end`."""

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from typing import Final
+from typing import Any, Final
 
 from .._text.buffer import NeedMoreText
 from .._text.rewriter import Rewriter
@@ -22,7 +22,7 @@ class Wrappers(Rewriter):
     def __init__(self) -> None:
         super().__init__()
         self._source = Source()
-        self._index = self._length = 0
+        self._index = self._length = self._done_at = 0
         self._parts: list[str] = []
         self._is_done = self._has_thought = self._in_long_line = False
         self._wrapper = self._inner = ""  # the marks of the open fences
@@ -37,10 +37,17 @@ class Wrappers(Rewriter):
             while self._index < len(source.text) and not self._is_done:
                 self._read_line() if self._wrapper else self._read_start()
         if self._is_done:
+            self._done_at = self._length
             self._pass(len(source.text))
         self._index = source.release(self._index)
         text, self._parts = "".join(self._parts), []
         return text
+
+    def rests_at(self, position: int, states: dict[str, Any]) -> bool:
+        return self._is_done and position >= self._done_at
+
+    def resume(self, states: dict[str, Any]) -> None:
+        self._is_done = True
 
     def _read_start(self) -> None:
         source = self._source

@@ -17,7 +17,7 @@ class Builder(Stage):
         self._document = document
         self._origin = origin
         self._chunks = chunks
-        self._index = 0
+        self.index = 0
         self._parent_id: str | None = None
         self._counts_now = not isinstance(plan.measure, Words)  # a chunk counts its own words
 
@@ -26,7 +26,7 @@ class Builder(Stage):
         pages = self._document.pages
         page = pages.at(cut.start) if pages and not cut.place else cut.page
         values: Any = (
-            self._index,
+            self.index,
             cut.text or cut.head + cut.body + cut.tail,
             cut.body,
             cut.section.titles,
@@ -40,7 +40,7 @@ class Builder(Stage):
         if pages:
             values += (page if cut.place else pages.at(cut.end - 1),)
         self._chunks.append(chunk := Chunk(self._origin, values, size, cut.prefix_length))
-        self._index += 1
+        self.index += 1
         if cut.kind == "parent":
             self._parent_id = chunk.id
 

@@ -5,6 +5,7 @@ All that changes within a section is kept here. Later stages learn it from the c
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from .._clean.marks import TOO_DEEP
@@ -37,7 +38,8 @@ class Sections:
         self._cutter = make_cutter(parent_plan(plan), document)
         self._section = top
         deepest = TOO_DEEP - 1 if plan.cleans else plan.heading_level  # the cleaner has decided
-        self._headings = HeadingReader(top, deepest, plan.slug)
+        self.on_rest: Callable[[Section, int | None, str, int], None] | None = None
+        self.headings = HeadingReader(top, deepest, plan.slug)
         self._headings_start = 0
         self._is_first = True  # nothing has been cut from the section
         self._is_uncarried = False  # its path has a title that no chunk carries yet
@@ -49,7 +51,9 @@ class Sections:
     def feed(self, breaks: list[Break], settled: int, final: bool) -> Waiting | None:
         for each in breaks:
             if isinstance(each, Heading):
-                if section := self._headings.read(each):
+                if self.on_rest:
+                    self._on_heading_at_rest(each, self.on_rest)
+                elif section := self.headings.read(each):
                     self._on_heading(section)
             elif isinstance(each, Resume):
                 self._on_resume(each)
@@ -69,6 +73,19 @@ class Sections:
         cutter, end = self._cutter, self._document.buffer.end
         return Waiting(cutter.due - end, end - cutter.needed_from, end - self._stretch_start)
 
+    def resume(self, page: int | None) -> None:
+        self._page = self._heading_page = page if self._page else None
+
+    def _on_heading_at_rest(
+        self, heading: Heading, on_rest: Callable[[Section, int | None, str, int], None]
+    ) -> None:
+        """Tells of it, with the page, title and anchors above it, if all before it is cut."""
+        title, changes = self.headings.title, self.headings.anchors.changes
+        if section := self.headings.read(heading):
+            self._on_heading(section)
+            if self._headings_start == section.start and section.is_titled:
+                on_rest(section, self._page, title, changes)
+
     def _on_heading(self, section: Section) -> None:
         self._end_section(section.start, section.level)
         if self._is_uncarried and section.start == section.end:
@@ -81,7 +98,7 @@ class Sections:
         self._begin_stretch(section.end)
 
     def _on_resume(self, resume: Resume) -> None:
-        if (section := self._headings.resume(resume.level)) is not self._section:
+        if (section := self.headings.resume(resume.level)) is not self._section:
             self._end_section(resume.start, 0)
             self._section, self._is_first, self._is_uncarried = section, False, False
             self._begin_stretch(resume.end)

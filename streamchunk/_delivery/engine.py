@@ -8,11 +8,13 @@ from typing import Any
 from .._chunk import Chunk, Origin
 from .._errors import StateError, StreamchunkError, WrongTypeError
 from .._pipeline import Pipeline
+from .._restart import Restart
 from .._settings.adaptive import Adaptive
 from .._settings.plan import Plan
-from .._text.decoder import Decoder
+from .._text.decoder import Decoder, DecoderState
 from .._topics.embedder import Batch
 from .deferring import Deferring
+from .recorder import Recorder
 from .sources import SLICE
 
 # Characters that the stages take at once. What they hand on can be a hundred times as large.
@@ -21,26 +23,50 @@ _MAX_FED = 8 * SLICE
 
 class Engine:
     def __init__(
-        self, plan: Plan | Adaptive, origin: Origin, encoding: str | None, title: str
+        self,
+        plan: Plan | Adaptive,
+        origin: Origin,
+        encoding: str | None,
+        title: str,
+        recorder: Recorder | None = None,
+        restart: Restart | None = None,
     ) -> None:
+        self._recorder, points = recorder, recorder.points if recorder else None
+        self.is_finished = False  # no more text is taken
+        self.forgives_truncation = False
         self._encoding = encoding
         self._decoder: Decoder | None = None
-        self._pipeline: Pipeline | None = Pipeline(plan, origin, title)  # None once finished
+        self._pipeline: Pipeline | None = Pipeline(plan, origin, title, points, restart)
         self._chunks = self._pipeline.chunks
         self._deferring = Deferring(plan)
-        self._deferred = ""
+        self.deferred = ""
         self._piece_type: type | None = None
         self._takes_text = False  # while str pieces need no checks
-        self._error: BaseException | None = None
+        self.error: BaseException | None = None
+
+    def resume(self, text: str, decoder: DecoderState | None, is_finished: bool) -> None:
+        """The text is read again with the next piece."""
+        self.deferred, self.is_finished = text, is_finished
+        if decoder:
+            self._piece_type, self._decoder = bytes, Decoder(self._encoding)
+            self._decoder.resume(decoder)
+        elif text:
+            self._piece_type = str
+        if decoder or text:
+            self._deferring.most = 0
+
+    def decoder_state(self, undecoded: bytes) -> DecoderState | None:
+        state = self._decoder.state() if self._decoder else None
+        return state._replace(undecoded=state.undecoded + undecoded) if state else None
 
     def push(self, piece: object) -> list[Chunk]:
         if type(piece) is str and self._takes_text:
-            deferred = self._deferred = self._deferred + piece
+            deferred = self.deferred = self.deferred + piece
             if len(deferred) < self._deferring.most and "\n" not in piece and "\r" not in piece:
                 return []
             if not self._deferring.is_due(deferred, piece):
                 return []
-            self._deferred = ""
+            self.deferred = ""
             return self.collect(deferred, False)
         return self.collect(piece, False)
 
@@ -52,20 +78,23 @@ class Engine:
             if hasattr(error, "chunks") and (self._chunks or not error.chunks):
                 error.chunks = self._take_chunks()
             raise
-        return self._take_chunks()
+        chunks = self._take_chunks()
+        if self._recorder:
+            self._recorder.settle(0)
+        return chunks
 
     def _take_chunks(self) -> list[Chunk]:
         chunks = self._chunks.copy()
         self._chunks.clear()
-        return chunks
+        return self._recorder.pass_on(chunks) if self._recorder and chunks else chunks
 
     # `accept` and `iterate` are the way in for this package's iterators and sinks, which must
     # take a piece at one time and work on it at another.
 
     def accept(self, piece: Any, finishing: bool = False) -> str | bytes:
         """Check a piece, and return it as an immutable value."""
-        if self._error is not None:
-            raise self._error
+        if self.error is not None:
+            raise self.error
         if piece is None:
             return ""
         if not isinstance(piece, (str, bytes)):
@@ -77,20 +106,20 @@ class Engine:
                 ) from None
         if not piece:
             return ""
-        if not self._pipeline or finishing:
+        if self.is_finished or finishing:
             raise StateError(
                 "text was pushed after finish(); start a new chunker for each document"
             )
         piece_type = str if isinstance(piece, str) else bytes
         if self._piece_type is None:
             self._piece_type = piece_type
-            self._takes_text = piece_type is str
             self._decoder = Decoder(self._encoding) if piece_type is bytes else None
         elif piece_type is not self._piece_type:
             raise WrongTypeError(
                 f"a {piece_type.__name__} piece was pushed after {self._piece_type.__name__} "
                 "pieces; a document is all str or all bytes"
             )
+        self._takes_text = piece_type is str
         return piece  # type: ignore[no-any-return]
 
     def iterate(self, piece: str | bytes, final: bool) -> Iterator[Chunk | Batch]:
@@ -108,28 +137,31 @@ class Engine:
         yield from self._take_chunks()
 
     def _work(self, piece: str | bytes, final: bool) -> Iterator[Batch]:
-        if self._error is not None:
-            raise self._error
+        if self.error is not None:
+            raise self.error
         if not self._pipeline:
             return
         try:
             text, error = piece, None
             if self._decoder:
-                text, error = self._decoder.decode(piece or b"", final)  # type: ignore[arg-type]
+                is_last = final and not self.forgives_truncation
+                text, error = self._decoder.decode(piece or b"", is_last)  # type: ignore[arg-type]
             assert isinstance(text, str)
-            self._deferred += text
-            if final or error or self._deferring.is_due(self._deferred, text):
+            self.deferred += text
+            if final or error or self._deferring.is_due(self.deferred, text):
                 yield from self._feed(self._pipeline, final and not error)
             if error:
                 raise error
         except BaseException as failure:
-            self._error, self._takes_text = failure, False
+            self.error, self._takes_text = failure, False
             raise
         if final:
-            self._takes_text, self._pipeline = False, None
+            self._takes_text, self._pipeline, self.is_finished = False, None, True
 
     def _feed(self, pipeline: Pipeline, final: bool) -> Iterator[Batch]:
-        text, self._deferred = self._deferred, ""
+        text, self.deferred = self.deferred, ""
+        if self._recorder:
+            self._recorder.add_text(text)
         for start in range(0, len(text) or 1, _MAX_FED):
             end = start + _MAX_FED
             waiting = pipeline.feed(text[start:end], final and end >= len(text))

@@ -59,9 +59,42 @@ class Anchors:
         self._joiner = "_" if slug == "mkdocs" else "-"
         self._repeats: dict[str, int] = {}
         self._counted_on: dict[str, int] = {}
+        # If it is kept: each change, as the counts, the key and its old value, from `_first` on.
+        self.journal: list[tuple[bool, str, int | None]] | None = None
+        self._first = 0
+
+    @property
+    def changes(self) -> int:
+        return self._first + len(self.journal or ())
+
+    def before(self, changes: int) -> tuple[dict[str, int], dict[str, int]]:
+        """The counts as they were after so many changes."""
+        counts = dict(self._repeats), dict(self._counted_on)
+        for is_counted_on, key, old in reversed((self.journal or [])[changes - self._first :]):
+            if old is None:
+                del counts[is_counted_on][key]
+            else:
+                counts[is_counted_on][key] = old
+        return counts
+
+    def forget(self, changes: int | None) -> None:
+        """No earlier state will be asked for."""
+        changes = self.changes if changes is None else changes
+        if self.journal and changes > self._first:
+            del self.journal[: changes - self._first]
+            self._first = changes
+
+    def restore(self, counts: tuple[dict[str, int], dict[str, int]]) -> None:
+        self._repeats, self._counted_on = dict(counts[0]), dict(counts[1])
+
+    def _set(self, counts: dict[str, int], key: str, count: int) -> None:
+        if self.journal is not None:
+            self.journal.append((counts is self._counted_on, key, counts.get(key)))
+        counts[key] = count
 
     def reserve(self, anchor: str) -> None:
-        self._repeats.setdefault(anchor, 0)
+        if anchor not in self._repeats:
+            self._set(self._repeats, anchor, 0)
 
     def make(self, source: str, title: str) -> str | None:
         if self._hides_images and ("![" in source or "<img" in source):
@@ -72,7 +105,7 @@ class Anchors:
         if not slug and self._joiner == "-":
             return None
         if slug and not self._is_taken(slug):
-            self._repeats[slug] = 0
+            self._set(self._repeats, slug, 0)
             return slug
         found = _NUMBERED.fullmatch(slug) if self._joiner == "_" else None
         if found and found[2] == "_":  # MkDocs counts on from a number that the slug ends in
@@ -85,7 +118,7 @@ class Anchors:
         count = counts.get(slug, 0) + 1
         while self._is_taken(anchor := f"{stem}{self._joiner}{first + count}"):
             count += 1
-        counts[slug] = count
+        self._set(counts, slug, count)
         return anchor
 
     def _is_taken(self, anchor: str) -> bool:

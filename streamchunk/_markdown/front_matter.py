@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from typing import Any, Final
 
@@ -36,6 +37,7 @@ class FrontMatter(Rewriter):
 
     metadata = EMPTY
     _held: str | None = ""
+    _as_text = ""
 
     def feed(self, text: str, final: bool) -> str:
         if self._held is None:
@@ -47,6 +49,15 @@ class FrontMatter(Rewriter):
         (self.metadata, end), self._held = found, None
         self.map.omit(0, end, text.count("\n", 0, end - 1) + 1)
         return text[end:]
+
+    def rests_at(self, position: int, states: dict[str, Any]) -> bool:
+        if self.metadata:
+            self._as_text = self._as_text or json.dumps(self.metadata, ensure_ascii=False)
+            states["front_matter"] = self._as_text
+        return True
+
+    def resume(self, states: dict[str, Any]) -> None:
+        self.metadata, self._held = freeze(json.loads(states.get("front_matter", "{}"))), None
 
     @property
     def title(self) -> str:
@@ -100,7 +111,6 @@ def _read(source: str, is_yaml: bool) -> dict[str, Any] | None:
 
 
 def _load_toml(source: str) -> object:
-    import json
     import tomllib
 
     if re.search(_DEEP_TOML_KEY, source):

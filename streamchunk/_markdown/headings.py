@@ -53,9 +53,9 @@ class HeadingReader:
     def __init__(self, above: Section, deepest: int, slug: Slug = "github") -> None:
         self._last = above
         self._deepest = deepest
-        self._anchors = Anchors(slug)
+        self.anchors = Anchors(slug)
         # The caller's title, which the first heading need not repeat.
-        self._title = above.titles[0] if above.titles and not above.level else ""
+        self.title = above.titles[0] if above.titles and not above.level else ""
 
     def read(self, heading: Heading) -> Section | None:
         """The section that a heading starts; None if it is too deep to start one."""
@@ -65,16 +65,16 @@ class HeadingReader:
         if source[-1:] == "}" and (found := _EXPLICIT_ID.fullmatch(source, source.rfind("{"))):
             anchor = found[1]
             source = source[: found.start()]
-            self._anchors.reserve(anchor)
+            self.anchors.reserve(anchor)
         if title := plain_title(source):
-            anchor = anchor or self._anchors.make(source, title)
+            anchor = anchor or self.anchors.make(source, title)
         if level > self._deepest:
             return None
         parent = self.resume(level - 1)
         if title:
-            repeats = self._title and _words(title) == _words(self._title)
-            titles = (self._title,) if repeats else (*parent.titles, title)
-            self._last, self._title = Section(parent, level, titles, anchor, start, end), ""
+            repeats = self.title and _words(title) == _words(self.title)
+            titles = (self.title,) if repeats else (*parent.titles, title)
+            self._last, self.title = Section(parent, level, titles, anchor, start, end), ""
         else:
             self._last = Section(parent, level, parent.titles, anchor or parent.anchor, start, end)
         return self._last

@@ -39,9 +39,9 @@ def closed_page(pattern: re.Pattern[str], marker: str) -> int | None:
 
 
 class Pages:
-    def __init__(self) -> None:
+    def __init__(self, first: int = 1) -> None:
         self._starts = [0]
-        self._pages = [1]
+        self._pages = [first]
 
     def add(self, marker: PageBreak) -> None:
         if marker.start == self._starts[-1]:

@@ -71,6 +71,7 @@ class Scanner:
         self._open_math_at = -1  # the paragraph whose `$$` line closes math instead of opening it
         self._lacks_math_closer = False  # so the next top-level `$$` may be that closer
         self._math_ends_at_level = 1  # of a heading, in math that a stray closer may have opened
+        self.math_changes: list[int] | None = None  # where that changed, if it is wanted
         self._header = ""  # the paragraph's last line, if a delimiter row would make it a header
         self._header_start = 0
 
@@ -216,7 +217,8 @@ class Scanner:
                 return False
             if self._closer in rest:
                 self._leaf = None
-                self._lacks_math_closer &= bool(self._containers.open)
+                if not self._containers.open:
+                    self._set_lacks_math_closer(False, self._base + index)
             return bool(rest)
         if leaf is DEFINITION and syntax.DEFINITION_TITLE.match(rest):
             self._close_leaf(self._base + index, source)
@@ -329,13 +331,18 @@ class Scanner:
                 self._closer = "$$" if first == "$" else "\\]"
                 self._math_ends_at_level = level
                 if first == "$" and not self._containers.open:
-                    self._lacks_math_closer = level > 1
+                    self._set_lacks_math_closer(level > 1, start)
         elif first == "[" and not lazy and not long:
             if found := syntax.DEFINITION.match(rest):
                 block = self._open(start, source, rest, None if found[1] else DEFINITION)
                 if not rest.startswith("[^"):  # a footnote's text is not a link target
                     block.content = end
         return block
+
+    def _set_lacks_math_closer(self, lacks: bool, position: int) -> None:
+        if self.math_changes is not None and lacks != self._lacks_math_closer:
+            self.math_changes.append(position)
+        self._lacks_math_closer = lacks
 
     def _level_that_ends_math(self, index: int) -> int:
         """The likelier that this `$$` closes a formula, the more headings count after it."""
@@ -359,7 +366,7 @@ class Scanner:
             if rest.count("$$") % 2:
                 self._open_math_at = -1 if is_open else self._paragraph_start
                 if may_be_header and not self._containers.open:
-                    self._lacks_math_closer = not is_open
+                    self._set_lacks_math_closer(not is_open, start)
         wide = may_be_header and rest[0] == "|" and (long or len(rest) > _WIDE_ROW)
         self._header = rest if wide or (may_be_header and not long and "|" in rest) else ""
         self._header_start = start

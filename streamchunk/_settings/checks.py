@@ -100,16 +100,20 @@ def page_marker(value: object) -> re.Pattern[str] | None:
         return None
     if value is True:
         return USUAL_MARKERS
+    return line_pattern("page_marker", value, "True or ")
+
+
+def line_pattern(name: str, value: object, other: str = "") -> re.Pattern[str]:
     if not isinstance(value.pattern if isinstance(value, re.Pattern) else value, str):
-        refuse("page_marker", "True or a regular expression", value)
+        refuse(name, f"{other}a regular expression", value)
     try:
         compiled: re.Pattern[str] = re.compile(value)  # type: ignore[call-overload]
     except (re.error, OverflowError, ValueError) as error:
-        refuse("page_marker", f"a valid regular expression ({error})", value)
+        refuse(name, f"a valid regular expression ({error})", value)
     except RecursionError:
-        refuse("page_marker", "a valid regular expression (it is nested too deeply)", value)
+        refuse(name, "a valid regular expression (it is nested too deeply)", value)
     if compiled.fullmatch(""):
-        refuse("page_marker", "a pattern that does not match an empty line", value)
+        refuse(name, "a pattern that does not match an empty line", value)
     return compiled
 
 

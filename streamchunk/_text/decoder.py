@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+from typing import NamedTuple
 
 from .._errors import DecodeError, OptionError, describe
 
@@ -33,6 +34,13 @@ def check_encoding(encoding: object) -> str | None:
     )
 
 
+class DecoderState(NamedTuple):
+    encoding: str | None  # None while a byte order mark may yet choose it
+    flags: int  # the codec's own
+    offset: int  # of the bytes that follow
+    undecoded: bytes
+
+
 class Decoder:
     def __init__(self, encoding: str | None) -> None:
         self._encoding = encoding
@@ -42,8 +50,8 @@ class Decoder:
 
     def decode(self, data: bytes, final: bool) -> tuple[str, DecodeError | None]:
         """The text up to the first bad byte, and the error for that byte if there is one."""
+        data, self._held = self._held + data, b""
         if self._codec is None:
-            data = self._held + data
             if not final and any(mark.startswith(data) and mark != data for mark in _ALL_MARKS):
                 self._held = data
                 return "", None
@@ -62,6 +70,20 @@ class Decoder:
             return text, self._error(offset, is_truncated)
         except UnicodeError:
             return "", self._error(before, False)
+
+    def state(self) -> DecoderState:
+        if self._codec is None:
+            return DecoderState(None, 0, 0, self._held)
+        held, flags = self._codec.getstate()
+        return DecoderState(self._encoding, flags, self._offset - len(held), held + self._held)
+
+    def resume(self, state: DecoderState) -> None:
+        """What was undecoded goes before the next bytes."""
+        self._held = state.undecoded
+        if state.encoding:
+            self._encoding, self._offset = state.encoding, state.offset
+            self._codec = codecs.getincrementaldecoder(state.encoding)()
+            self._codec.setstate((b"", state.flags))
 
     def _choose_codec(self, head: bytes) -> codecs.IncrementalDecoder:
         marked = [name for mark, name in _MARKS if head.startswith(mark)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Final
+from typing import Any, Final
 
 from .rewriter import Rewriter
 
@@ -47,3 +47,6 @@ class FormFeeds(Rewriter):
             return ""
         self.map.omit(self._length + 1, -1, -1)
         return self._pass("\n")
+
+    def rests_at(self, position: int, states: dict[str, Any]) -> bool:
+        return True

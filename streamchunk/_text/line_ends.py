@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from .rewriter import Rewriter
 
 
@@ -25,3 +27,9 @@ class LineEnds(Rewriter):
             text = "\n".join(lines).replace("\r", "\n")
         self._length += len(text)
         return text
+
+    def rests_at(self, position: int, states: dict[str, Any]) -> bool:
+        return True
+
+    def resume(self, states: dict[str, Any]) -> None:
+        self._skipped = ""

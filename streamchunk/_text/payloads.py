@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Final
+from typing import Any, Final
 
 from .rewriter import Rewriter
 
@@ -67,3 +67,6 @@ class Payloads(Rewriter):
             if not wrap or self._is_padded:
                 return end, False
             position, self._is_wrapped = wrap.end(), True
+
+    def rests_at(self, position: int, states: dict[str, Any]) -> bool:
+        return True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
+from typing import Any
 
 Place = tuple[int, int, int, int]  # start, end, start_line, end_line
 
@@ -84,3 +85,13 @@ class Rewriter(ABC):
     @abstractmethod
     def feed(self, text: str, final: bool) -> str:
         """As much of the output as is decided."""
+
+    def rests_at(self, position: int, states: dict[str, Any]) -> bool:
+        """Whether reading can begin anew at a heading's position in the output.
+
+        If so, it has added to `states` what `resume` needs. Positions are asked for in order.
+        """
+        return False
+
+    def resume(self, states: dict[str, Any]) -> None:  # noqa: B027
+        """Before any text: begin at such a heading. Raises for values that make no sense."""

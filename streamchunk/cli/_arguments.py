@@ -75,6 +75,16 @@ def build_parser() -> argparse.ArgumentParser:
         each.add_argument(
             "-j", "--jobs", type=_positive, default=1, metavar="N", help="processes to use"
         )
+        each.add_argument(
+            "--bundle",
+            action="store_true",
+            help="read many documents from one, as in llms-full.txt",
+        )
+        each.add_argument(
+            "--bundle-separator",
+            metavar="REGEX",
+            help="the line between them; its group `id` names the next",
+        )
     view.add_argument("path", metavar="PATH", help="a file, or - for standard input")
     view.set_defaults(include=(), exclude=())
     diff.add_argument("old", metavar="OLD", help="the indexed chunks, in JSON Lines or Parquet")

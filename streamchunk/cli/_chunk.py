@@ -52,6 +52,9 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.quiet:
         files = counted(len(documents) - results.failures, "file")
         failed = f"; {results.failures:,} failed" if results.failures else ""
+        if results.bundled or results.skipped:
+            files = f"{counted(results.bundled, 'document')} in {files}"
+            failed += f"; {counted(results.skipped, 'file')} skipped" * bool(results.skipped)
         report(
             f"{counted(results.chunks, 'chunk')} from {files} "
             f"({results.bytes / 1e6:.1f} MB) in {time.monotonic() - started:.1f} s{failed}"

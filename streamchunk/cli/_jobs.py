@@ -12,10 +12,15 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from functools import partial
+from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .. import Chunk, Chunker, DecodeError
-from .._folders import STDIN, Document
+from .._bundles import Bundle
+from .._folders import STDIN, Document, is_taken
+from .._settings.checks import line_pattern
+from ._advice import Advice
 from ._doubts import Doubt, Warner, Watch
 from ._inputs import READ_ERRORS, explain, read_pieces
 from ._repairs import Dropped, Repairs, Trial
@@ -33,6 +38,11 @@ class Failure(NamedTuple):
     message: str
 
 
+class Bundled(NamedTuple):
+    starts: int
+    skipped: int
+
+
 class Work(NamedTuple, Generic[Item]):
     chunker: Chunker
     encoding: str | None
@@ -40,11 +50,15 @@ class Work(NamedTuple, Generic[Item]):
     title_from: str | None
     render: Callable[[Chunk], Item]
     tries_repair: bool
+    bundle: Callable[[Document], Bundle] | None
 
     def on(
         self, document: Document
-    ) -> Iterator[tuple[list[Item], int] | Failure | Doubt | Dropped]:
+    ) -> Iterator[tuple[list[Item], int] | Failure | Doubt | Dropped | Advice | Bundled]:
         """For each piece that is read, its rendered chunks and its length."""
+        if self.bundle:
+            yield from self._on_bundle(document, self.bundle(document))
+            return
         metadata = {"source": document.source, **self.metadata}
         engine = self.chunker.incremental(
             doc_id=document.doc_id,
@@ -65,10 +79,28 @@ class Work(NamedTuple, Generic[Item]):
             yield from watch.doubts()
             if trial:
                 yield trial.read(b"", final=True)
+                yield from trial.advise_bundle()
         except READ_ERRORS as error:
             if isinstance(error, DecodeError):
                 yield list(map(self.render, error.chunks)), 0
             yield Failure(f"{document.source}: {explain(error)}")
+
+    def _on_bundle(
+        self, document: Document, bundle: Bundle
+    ) -> Iterator[tuple[list[Item], int] | Failure | Doubt | Bundled]:
+        items: list[Item] = []
+        try:
+            for piece in chain(read_pieces(document, self.encoding), [None]):
+                items.extend(map(self.render, bundle.push(piece or b"", piece is None)))
+                yield items, len(piece or b"")
+                items = []
+        except READ_ERRORS as error:
+            yield items, 0
+            yield Failure(f"{document.source}: {explain(error)}")
+            return
+        yield Bundled(bundle.starts, bundle.skipped)
+        if not bundle.starts:
+            yield Doubt(document.source, "no start of a document was found, so it is one document")
 
 
 class Run(Generic[Item]):
@@ -86,17 +118,30 @@ class Run(Generic[Item]):
         shows_progress: bool = True,
         repairs: Repairs | None = None,
     ) -> None:
+        metadata, bundle = dict(arguments.meta), None
+        if arguments.bundle or arguments.bundle_separator is not None:
+            given = arguments.bundle_separator
+            separator = None if given is None else line_pattern("--bundle-separator", given)
+            is_wanted = partial(is_taken, include=arguments.include, exclude=arguments.exclude)
+            # The ids are shared, so that two bundles give none twice.
+            bundle = partial(
+                Bundle, chunker, separator, metadata, arguments.encoding,
+                title_from=arguments.title_from, ids={}, is_wanted=is_wanted,
+            )  # fmt: skip
         self._work = Work(
             chunker,
             arguments.encoding,
-            dict(arguments.meta),
+            metadata,
             arguments.title_from,
             render,
             bool(repairs),
+            bundle,
         )
+        self.advice: list[Advice] = []
+        self.bundled = self.skipped = 0  # documents
         self._repairs = repairs
         self._documents = documents
-        self._jobs = arguments.jobs
+        self._jobs = 1 if bundle else arguments.jobs
         self._shows_progress = shows_progress
         self.failures = self.chunks = self.bytes = 0
 
@@ -122,6 +167,13 @@ class Run(Generic[Item]):
                 if isinstance(event, Dropped):
                     assert self._repairs
                     self._repairs.add(event)
+                    continue
+                if isinstance(event, Advice):
+                    self.advice = self.advice or [event]
+                    continue
+                if isinstance(event, Bundled):
+                    self.bundled += event.starts - event.skipped
+                    self.skipped += event.skipped
                     continue
                 items, length = event
                 self.chunks += len(items)

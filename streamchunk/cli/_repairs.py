@@ -1,4 +1,4 @@
-"""What `repair` drops from a document, or would drop: for `stats`."""
+"""What `stats` learns from a document's text: what `repair` drops, and whether it is a bundle."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from .. import Chunker
+from .._bundles import Splitter, Start
 from .._markdown.front_matter import FrontMatter
 from .._markdown.pages import USUAL_MARKERS
 from .._pipeline import make_rewriters
@@ -36,12 +37,14 @@ class Trial:
         plan = plan._replace(markdown=True, cleans=True, repairs=True, page_marker=marker)
         self._source, self._decoder = source, Decoder(encoding)
         self._rewriters = make_rewriters(plan, FrontMatter(), "")[:-1]
-        self._length = 0
+        self._splitter = Splitter(None)
+        self._length = self._starts = 0
 
     def read(self, piece: bytes, final: bool = False) -> Dropped:
         *before, repair = self._rewriters
         assert isinstance(repair, Repair)
         text, repair.dropped = self._decoder.decode(piece, final)[0], []
+        self._starts += sum(isinstance(part, Start) for part in self._splitter.feed(text, final))
         for rewriter in before:
             text = rewriter.feed(text, final)
         self._length += len(repair.feed(text, final))
@@ -55,6 +58,10 @@ class Trial:
         for rewriter in reversed(self._rewriters):
             position = rewriter.map.release(position)
         return Dropped(self._source, text.count("\n"), lines)
+
+    def advise_bundle(self) -> list[Advice]:
+        problem = f"One file holds {self._starts:,} documents"
+        return [Advice(problem, self._starts, self._source, 1, "--bundle")] * (self._starts > 2)
 
 
 class Repairs:

@@ -43,8 +43,12 @@ def run(arguments: argparse.Namespace) -> int:
         "unit": chunker.unit,
         **summary.to_dict(),
         "config": config,
-        "advice": [each._asdict() for each in advisor.advise() + repairs.advise(config)],
+        "advice": [
+            each._asdict() for each in results.advice + advisor.advise() + repairs.advise(config)
+        ],
     }
+    if results.bundled or results.skipped:
+        figures["bundle"] = {"documents": results.bundled, "skipped": results.skipped}
     if config.get("repair"):
         figures["dropped"] = repairs.to_dict()
     show(
@@ -73,6 +77,10 @@ def _table(setting: str, figures: dict[str, Any]) -> str:
     for label, key in (("overlap", "overlap"), ("prefixes", "prefix")):
         share = characters[key] / max(1, characters["text"])
         lines.append(f"{label:<9} {characters[key]:,} characters ({share:.1%})")
+    if bundle := figures.get("bundle"):
+        lines.append(
+            f"bundle    {counted(bundle['documents'], 'document')}; {bundle['skipped']:,} skipped"
+        )
     if dropped := figures.get("dropped"):
         lines += [
             f"dropped   {counted(n, 'line')} of {kind}" for kind, n in dropped["kinds"].items()

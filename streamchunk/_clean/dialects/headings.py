@@ -11,7 +11,7 @@ from ..boxes import hashes_within, take_heading
 from ..pairs import Pair
 from ..rules import ANY, UNSURE, Dialect, Found, Rule
 from ..source import MAX_INLINE
-from ..state import LINE, TAG, State
+from ..state import BLOCK, LINE, TAG, State
 from ..tags import Tag
 from .math import is_in_formula
 from .tables import PipeTable
@@ -97,6 +97,7 @@ def _write(
 ) -> None:  # fmt: skip
     """`span` is from where the title may start to the heading's end."""
     inline, place = state.inline, state.source.place(state.index, span[1])
+    is_alone = state.mode == BLOCK and state.column < 4
     parts, anchor = _without_anchor(state, source.strip(), anchor)
     source = "".join(parts).strip()
     for part in parts:
@@ -117,6 +118,7 @@ def _write(
         if title:
             state.write_line(f"{'#' * min(hashes or 6, 6)} {title}", place)
         return
+    rest = state.save_if_at_rest(anchor) if state.rests is not None and is_alone else None
     state.anchor = -1, ""
     level, hashes = state.levels.add(hashes, title)
     if state.is_line_end_owed:
@@ -130,6 +132,8 @@ def _write(
         # Labels wait for the text, so that they are in the section that the heading starts.
         start = state.write_line(f"{'#' * hashes} {title}", state.from_first_label(place), False)
         stop = state.writer.length - 1
+        if rest and state.rests is not None and state.levels.level_of_break(level, hashes) == level:
+            state.rests.append((start, rest))
     written += f" {{#{anchor}}}" if anchor else ""
     state.marks.append(Heading(start, stop, state.levels.level_of_break(level, hashes), written))
     state.blanks = 1

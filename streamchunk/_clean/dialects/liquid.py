@@ -53,7 +53,7 @@ def _read(source: Source, index: int) -> Tag | None:
 def _unless_raw(read: Read) -> Read:
     def guarded(reader: State | Inline, found: Found) -> object:
         inline = reader.inline if isinstance(reader, State) else reader
-        is_raw = inline.source.base + found.start() < inline.awaited.get("{%raw", 0)
+        is_raw = inline.source.base + found.start() < inline.literal_until
         return None if is_raw else read(reader, found)
 
     return guarded
@@ -81,7 +81,7 @@ def _block(state: State, found: Found) -> bool:
     elif name == "raw":
         if not (closer := _RAW.closer(source, tag.end)):
             return False
-        inline.awaited[tag.name] = source.base + closer.start()
+        inline.literal_until = source.base + closer.start()
     elif name not in _STAND_ALONE - {"embed", "file"} and _opens(state, tag):
         box = Box(tag.name, "" if name in _LOGIC else label_of(inline, tag))
         box.kind, box.is_sealed = kind_of(tag), bool(box.label) or name in ("tab", *_CALLOUTS)
@@ -105,7 +105,7 @@ def _take_closer(inline: Inline, tag: Tag) -> bool:
     """False if its opener was left as text, as it then is too."""
     count = inline.awaited.get(tag.name, 0)
     if tag.name == "{%raw":
-        return count == inline.source.base + tag.start > 0
+        return inline.literal_until == inline.source.base + tag.start > 0
     if count > 1:
         inline.awaited[tag.name] -= 1
     elif count:
@@ -132,7 +132,7 @@ def _span(inline: Inline, found: Found) -> Reading | Edge | None:
     if not (closer := pair.closer(source, tag.end)):
         return None
     if name == "raw":
-        inline.awaited[tag.name] = source.base + closer.start()
+        inline.literal_until = source.base + closer.start()
     else:
         inline.close_with(closer.start(), closer.end(), "")
     return tag.end, ""
