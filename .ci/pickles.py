@@ -1,4 +1,7 @@
-"""Each build loads the other's pickles and checkpoints: run `write FILE` in one, and `read FILE` in the other."""
+"""Each build loads the other's pickles and checkpoints.
+
+Run `write FILE` in one, and `read FILE` in the other.
+"""
 
 import json
 import pickle

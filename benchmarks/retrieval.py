@@ -1,6 +1,6 @@
 """Recall of our strategies and of other chunkers, on folders of docs/ and questions.jsonl.
 
-    python benchmarks/retrieval.py [--table strategies|clean|converted] SET...
+    python benchmarks/retrieval.py [--table strategies|stable|clean|converted] SET...
 
 BM25 with Porter stemming, 200-token chunks, no overlap, and a budget of 1,000 cl100k_base tokens.
 The last two tables score visible words, the last on copies shaped as a converter's output.
@@ -19,6 +19,7 @@ from streamchunk.evaluation._evaluate import make_budget, rank_settings
 from streamchunk.evaluation._retrievers import Retriever
 
 SIZE = 200
+STABLE = "`hybrid`, `stable`"
 BY_HAND = "LangChain header and recursive, prefix added by hand"
 CLEAN, INFERRED = "`hybrid`, `clean`", "`hybrid`, `clean`, `infer_headings`"
 
@@ -107,6 +108,11 @@ def cleaned(folder):
     return evaluate(*load(folder), clean_settings(), language="porter")
 
 
+def stable(folder):
+    plain, chosen = (HybridChunker(size=SIZE, unit="tokens", stable=on) for on in (False, True))
+    return evaluate(*load(folder), {"`hybrid`": plain, STABLE: chosen}, language="porter")
+
+
 def converter_shaped(folder):
     documents, questions, rows = convert_set(*load(folder))
     compared = clean_settings(infer_headings=True)
@@ -119,6 +125,7 @@ def converter_shaped(folder):
 # What scores a set, and the setting that the others are compared with.
 TABLES = {
     "strategies": (as_released, "`hybrid`"),
+    "stable": (stable, "`hybrid`"),
     "clean": (cleaned, CLEAN),
     "converted": (converter_shaped, INFERRED),
 }
@@ -130,7 +137,7 @@ def main():
     parser.add_argument("--table", choices=TABLES, default="strategies")
     arguments = parser.parse_args()
     run, base = TABLES[arguments.table]
-    rows = {name: [name] for name in (base, *settings(), CLEAN)}
+    rows = {name: [name] for name in (base, *settings(), CLEAN, STABLE)}
     for folder in arguments.sets:
         results = {result.name: result for result in run(folder)}
         for name, result in results.items():

@@ -2,7 +2,7 @@
 
 TYPE_CHECKING = False  # as `typing` has it, without the time that its import takes
 if TYPE_CHECKING:
-    from ._chunk import Chunk
+    from ._chunk import Chunk, Link
     from ._chunker import Chunker
     from ._delivery.incremental import IncrementalChunker
     from ._errors import (
@@ -40,6 +40,7 @@ __all__ = [
     "HierarchicalChunker",
     "HybridChunker",
     "IncrementalChunker",
+    "Link",
     "MissingExtraError",
     "OptionError",
     "ParentChildChunker",

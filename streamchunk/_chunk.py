@@ -24,6 +24,14 @@ class Origin(NamedTuple):
     metadata: Mapping[str, Any]
 
 
+class Link(NamedTuple):
+    """A link or image in a chunk's body, with its target as it was written."""
+
+    text: str
+    url: str
+    is_image: bool
+
+
 # A chunk's values are one plain tuple, which the garbage collector soon stops looking into. With
 # a slot for each, a full collection among many chunks stalls an event loop several times as long.
 Values = tuple[
@@ -37,7 +45,7 @@ Values = tuple[
     str | None,  # parent_id
     int | None,  # page
     tuple[str, ...],  # keywords
-    *tuple[int, ...],  # end_page, only in format 2
+    *tuple[Any, ...],  # end_page, from format 2; links, in format 3
 ]
 
 
@@ -152,7 +160,12 @@ class Chunk:
     @property
     def end_page(self) -> int | None:
         """The page on which the body ends. It is `page` unless the markup was cleaned."""
-        return self._values[-1] if len(self._values) > 10 else self.page  # type: ignore[return-value]
+        return self._values[10] if len(self._values) > 10 else self.page  # type: ignore[misc,no-any-return,unused-ignore]
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        """The links and images in the body, if they were asked for."""
+        return self._values[11] if len(self._values) > 11 else ()  # type: ignore[misc,no-any-return,unused-ignore]
 
     @property
     def keywords(self) -> tuple[str, ...]:
@@ -178,6 +191,8 @@ class Chunk:
         }  # fmt: skip
         if len(self._values) > 10:
             row["end_page"] = self.end_page
+        if len(self._values) > 11:
+            row["links"] = [link._asdict() for link in self.links]
         return row
 
     @classmethod
@@ -199,11 +214,11 @@ class Chunk:
             stored.optional(number, "page"),
             stored.texts("keywords"),
         )
-        return cls(
-            origin,
-            values if end_page is None else (*values[:10], end_page),
-            stored.optional(number, "size"),
-        )
+        if stored.has("links") and (links := stored.optional(stored.links, "links")) is not None:
+            values = (*values[:10], end_page, links)
+        elif end_page is not None:
+            values = (*values[:10], end_page)
+        return cls(origin, values, stored.optional(number, "size"))
 
     def _state(self) -> tuple[Origin, Values, int]:
         return self._origin, self._values, self.size
@@ -262,6 +277,16 @@ class _StoredRow:
             if all(isinstance(item, str) for item in items):
                 return items
         raise _wrong_type(key, "a list of strings", value)
+
+    def links(self, key: str) -> tuple[Link, ...]:
+        value, links = self.value(key), []
+        if not isinstance(value, Iterable) or isinstance(value, str | bytes | Mapping):
+            raise _wrong_type(key, "a list of links", value)
+        for link in map(_StoredRow, value):
+            if link.value("is_image") not in (True, False):
+                raise _wrong_type("is_image", "true or false", link.value("is_image"))
+            links.append(Link(link.text("text"), link.text("url"), bool(link.value("is_image"))))
+        return tuple(links)
 
     def number(self, key: str) -> int:
         if type(value := self.value(key)) is int:

@@ -20,6 +20,7 @@ from ._metadata import FrozenDict
 from ._restart import Point, Points, Restart
 from ._settings.adaptive import SAMPLE, Adaptive
 from ._settings.plan import Plan
+from ._settings.template import Template
 from ._text.form_feeds import FormFeeds
 from ._text.line_ends import LineEnds
 from ._text.payloads import Payloads
@@ -109,6 +110,8 @@ class Pipeline:
         if front_matter.metadata:
             metadata = FrozenDict(front_matter.metadata | dict(origin.metadata))
             origin = origin._replace(metadata=metadata)
+        if isinstance(plan.prefix, Template):
+            plan = plan._replace(prefix=plan.prefix.of(origin.doc_id, origin.metadata))
         document = Document([rewriter.map for rewriter in reversed(self._rewriters)])
         point = self._restart.point if self._restart else None
         reader = Reader(plan, document, 1 if not point or point.page is None else point.page)
@@ -116,7 +119,7 @@ class Pipeline:
             from ._topics.finder import TopicFinder
 
             self._topics = TopicFinder(plan.embed, document)
-        builder = Builder(plan, document, origin, chunks)
+        builder = Builder(plan, document, origin, chunks, reader.links)
         stage: Stage = builder
         if plan.parent_size:
             stage = Children(plan, document, stage, _merging(plan, document, stage))

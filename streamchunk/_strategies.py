@@ -14,6 +14,7 @@ from ._markdown.anchors import RULES, Slug
 from ._settings import checks
 from ._settings.adaptive import Adaptive
 from ._settings.plan import Cutting, Embed, Plan, Prefix
+from ._settings.template import Template
 
 _SEPARATORS = ("\n\n", "\n", " ", "")
 
@@ -21,21 +22,30 @@ _SEPARATORS = ("\n\n", "\n", " ", "")
 @dataclass(frozen=True, kw_only=True)
 class _MarkdownChunker(Chunker):
     heading_level: int = 6
-    prefix: Prefix = True
+    prefix: Prefix | str = True
     page_marker: str | re.Pattern[str] | bool | None = None
     markup: str = "keep"
     infer_headings: bool = False
     slug: Slug = "github"
     repair: bool = False
+    links: bool = False
 
     _markups: ClassVar[tuple[str, ...]] = ("keep", "clean")
-    _added: ClassVar[tuple[str, ...]] = ("markup", "infer_headings", "slug", "repair")
+    _added: ClassVar[tuple[str, ...]] = (
+        "markup",
+        "infer_headings",
+        "slug",
+        "repair",
+        "links",
+        "stable",
+    )
 
     def _markdown(self, plan: Plan, cutting: Cutting) -> Plan:
-        if not isinstance(self.prefix, bool) and not callable(self.prefix):
-            checks.refuse("prefix", "True, False or a callable", self.prefix)
+        prefix = Template.parse(self.prefix) if isinstance(self.prefix, str) else self.prefix
+        if not isinstance(prefix, bool) and not callable(prefix):
+            checks.refuse("prefix", "True, False, a template or a callable", prefix)
         cleans = checks.choice("markup", self.markup, self._markups) == "clean"
-        for name in ("infer_headings", "repair"):
+        for name in ("infer_headings", "repair", "links"):
             if checks.flag(name, getattr(self, name)) and not cleans:
                 checks.refuse("markup", f"'clean' when {name} is on", self.markup)
         if not callable(self.slug) and not (isinstance(self.slug, str) and self.slug in RULES):
@@ -48,7 +58,8 @@ class _MarkdownChunker(Chunker):
             cutting=cutting,
             markdown=True,
             heading_level=checks.integer("heading_level", self.heading_level, 1, 6),
-            prefix=self.prefix,
+            prefix=prefix,
+            links=self.links,
             page_marker=checks.page_marker(self.page_marker),
         )
 
@@ -71,13 +82,16 @@ class HybridChunker(_MarkdownChunker):
     """Packs whole blocks, and cuts one that is too large so that each part reads on its own."""
 
     min_size: int = 0
+    stable: bool = False
 
     strategy = "hybrid"
     _defaults = (300, "words", 0)
 
     def _make_plan(self, plan: Plan) -> Plan:
         min_size = checks.integer("min_size", self.min_size, 0, plan.size)
-        return self._markdown(plan, Cutting.BLOCKS)._replace(min_size=min_size)
+        return self._markdown(plan, Cutting.BLOCKS)._replace(
+            min_size=min_size, is_stable=checks.flag("stable", self.stable)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,6 +139,7 @@ class ParentChildChunker(_MarkdownChunker):
     """A chunk of kind `parent` to hand to the model, followed by its children to embed."""
 
     parent_size: int | None = None
+    stable: bool = False
 
     strategy = "parent_child"
     _defaults = (100, "words", 0)
@@ -135,7 +150,9 @@ class ParentChildChunker(_MarkdownChunker):
         )
         parent_size = checks.integer("parent_size", given, plan.size)
         self._set(parent_size=parent_size)
-        return self._markdown(plan, Cutting.BLOCKS)._replace(parent_size=parent_size)
+        return self._markdown(plan, Cutting.BLOCKS)._replace(
+            parent_size=parent_size, is_stable=checks.flag("stable", self.stable)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

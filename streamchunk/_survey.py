@@ -43,7 +43,7 @@ def survey(plan: Plan, source: str) -> Survey:
     document.buffer.append(text)
     if not (cleaner and notes):
         return Survey(_headings(Scanner(None, plan.page_marker).feed(text, True), document), [])
-    kept += [_in_source(rewriters[:-1], start, end) for start, end in notes.kept]
+    kept += [_in_source(rewriters[:-1], start, end) for start, end in notes.kept or []]
     dropped = list(_between(kept, source))
     for line, _ in (repair.dropped or []) if repair else []:
         start = line.start + line.text.find(line.bare)

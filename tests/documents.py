@@ -61,6 +61,7 @@ DIALECTS = [
     "::: {.callout-tip}", "::: {.panel-tabset}", "[a]{.b}", "# [Linux](#tab/a)", ":::row:::",
     ':::image alt-text="A kiln":::', ':::no-loc text="A"::: b', ":::row-end:::", "::: zone-end",
     "> [!div a]", "[!INCLUDE [a](b)]", "::: code-group", "```sh [a.sh]\nls\n```", "[[toc]]",
+    "![](f.png)", "a ![](g.png)", '<a href="u">b</a> <img src="v">',
     "<<< @/a.js", "{{#include a}}", "a<sup>b+1</sup> <del>c</del> <rt>d</rt>", "So $$\na\n=\nb\n$$",
 ]  # fmt: skip
 PAGED = [

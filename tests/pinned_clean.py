@@ -45,6 +45,10 @@ def table(*rows):
 
 
 REPAIRED = {"strategy": "hybrid", "size": 200, "repair": True, **CONVERTED}
+KEPT_BESIDE = [
+    {"strategy": "hybrid", "size": 100, "markup": "clean", "links": True, "stable": True},
+    chars(400, prefix="{metadata.description}\n{doc_id}: {section}\n\n", stable=True),
+]
 KILNS, GOALS = "The kiln is hot. ", "What a goal that was. "
 PROBES = {
     "halves of markup": (
@@ -136,6 +140,12 @@ PROBES = {
          for n in around(64)],
     ),
     "closers in code": (CLEAN, ["<!--\n" + "a `-->`\n" * n + "--> b" for n in around(63)]),
+    "long targets": (CLEAN | {"links": True}, [f"[a]({'u' * n})" for n in around(2048)]),
+    "images in a row": (CLEAN | {"links": True}, ["![](u)" * n + "a" for n in around(1024)]),
+    "choices by hash": (
+        chars(3000, stable=True),
+        ["".join(f"- {n * seed}\n" for n in range(3000)) for seed in (1, 7)],
+    ),
     "shapes of links": (
         CLEAN,
         [f"[a][{text(n)}]" for n in around(200)]

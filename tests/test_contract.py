@@ -12,6 +12,8 @@ from streamchunk import create_chunker
 
 PAGES = r"<!-- PageBreak -->|\f|\{(\d+)\}-{3,}"
 CONVERTED = {"markup": "clean", "infer_headings": True, "page_marker": True}
+LINKS = {"markup": "clean", "links": True}
+TEMPLATE = "{metadata.title}: {section}\nTags: {metadata.tags}\n\n"
 SETTINGS = {
     "window": {"strategy": "window"},
     "window-overlap": {"strategy": "window", "overlap": 0.4, "heading_level": 2, "keywords": 3},
@@ -42,6 +44,10 @@ SETTINGS = {
     },
     "hybrid-repair": {"strategy": "hybrid", "overlap": 0.2, "repair": True, **CONVERTED},
     "window-repair": {"strategy": "window", "markup": "clean", "repair": True},
+    "hybrid-template": {"strategy": "hybrid", "prefix": TEMPLATE, "stable": True, "overlap": 0.2},
+    "hybrid-links": {"strategy": "hybrid", "min_size": 0.3, "overlap": 0.2, **LINKS},
+    "parent_child-links": {"strategy": "parent_child", "stable": True, "prefix": TEMPLATE, **LINKS},
+    "window-links": {"strategy": "window", "page_marker": True, **LINKS},
     "recursive": {"strategy": "recursive"},
     "recursive-separators": {"strategy": "recursive", "separators": ["\n#", "。", ". ", ","]},
     "fixed": {"strategy": "fixed", "overlap": 0.25},

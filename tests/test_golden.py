@@ -71,6 +71,7 @@ def digests(documents, settings, share=1):
 REAL_DOCUMENTS = {
     "corpus": lambda data: digests(read_corpus(data), pinned.CORPUS_SETTINGS, 5),
     "sites": lambda data: digests(read_sites(data), pinned_clean.SITE_SETTINGS),
+    "links": lambda data: digests(read_sites(data), pinned_clean.KEPT_BESIDE, 2),
     "paged": lambda data: digests(read_folder(data / "paged"), [pinned_clean.REPAIRED]),
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pinned
 import pytest
 
-from streamchunk import Chunk, HybridChunker, create_chunker
+from streamchunk import Chunk, HybridChunker, Link, create_chunker
 
 HERE = Path(__file__).parent
 DOCUMENT = (HERE / "golden/guide.md").read_bytes()
@@ -33,7 +33,7 @@ def test_stored_json_lines_and_config():
     ]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_stored_parquet(version):
     pytest.importorskip("pyarrow")
     from streamchunk.integrations.arrow import read_parquet
@@ -77,3 +77,13 @@ def test_stored_checkpoints(name):
     expected = chunker.chunk(whole, doc_id="fares.md", metadata={"n": 1})
     assert chunks == expected[saved["point"]["index"] + len(saved["out"].split()) :]
     assert (chunks[-1].anchor, chunks[-1].page, chunks[-1].metadata["title"]) == ("zones-2", 2, "F")
+
+
+def test_stored_format_3():
+    rows = stored_rows(3)
+    chunker, chunks = pickle.loads((HERE / "stored/objects-3.pickle").read_bytes())
+    assert [chunk.links for chunk in chunks] == [(Link("this", "/a", False),), ()]
+    assert [chunk.to_dict() for chunk in chunks] == rows
+    assert [Chunk.from_dict(row) for row in rows] == chunks
+    assert chunker == create_chunker(**json.loads((HERE / "stored/config-3.json").read_text()))
+    assert chunker.chunk(TWO_PAGES, doc_id="fares.md") == chunks

@@ -431,3 +431,25 @@ def test_what_is_never_closed_gives_no_slivers(lead, part):
     found = bodies(HybridChunker(size=1000, unit="chars"), lead + part * 400)
     assert min(map(len, found[:-2])) > 900
     assert all(body.startswith(part[:4]) for body in found[1:] if lead in ("<table>", "<ul>"))
+
+
+@pytest.mark.parametrize(
+    "line", ["| {} | fired |\n", "- Pot {} was fired\n", "Pot {} was fired.\n\n"]
+)
+def test_stable_cuts_fall_back_into_step(line):
+    lines = ["| a | b |\n|-|-|\n" * (line[0] == "|"), *(line.format(n * n) for n in range(600))]
+    edited = [*lines[:9], line.format("new"), *lines[9:]]
+
+    def new_chunks(**options):
+        before, after = (hybrid(300, "".join(each), **options) for each in (lines, edited))
+        assert all(text.endswith(("|", "fired", ".")) for text in after)
+        return len(set(after) - set(before))
+
+    assert new_chunks(stable=True) <= 3 < new_chunks()
+
+
+def test_stable_takes_no_worse_boundary_and_leaves_sections_that_fit():
+    paragraph = "It held. " * 9 + "End."
+    assert all(t.endswith("End.") for t in hybrid(200, f"{paragraph}\n\n" * 30, stable=True))
+    sections = f"# A\n{paragraph}\n\n{paragraph}\n" * 3
+    assert hybrid(200, sections, stable=True) == hybrid(200, sections)

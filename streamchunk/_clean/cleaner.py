@@ -39,6 +39,9 @@ class Cleaner(Rewriter):
         self._state = State(source, Writer(source, self.map), levels, rules)
         self._state.joins_tables = plan.repairs
         self._state.watcher = PageWatcher(plan.page_marker) if plan.page_marker else None
+        if plan.links:
+            source.notes = Notes()
+            source.notes.links = {}
         self._is_line_ended = False
         self._whole_lines = 0  # the index at which they end
 
@@ -57,6 +60,7 @@ class Cleaner(Rewriter):
             state.end_line()
             state.matched = 0
             state.start_block()
+            state.writer.finish()
         else:
             # Code will want its indent.
             start = state.indent_start - source.base if state.mode == BLOCK else state.index
@@ -85,6 +89,7 @@ class Cleaner(Rewriter):
     def take_notes(self) -> Notes:
         """From now on."""
         notes = self._source.notes = self._source.notes or Notes()
+        notes.kept = []
         return notes
 
     def dropped_span(self) -> tuple[int, int]:
@@ -93,7 +98,8 @@ class Cleaner(Rewriter):
 
     def take_marks(self) -> list[Mark]:
         marks, self._state.marks = self._state.marks, []
-        return marks
+        links, self._state.writer.links = self._state.writer.links, []
+        return [*marks, *links] if links else marks
 
     def _run(self) -> None:
         state, length = self._state, len(self._source.text)

@@ -51,7 +51,8 @@ class Inline:
 
     def keep(self, text: str, start: int) -> None:
         """Say that this text, which is written in another form, is the next such from `start`."""
-        if self.source.notes is not None and text:
+        notes = self.source.notes
+        if notes is not None and text and (notes.kept is not None or "[" in text or "<" in text):
             whole = re.compile(rf"(?<![\w/-]){re.escape(text)}(?![\w=])")
             found = whole.search(self.source.text, start, start + len(text) + 65536)
             self.clean(text, found.start() if found else self.source.text.find(text, start))

@@ -2,6 +2,7 @@
 
 from typing import Final, NamedTuple
 
+from .._chunk import Link
 from .._text.breaks import Heading, PageBreak, Resume
 
 TOO_DEEP: Final = 99  # the level of a heading that starts no section
@@ -21,4 +22,10 @@ class Formula(NamedTuple):
     fence: str  # what closes and reopens its parts, if anything can
 
 
-Mark = Heading | PageBreak | Resume | Scope | Formula
+class LinkMark(NamedTuple):
+    start: int  # of its text
+    end: int
+    link: Link
+
+
+Mark = Heading | PageBreak | Resume | Scope | Formula | LinkMark

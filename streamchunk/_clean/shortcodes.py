@@ -11,7 +11,7 @@ _ARGUMENT: Final = re.compile(r"""(?:([\w-]+)=)?(?:"([^"]*)"|`([^`]*)`|'([^']*)'
 
 def arguments(text: str) -> dict[str, str]:
     """The first that has no name has the key ""."""
-    return {key: "".join(value) for key, *value in reversed(_ARGUMENT.findall(text))}
+    return {found[0]: "".join(found[1:]) for found in _ARGUMENT.findall(text)[::-1]}
 
 
 def closers(pattern: str) -> re.Pattern[str]:

@@ -8,12 +8,15 @@ import re
 from functools import cache
 from typing import Final
 
+from .._chunk import Link
 from .._markdown.scanner import LINE_HEAD
 from .._text.buffer import NeedMoreText
 from .._text.rewriter import Place
 
 MAX_DROPPED: Final = 262_144  # characters; a construct that has not closed by then is text
 MAX_INLINE: Final = 4096  # characters in a link's text, a code span or a pair of doubtful tags
+_MAX_TARGET: Final = 2048  # characters in a link's
+_MAX_UNWRITTEN: Final = 1024  # links, such as images in a row that have no text
 LOOKBEHIND: Final = 64  # characters that stay readable before the position
 _LONGEST_MATCH: Final = 64
 _NEAR: Final = 16
@@ -26,7 +29,8 @@ class Notes:
     """What the cleaner tells of the source, if it is asked to."""
 
     def __init__(self) -> None:
-        self.kept: list[tuple[int, int]] = []  # the spans of which something is written
+        self.kept: list[tuple[int, int]] | None = None  # the spans of which something is written
+        self.links: dict[int, Link] | None = None  # not written yet, by their text's position
 
 
 class Source:
@@ -80,8 +84,19 @@ class Source:
         return self.base + start, self.base + end, first, last
 
     def keep(self, start: int, end: int) -> None:
-        if self.notes is not None and 0 <= start < end:
+        if self.notes is not None and self.notes.kept is not None and 0 <= start < end:
             self.notes.kept.append((self.base + start, self.base + end))
+
+    @property
+    def wants_links(self) -> bool:
+        return self.notes is not None and self.notes.links is not None
+
+    def note_link(self, index: int, text: str, url: str, is_image: bool) -> None:
+        """Its text is written for the source from the index."""
+        links = self.notes.links if self.notes else None
+        if links is not None and len(links) < _MAX_UNWRITTEN and 0 < len(url) <= _MAX_TARGET:
+            if url[:5].lower() != "data:":
+                links[self.base + index] = Link(text, url, is_image)
 
     def before(self, index: int) -> str:
         return self.text[index - 1] if index else "\n"

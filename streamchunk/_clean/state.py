@@ -195,7 +195,10 @@ class State:
         is_owed = self.blanks or self.containers or self.watcher
         had_blanks = self.blanks
         if is_owed and (prefix := self._start_line(self.containers)):
-            text = self.source.text
+            text, notes = self.source.text, self.source.notes
+            links = notes.links if notes else None
+            if notes:  # they wait for their text
+                notes.links = None
             # A quote's blank line is placed at the index, so nothing after it may end earlier.
             may_copy = len(prefix) <= LOOKBEHIND and not (had_blanks and ">" in prefix)
             if may_copy and text.endswith(prefix, 0, index):
@@ -205,6 +208,8 @@ class State:
                 start = max(low, text.rfind("\n", low, index) + 1)
                 start = max(start, min(index, self.source.used_until - self.source.base))
                 self.writer.put(prefix, self.source.place(start, max(index, start + 1)))
+            if notes:
+                notes.links = links
         self.is_line_begun = True
 
     def write_line(self, text: str, place: Place, with_labels: bool = True) -> int:

@@ -2,7 +2,10 @@
 
 from typing import Final
 
+from .._chunk import Link
+from .._markdown.blocks import NEVER
 from .._text.rewriter import Place, SourceMap
+from .marks import LinkMark
 from .source import Source
 
 _TAIL: Final = 12
@@ -14,6 +17,7 @@ class Writer:
         self.last = "\n"  # character
         self._taken = "\n"  # the end of what is no longer in `_parts`
         self._source, self._map = source, source_map
+        self.links: list[LinkMark] = []
         self._parts: list[str] = []
         self._line = 1
         self._follows = 0  # the source position at which a copy needs no new entry in the map
@@ -27,6 +31,8 @@ class Writer:
         source = self._source
         if (position := source.base + start) != self._follows:
             self._map.shift(self.length, position - self.length, source.line_at(start) - self._line)
+        if source.notes is not None and source.notes.links:
+            self._mark_links(source.notes.links, position, source.base + end, None)
         self.add(source.text[start:end])
         if source.notes is not None:
             source.keep(start, end)
@@ -36,7 +42,30 @@ class Writer:
 
     def put(self, text: str, place: Place) -> None:
         self._map.replace(self.length, place)
+        if (notes := self._source.notes) is not None and notes.links and text.strip("> \n"):
+            self._mark_links(notes.links, place[0], place[1], text)
         self.add(text)
+
+    def finish(self) -> None:
+        if (notes := self._source.notes) is not None and notes.links:
+            self._mark_links(notes.links, NEVER, NEVER, None)
+
+    def _mark_links(self, links: dict[int, Link], start: int, end: int, new: str | None) -> None:
+        """Those in the span of source that is about to be copied, or written as `new`."""
+        offset = after = 0
+        for position in sorted(links):
+            if position >= end:
+                break
+            link = links[position]
+            if new is None:
+                offset = max(offset, position - start)
+            elif (found := new.find(link.text, after)) >= 0 or (
+                found := new.find(link.text, offset)
+            ) >= 0:
+                offset, after = found, found + len(link.text)
+            del links[position]
+            at = self.length + offset
+            self.links.append(LinkMark(at, at + len(link.text), link))
 
     def add(self, text: str) -> None:
         """By itself, only for blanks, at which no chunk starts or ends."""

@@ -9,10 +9,19 @@ from .._markdown.document import Document
 from .._settings.plan import Plan
 from .._size.words import Words
 from .cut import Cut, Stage
+from .links import Links
 
 
 class Builder(Stage):
-    def __init__(self, plan: Plan, document: Document, origin: Origin, chunks: list[Chunk]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        document: Document,
+        origin: Origin,
+        chunks: list[Chunk],
+        links: Links | None,
+    ) -> None:
+        self._links = links
         self._plan = plan
         self._document = document
         self._origin = origin
@@ -39,6 +48,8 @@ class Builder(Stage):
         )
         if pages:
             values += (page if cut.place else pages.at(cut.end - 1),)
+        if self._links:
+            values = (*values[:10], values[10] if pages else None, self._links.of(cut))
         self._chunks.append(chunk := Chunk(self._origin, values, size, cut.prefix_length))
         self.index += 1
         if cut.kind == "parent":

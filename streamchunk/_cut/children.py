@@ -40,6 +40,7 @@ class Children(Stage):
         self._cutter.begin(part.section, part.start)
         cuts = self._cutter.cut(part.end, closed=True, ends_section=not part.tail)
         cuts[0].first, cuts[0].headings_start = part.first, part.headings_start
+        cuts[-1].section_end = part.section_end
         for cut in cuts:
             cut.page = part.page
         return cuts

@@ -8,11 +8,13 @@ from typing import Final, NamedTuple
 
 from .._errors import OptionError, describe
 from .._settings.plan import Prefix
+from .._settings.template import Template
 from .._size import Measure
 from .._text.clusters import last_cluster_start
 
 Titles = tuple[str, ...]
 _MAX_REMEMBERED: Final = 16
+_MOST_PER_UNIT: Final = 32  # characters of a value that are tried
 
 
 class Opener(NamedTuple):
@@ -41,6 +43,7 @@ class ContextFitter:
         self._fitted: dict[tuple[Titles, Opener, str], Context] = {}
         self._titles: Titles | None = None  # the last that were asked for alone, and the answer
         self._prefixed = NO_CONTEXT
+        self._most: int | None = None  # characters of a template's values, while they are fitted
 
     def fit(self, titles: Titles, opener: Opener = NO_OPENER, closer: str = "") -> Context:
         if opener is NO_OPENER and not closer:
@@ -98,6 +101,8 @@ class ContextFitter:
             return f"# {' > '.join(titles)}\n\n" if titles else ""
         if self._prefix is False:
             return ""
+        if isinstance(self._prefix, Template):
+            return self._prefix(titles, self._most)
         prefix = self._prefix(titles)
         if not isinstance(prefix, str):
             raise OptionError(f"prefix must return a string, but returned {describe(prefix)}")
@@ -105,7 +110,12 @@ class ContextFitter:
 
     def _fit_prefix(self, titles: Titles) -> str:
         prefix, share = self._render(titles), self._size // 2
-        if not (prefix and self._measure.hard) or self._measure.count(prefix) <= share:
+        if not (prefix and self._measure.hard):
+            return prefix
+        is_huge = (
+            isinstance(self._prefix, Template) and self._prefix.longest > _MOST_PER_UNIT * share
+        )
+        if not is_huge and self._measure.count(prefix) <= share:
             return prefix
         return self._shorten(titles, self._render, "", share) or ""
 
@@ -131,7 +141,32 @@ class ContextFitter:
         room: int,
         truncate: bool = True,
     ) -> str | None:
-        """Drop outer titles, then the end of the innermost, until the rest fits."""
+        """Shorten a template's values, drop outer titles, then cut the last, until it fits."""
+        try:
+            if isinstance(self._prefix, Template) and self._prefix.longest:
+                self._fit_values(self._prefix.longest, lambda: render(titles) + beside, room)
+            return self._drop_titles(titles, render, beside, room, truncate)
+        finally:
+            self._most = None
+
+    def _fit_values(self, longest: int, render: Callable[[], str], room: int) -> None:
+        def size(most: int) -> int:
+            self._most = most
+            return self._measure.count(render())
+
+        longest = min(longest, _MOST_PER_UNIT * room)
+        if size(longest) > room:
+            most = max(0, bisect_right(range(longest), room, key=size) - 1)
+            self._most = most if size(most) <= room else 0
+
+    def _drop_titles(
+        self,
+        titles: Titles,
+        render: Callable[[Titles], str],
+        beside: str,
+        room: int,
+        truncate: bool,
+    ) -> str | None:
         for dropped in range(max(1, len(titles))):
             prefix = render(titles[dropped:])
             if not prefix + beside or self._measure.count(prefix + beside) <= room:

@@ -19,6 +19,7 @@ class Cut:
     page: int | None = None
     first = False  # of its section
     last = False
+    section_end = -1  # if it is the last
     # Where the heading lines begin that lead up to a first cut; NEVER if a gap is in between.
     headings_start = NEVER
     is_child = False

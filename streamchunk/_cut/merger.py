@@ -73,7 +73,7 @@ class Merger(Stage):
         if cut.size > self._size:
             return None
         cut.first, cut.last, cut.headings_start = first.first, second.last, first.headings_start
-        cut.page, cut.is_child = first.page, first.is_child
+        cut.page, cut.is_child, cut.section_end = first.page, first.is_child, second.section_end
         cut.parts = (first.parts or (first,)) + (second.parts or (second,))
         if len(cut.parts) == 2 and first.section is second.section and first.kind == second.kind:
             cut.kind = first.kind

@@ -7,6 +7,7 @@ goes on to a worse one only if the chunk would be small and what follows must be
 from __future__ import annotations
 
 from typing import Final
+from zlib import crc32
 
 from .._boundaries.ranks import BLOCKS, WORST, Boundaries, Candidate, Candidates, parts_a_pair
 from .._markdown.blocks import TABLE
@@ -20,6 +21,8 @@ from .cutter import FENCED, FULL, Cutter
 
 # Characters past the limit that a decision may see. More would hold chunks back for longer.
 LOOKAHEAD: Final = 512
+_MAX_CHOICES: Final = 64  # boundaries among which `stable` chooses
+_HASHED: Final = 48  # characters after a boundary
 
 
 class Packer(Cutter):
@@ -29,6 +32,7 @@ class Packer(Cutter):
         self._repeats = plan.cutting is Cutting.BLOCKS
         self._insists_on_header = plan.cleans
         self._boundaries = boundaries
+        self._is_stable = plan.is_stable
         self._ends_early = boundaries.ends_early
         self._ranks: dict[int, int] = {}  # of the ends tried for this cut, by position
         self._last_rank = WORST
@@ -90,6 +94,8 @@ class Packer(Cutter):
             return None  # only the overlap is in the way
         if self._boundaries.fills and best - start <= LOOKAHEAD:
             rank, best = self._fill(seen, start, fresh, limit, (rank, best), candidates)
+        if self._is_stable:
+            best = self._by_hash(seen, fresh, (start + limit) // 2, rank, best)
         if self._boundaries.balances and far == view.end:
             rank, best = self._balance(seen, start, fresh, rank, best)
         amended = self._boundaries.amend(seen, fresh, top, (rank, best))
@@ -127,6 +133,27 @@ class Packer(Cutter):
             if with_lead_in <= self._next_rank(seen, fresh, best, best):
                 return clean
         return rank, best
+
+    def _by_hash(self, seen: View, fresh: int, low: int, rank: int, last: int) -> int:
+        """Of the boundaries of this rank from `low` on, the one that the text after it chooses.
+
+        An edit before them changes neither their hashes nor, most often, which is the least.
+        """
+        choices = [last]
+        while len(choices) < _MAX_CHOICES:
+            top = trim_end(seen.text, fresh, choices[-1]) - 1
+            if top < low or top <= fresh:
+                break
+            found = self._boundaries.candidates(seen, fresh, fresh, top)
+            other_rank, index = next((each for each in found if each[0] >= rank), (-1, -1))
+            if other_rank != rank or not low <= index < choices[-1]:
+                break
+            choices.append(index)
+        hashes = [
+            crc32(seen.text[at : min(at + _HASHED, seen.end)].encode("utf-8", "surrogatepass"))
+            for at in choices
+        ]
+        return choices[hashes.index(min(hashes))]
 
     def _reach(self, view: View, index: int) -> int:
         start = self._with_indent(view, index)

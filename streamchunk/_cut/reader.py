@@ -7,7 +7,7 @@ from collections import deque
 from operator import itemgetter
 from typing import Final
 
-from .._clean.marks import Formula, Mark, Scope
+from .._clean.marks import Formula, LinkMark, Mark, Scope
 from .._clean.outline import LabelledOutline
 from .._markdown.document import Document
 from .._markdown.pages import Pages
@@ -15,6 +15,7 @@ from .._markdown.scanner import Scanner
 from .._markdown.skipping import SkippingScanner
 from .._settings.plan import Cutting, Plan
 from .._text.breaks import Break, DelimiterScanner, GapFinder, Heading, PageBreak
+from .links import Links
 
 _SPAN: Final = itemgetter(0, 1)
 
@@ -25,6 +26,7 @@ class Reader:
         self._document = document
         self._cleans = plan.cleans
         self._agreed: deque[int] | None = None  # headings that the scanner has seen too
+        self.links = Links(document.buffer) if plan.links else None
         self._gap_finder = GapFinder()
         self._early: list[Break] = []  # found, but the scanner has not come so far
         if plan.cleans and plan.cutting is Cutting.BLOCKS:
@@ -85,6 +87,9 @@ class Reader:
         if isinstance(mark, Scope | Formula):
             if isinstance(outline, LabelledOutline):
                 outline.note(mark)
+        elif isinstance(mark, LinkMark):
+            if self.links:
+                self.links.add(mark)
         elif not isinstance(mark, PageBreak):
             self._early.append(mark)
             if isinstance(mark, Heading):

@@ -127,7 +127,7 @@ class Sections:
             if not self._is_uncarried or next_level > self._section.level:
                 return
             cuts = [self._heading_cut or self._cut_heading()]
-        cuts[-1].last = True
+        cuts[-1].last, cuts[-1].section_end = True, end
         self._emit(cuts)
         if cuts[0].kind == "heading" and self._headings_start == NEVER:
             self._next.flush()  # nothing is merged across the gap, which may follow its line

@@ -38,6 +38,8 @@ class Plan(NamedTuple):
     cleans: bool = False
     infers_headings: bool = False
     repairs: bool = False
+    links: bool = False
+    is_stable: bool = False  # the text chooses among equally good boundaries
 
     separators: tuple[str, ...] = ()
     delimiters: tuple[str, ...] = ()

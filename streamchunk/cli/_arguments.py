@@ -179,6 +179,13 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
     )
     add("--heading-level", type=_integer, help="the deepest heading that starts a section")
     add("--prefix", action=argparse.BooleanOptionalAction, help="put the headings before each body")
+    add(
+        "--prefix-template",
+        option="prefix",
+        type=_unescaped,
+        metavar="TEXT",
+        help=r"in their place, such as '{metadata.product}: {section}\n\n'",
+    )
     add("--slug", metavar="RULE", help="whose anchors: github (the default), mkdocs or vitepress")
     add("--page-marker", metavar="REGEX", help="the whole line that stands between pages")
     add(
@@ -202,6 +209,16 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
         "--repair",
         action=argparse.BooleanOptionalAction,
         help="with --markup clean: drop a PDF's running headers and contents, and mend its words",
+    )
+    add(
+        "--links",
+        action=argparse.BooleanOptionalAction,
+        help="with --markup clean: keep the targets of links and images",
+    )
+    add(
+        "--stable",
+        action=argparse.BooleanOptionalAction,
+        help="hybrid, parent_child: cuts that survive edits",
     )
     add("--embed", metavar="MODEL", help="semantic: hf:ORG/MODEL, for sentence-transformers")
     add("--min-size", type=_integer, help="hybrid, adaptive: join smaller sections")

@@ -19,7 +19,8 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 _OPTION = re.compile(
     r"""'[^']*'|"[^"]*"|(?<![\w./-])(heading_level|page_marker|infer_headings|min_size|parent_size"""
     r"|(?:query|passage)_prefix|(?:size|overlap|unit|tokenizer|keywords|prefix|markup|slug|embed"
-    r"|separators|delimiter|encoding|budget|model|language)(?==| must | is required))(?![\w.])(=?)"
+    r"|separators|delimiter|encoding|budget|model|language|repair|links|stable)"
+    r"(?==| must | is required))(?![\w.])(=?)"
 )
 
 

@@ -43,6 +43,9 @@ SCHEMA = pa.schema(
 )  # fmt: skip
 # For chunks that may span pages. Others keep format 1, since stores refuse a new column.
 _SCHEMA_2 = SCHEMA.append(pa.field("end_page", _NUMBER)).with_metadata({_FORMAT_KEY: b"2"})
+_LINK = pa.struct({"text": _TEXT, "url": _TEXT, "is_image": pa.bool_()})
+_LINKS = pa.field("links", pa.list_(pa.field("element", _LINK)))
+_SCHEMA_3 = _SCHEMA_2.append(_LINKS).with_metadata({_FORMAT_KEY: b"3"})
 
 
 def chunk_table(
@@ -50,7 +53,8 @@ def chunk_table(
 ) -> Any:
     """One row for each chunk of a table's or record batch's documents, in `SCHEMA`.
 
-    A chunker with both `markup="clean"` and `page_marker` adds the column `end_page`.
+    A chunker with both `markup="clean"` and `page_marker` adds the column `end_page`, and one with
+    `links` adds that and `links`.
     """
     for option, name in (("text_column", text_column), ("id_column", id_column)):
         if name not in table.column_names:
@@ -58,6 +62,7 @@ def chunk_table(
     chunks = _chunk_rows(chunker, table[text_column], table[id_column])
     config = chunker.to_config()
     schema = _SCHEMA_2 if config.get("markup") == "clean" and config["page_marker"] else SCHEMA
+    schema = _SCHEMA_3 if config.get("links") else schema
     return pa.Table.from_batches(_batches(chunks, schema), schema)
 
 
@@ -77,13 +82,13 @@ def _chunk_rows(chunker: Chunker, texts: Any, ids: Any) -> Iterator[Chunk]:
 def write_parquet(chunks: Iterable[Chunk], where: Any) -> None:
     """Write to a path, a URI or an open binary file, a row group at a time.
 
-    The first chunk decides the format: 2 if it stores `end_page`, and otherwise 1.
+    The first chunk decides the format: 3 if it stores `links`, 2 if `end_page`, and otherwise 1.
     After a failure, a path or URI keeps its old file, and an open file is not valid Parquet.
     """
     with _open_to_write(where) as file:
         outlet = _Outlet(file)
         first = list(islice(rest := iter(chunks), 1))
-        schema = _SCHEMA_2 if first and "end_page" in first[0].to_dict() else SCHEMA
+        schema = _schema_of(first[0].to_dict()) if first else SCHEMA
         with pq.ParquetWriter(outlet, schema, compression="zstd") as writer:
             try:
                 for batch in _batches(chain(first, rest), schema):
@@ -91,6 +96,10 @@ def write_parquet(chunks: Iterable[Chunk], where: Any) -> None:
             except BaseException:
                 outlet.is_cut_off = True
                 raise
+
+
+def _schema_of(row: dict[str, Any]) -> Any:
+    return _SCHEMA_3 if "links" in row else _SCHEMA_2 if "end_page" in row else SCHEMA
 
 
 class _Outlet:
@@ -131,7 +140,7 @@ def _uploading(system: Any, path: str) -> Iterator[Any]:
 
 
 def read_parquet(where: Any) -> Iterator[Chunk]:
-    """The chunks of a Parquet file of format 1 or 2. Any other content raises `OptionError`."""
+    """The chunks of a Parquet file of format 1, 2 or 3. Any other content raises `OptionError`."""
     try:
         yield from _read_chunks(where)
     except _READ_ERRORS as error:
@@ -147,7 +156,7 @@ def read_parquet(where: Any) -> Iterator[Chunk]:
 def _read_chunks(where: Any) -> Iterator[Chunk]:
     with pq.ParquetFile(where) as file:
         version = (file.schema_arrow.metadata or {}).get(_FORMAT_KEY, b"1")
-        if version not in (b"1", b"2"):
+        if version not in (b"1", b"2", b"3"):
             raise OptionError(
                 f"this file has format {version.decode()}; upgrade streamchunk to read it"
             )
@@ -161,6 +170,11 @@ def _batches(chunks: Iterable[Chunk], schema: Any) -> Iterator[Any]:
     characters = 0
     for chunk in chunks:
         row = chunk.to_dict()
+        if ("links" in row) != (schema is _SCHEMA_3):
+            raise OptionError(
+                f"of {chunk.id!r} and the first chunk, only one stores links (format 3); "
+                "write them to separate files"
+            )
         if "end_page" in row and schema is SCHEMA:
             raise OptionError(
                 f"{chunk.id!r} has an end_page (format 2), but the first chunk had none "

@@ -104,6 +104,8 @@ def _write(
         is_whole = state.source.text.find(part, *span) >= 0
         for kept in [part] if is_whole else part.split():
             inline.keep(kept.strip(), span[0])
+    if (notes := state.source.notes) and (links := notes.links):  # a logo is in no body
+        notes.links = {at: link for at, link in links.items() if link.text or at < place[0]}
     title = inline.clean(source, is_raw=is_raw)
     is_plain = source == title and not (is_raw and "\\" in source)
     written = source if is_plain else inline.clean(source, for_title=True, is_raw=is_raw)

@@ -25,6 +25,7 @@ _WIKI: Final = re.compile(r"\[\[((?:[^\W\d]|#|\d+[ -]\w)[^\[\]|\n]*)(?:\|([^\[\]
 _MEDIA: Final = re.compile(
     r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|bmp|mp[34]|m4a|wav|flac|og[gv]|mov|mkv|webm|3gp)\\?\Z"
 )
+_MARGIN: Final = re.compile(r"\n[ \t>]*")
 _WIDTH: Final = re.compile(r"\|\d{1,4}(?:x\d{1,4})?\Z")
 
 
@@ -33,9 +34,11 @@ def _link(inline: Inline, found: Found) -> Reading:
     if source.text.startswith("[[", bracket, source.line_end(bracket)):
         if not _is_subscript(source, bracket) and (wiki := source.match(_WIKI, bracket)):
             if is_image and _MEDIA.search(wiki[1]):
+                source.note_link(bracket, "", wiki[1].removesuffix("\\"), True)
                 return wiki.end(), ""
             shown = 2 if wiki[2] and not (is_image and _WIDTH.fullmatch("|" + wiki[2])) else 1
             source.keep(*wiki.span(shown))
+            source.note_link(bracket, wiki[shown], wiki[1].removesuffix("\\"), False)
             return wiki.end(), wiki[shown]
     if not (tail := _find_tail(source, bracket)):
         return bracket + 1, None
@@ -49,12 +52,25 @@ def _link(inline: Inline, found: Found) -> Reading:
     if is_image and inline.for_title and source.text[start + 1] == "(":
         is_apart = has_text and inline.last != " "
         return end, "\xa0" + source.text[found.start() : end] if is_apart else None
-    if is_image and (width := _WIDTH.search(source.text, bracket, start)):
+    following = source.text[end : source.line_end(end, 1)] if is_image and has_text else ""
+    width = _WIDTH.search(source.text, bracket, start) if is_image else None
+    if source.wants_links and source.text[start + 1] == "(":
+        target = _TARGET.fullmatch(source.text, start + 1, end)
+        url = target[1] if target else source.text[start + 2 : end - 1]
+        url = url[1:-1] if url.startswith("<") and url.endswith(">") else url
+        text = _link_text(inline, source.text[bracket + 1 : width.start() if width else start])
+        source.note_link(bracket + 1, text, url, is_image)
+    if width:
         text = inline.clean(source.text[bracket + 1 : width.start()], bracket + 1)
         return end, inline.space(inline.last) + text
-    following = source.text[end : source.line_end(end, 1)] if is_image and has_text else ""
     inline.close_with(start, end, inline.space(following))
     return bracket + 1, inline.space(inline.last) if is_apart else ""
+
+
+def _link_text(inline: Inline, written: str) -> str:
+    return inline.clean(
+        _MARGIN.sub("\n", written) if inline.is_quoted else written, is_raw=inline.is_raw
+    )
 
 
 def _find_tail(source: Source, index: int) -> tuple[int, int] | None:

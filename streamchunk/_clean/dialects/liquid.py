@@ -84,7 +84,8 @@ def _block(state: State, found: Found) -> bool:
         inline.literal_until = source.base + closer.start()
     elif name not in _STAND_ALONE - {"embed", "file"} and _opens(state, tag):
         box = Box(tag.name, "" if name in _LOGIC else label_of(inline, tag))
-        box.kind, box.is_sealed = kind_of(tag), bool(box.label) or name in ("tab", *_CALLOUTS)
+        box.kind = kind_of(tag)
+        box.is_sealed = bool(box.label) or name == "tab" or name in _CALLOUTS
         box.takes_title = name in _CALLOUTS and box.label == box.kind.capitalize()
         inline.awaited[tag.name] = inline.awaited.get(tag.name, 0) + 1
         state.open(box, tag.end)

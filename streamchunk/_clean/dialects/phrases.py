@@ -20,6 +20,7 @@ _ENDING: Final = re.compile(r"st|nd|rd|th|[eèé]r?e?s?|[eè]mes?|re|nde|[oaºª
 _ABBREVIATED: Final = re.compile(r"(?:\d|\b[IVX]+|\b[MNn])\Z")
 _SUM: Final = re.compile(r"(?!\d+(?:[,–-] ?\d+)+\Z).+[-+−*/·×]")
 _ANNOTATION: Final = Pair(r"(?i:</rt>|(?=<r[btp][ >]|</ruby>))", reach=MAX_INLINE, is_short=True)
+_LINK: Final = Pair("(?i:</a>)", r"(?i:<a\s)|\n#", MAX_INLINE)
 _APART: Final = ("a", "kbd", "button")  # two of these in a row are two words
 
 
@@ -38,6 +39,8 @@ def _tag(inline: Inline, found: Found) -> Reading | Edge:
         if closer := pair.closer(source, tag.end):
             return tag.end, _mark(inline, tag, closer)
     following = source.text[tag.end : source.line_end(tag.end, 1)]
+    if source.wants_links and not tag.is_closer:
+        _note_link(inline, tag)
     if tag.name == "sup" and inline.last.isdigit() and following.isalnum():  # without its pair
         return tag.end, " " if tag.is_closer else "^"
     if shown := "" if inline.for_title else shown_attributes(inline, tag):
@@ -45,6 +48,18 @@ def _tag(inline: Inline, found: Found) -> Reading | Edge:
     is_second = tag.name in _APART and source.text.endswith(f"</{tag.name}>", 0, index)
     is_apart = not tag.is_closer and not tag.is_empty and (is_second or "Badge" in tag.name)
     return tag.end, inline.space(inline.last) * is_apart
+
+
+def _note_link(inline: Inline, tag: Tag) -> None:
+    source, values = inline.source, {key.lower(): v.strip() for key, v in tag.attributes.items()}
+    if tag.name.lower() == "img":
+        source.note_link(
+            tag.start, inline.clean(values.get("alt", ""), is_raw=True), values.get("src", ""), True
+        )
+    elif tag.name.lower() == "a" and "href" in values:
+        closer = _LINK.closer(source, tag.end)
+        text = inline.clean(source.text[tag.end : closer.start()]) if closer else ""
+        source.note_link(tag.end - 1, text, values["href"], False)
 
 
 def _mark(inline: Inline, tag: Tag, closer: Found) -> str:
@@ -83,6 +98,7 @@ def _annotation(inline: Inline, found: Found) -> Reading | None:
 
 def _autolink(inline: Inline, found: Found) -> Reading:
     inline.source.keep(*found.span(1))
+    inline.source.note_link(found.start(), found[1], found[1], False)
     return found.end(), None if inline.for_title else found[1]
 
 
