@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ._errors import DecodeError
+from ._gitignore import Ignored
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
 TITLE_SOURCES = ("name", "path")
@@ -42,38 +43,46 @@ class Document(NamedTuple):
 
 
 def walk(
-    folder: str, include: Sequence[str], exclude: Sequence[str], within: str = ""
+    folder: str,
+    include: Sequence[str],
+    exclude: Sequence[str],
+    within: str = "",
+    gitignore: bool = False,
+    suffixes: tuple[str, ...] = SUFFIXES,
 ) -> Iterator[Document]:
     """`within` is the folder's own path below the one that ids count from, with its last slash."""
     # A stack, since folders may be deeper than Python's recursion limit. The next is on top.
-    waiting = [(folder, within, True)]
+    # A folder comes with the rules above it, and a file with None.
+    waiting: list[tuple[str, str, Ignored | None]]
+    waiting = [(folder, within, Ignored.above(folder) if gitignore else Ignored())]
     while waiting:
-        path, relative, is_folder = waiting.pop()
-        if not is_folder:
+        path, relative, ignored = waiting.pop()
+        if ignored is None:
             yield Document(os.path.normpath(path), storable(relative))
             continue
         try:
             with os.scandir(path) as listing:
                 entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
+            ignored = ignored.with_own(path) if gitignore else ignored
         except OSError as error:
             yield Document(path, relative or path, error)
             continue
         for entry in entries:
             name = relative + entry.name
-            if _matches(name, exclude):
+            if matches(name, exclude):
                 continue
             if entry.is_dir(follow_symlinks=False):
-                if not entry.name.startswith("."):
-                    waiting.append((entry.path, name + "/", True))
-            elif _matches(name, include) if include else entry.name.lower().endswith(SUFFIXES):
-                if _is_document(entry):
-                    waiting.append((entry.path, name, False))
+                if not entry.name.startswith(".") and not ignored.holds(entry.name + "/"):
+                    waiting.append((entry.path, name + "/", ignored.within(entry.name)))
+            elif matches(name, include) if include else entry.name.lower().endswith(suffixes):
+                if _is_document(entry) and not ignored.holds(entry.name):
+                    waiting.append((entry.path, name, None))
 
 
 def _is_document(entry: os.DirEntry[str]) -> bool:
     if entry.name.startswith("._"):  # macOS leaves such a binary twin beside copied files
         return False
-    if os.path.exists(entry.path):
+    if not entry.is_symlink() or os.path.exists(entry.path):
         return entry.is_file()  # a named pipe would block
     # Emacs locks a file with a link to nowhere. Any other must fail, not pass for a deletion.
     return not entry.name.startswith(".#")
@@ -82,12 +91,12 @@ def _is_document(entry: os.DirEntry[str]) -> bool:
 def is_taken(name: str, include: Sequence[str], exclude: Sequence[str]) -> bool:
     """Whether a file is among a folder's documents, by its path within the folder."""
     parts = name.split("/")
-    if any(_matches("/".join(parts[:depth]), exclude) for depth in range(1, len(parts) + 1)):
+    if any(matches("/".join(parts[:depth]), exclude) for depth in range(1, len(parts) + 1)):
         return False
-    return _matches(name, include) if include else name.lower().endswith(SUFFIXES)
+    return matches(name, include) if include else name.lower().endswith(SUFFIXES)
 
 
-def _matches(relative: str, globs: Sequence[str]) -> bool:
+def matches(relative: str, globs: Sequence[str]) -> bool:
     """A glob without a slash is for a name at any depth; one with a slash, for the whole path."""
     for glob in globs:
         glob = glob.removeprefix("./").rstrip("/")

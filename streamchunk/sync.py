@@ -45,6 +45,7 @@ def chunk_folder(
     title_from: str | None = None,
     metadata: Mapping[str, Any] | None = None,
     encoding: str | None = None,
+    gitignore: bool = False,
 ) -> Iterator[Chunk]:
     """The chunks that `streamchunk chunk FOLDER` gives, a piece of a file at a time.
 
@@ -57,7 +58,9 @@ def chunk_folder(
         checks.choice("title_from", title_from, TITLE_SOURCES)
     chunker.incremental(metadata=metadata, encoding=encoding, title=title_from)  # refuse at once
     include, exclude = checks.globs("include", include), checks.globs("exclude", exclude)
-    documents = list(walk(os.fspath(folder), include, exclude))
+    documents = list(
+        walk(os.fspath(folder), include, exclude, "", checks.flag("gitignore", gitignore))
+    )
     if not documents:
         raise OptionError(f"no files in {folder} match {', '.join(include or SUFFIXES)}")
     for document in documents:

@@ -7,7 +7,7 @@ import os
 import re
 import threading
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from .._errors import TokenizerError, describe, needs
@@ -67,15 +67,26 @@ def _import_hugging_face(package: str) -> Any:
         return __import__(package)
 
 
-@lru_cache(maxsize=16)
+_downloaded: dict[str, str] = {}
+
+
+def use_cached(model: str) -> None:
+    """From now on, `hf:MODEL` is the copy in the local cache. Raises if there is none."""
+    hub = _import_hugging_face("huggingface_hub")
+    _downloaded[model] = hub.hf_hub_download(model, "tokenizer.json", local_files_only=True)
+
+
 def _download(model: str) -> str:
+    if model in _downloaded:
+        return _downloaded[model]
     _import_hugging_face("tokenizers")
     hub = _import_hugging_face("huggingface_hub")
     cure = (
         "Check the model's name. To work offline, pass the path of its tokenizer.json, or set "
         "HF_HUB_OFFLINE=1 if it is already in the Hugging Face cache"
     )
-    return str(_promptly(lambda: hub.hf_hub_download(model, "tokenizer.json"), f"hf:{model}", cure))
+    path = _promptly(lambda: hub.hf_hub_download(model, "tokenizer.json"), f"hf:{model}", cure)
+    return _downloaded.setdefault(model, str(path))
 
 
 def _read_tokenizer_file(path: str) -> Any:

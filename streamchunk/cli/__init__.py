@@ -1,4 +1,4 @@
-"""The `streamchunk` command. Only `main` is public; it chunks by the library's public names."""
+"""The `streamchunk` command. Only `main` is public; each subcommand is a module with `run`."""
 
 from __future__ import annotations
 

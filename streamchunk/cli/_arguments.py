@@ -14,6 +14,13 @@ from ._streams import write_error
 from ._terminal import inert
 
 _EXAMPLES = {
+    "search": """\
+  streamchunk search "how hot is the first firing" docs
+  streamchunk search "retry limit" docs --include 'api/*' --limit 20 --json""",
+    "index": """\
+  streamchunk index docs --embed hf:sentence-transformers/all-MiniLM-L6-v2
+  streamchunk index converted --pages --infer-headings --repair""",
+    "mcp": "  streamchunk mcp docs",
     "chunk": """\
   streamchunk chunk README.md --format text
   streamchunk chunk docs --strategy hybrid --size 256 --unit tokens -o chunks.jsonl
@@ -31,6 +38,9 @@ _EXAMPLES = {
   streamchunk eval docs questions.csv --strategy hybrid --markup keep,clean
   streamchunk eval docs questions.jsonl --retriever fused --rerank""",
 }
+_ENCODING = "such as cp1252 (default: UTF-8, or UTF-16 or UTF-32 with a BOM)"
+_TITLE_FROM = "head each document's chunks with its file's name, or its path in the folder"
+_META = "add to each chunk's metadata"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -60,6 +70,11 @@ def build_parser() -> argparse.ArgumentParser:
         epilog = f"examples:\n{_EXAMPLES[name]}"
         return commands.add_parser(name, help=summary, description=summary, epilog=epilog, **style)
 
+    _add_search(
+        command("search", "Print cited passages from a folder, which is indexed first if need be."),
+        command("index", "Make or refresh a folder's search index."),
+        command("mcp", "Serve a folder's search to an agent, over standard input and output."),
+    )
     chunk = command("chunk", "Write the chunks of files, folders or standard input.")
     diff = command("diff", "List what an index must add, update and delete between two runs.")
     stats = command("stats", "Count and measure the chunks, and say what is wrong with them.")
@@ -86,7 +101,7 @@ def build_parser() -> argparse.ArgumentParser:
             help="the line between them; its group `id` names the next",
         )
     view.add_argument("path", metavar="PATH", help="a file, or - for standard input")
-    view.set_defaults(include=(), exclude=())
+    view.set_defaults(include=(), exclude=(), gitignore=False)
     diff.add_argument("old", metavar="OLD", help="the indexed chunks, in JSON Lines or Parquet")
     diff.add_argument("new", metavar="NEW", help="the new ones; - for standard input")
     diff.add_argument("-q", "--quiet", action="store_true", help="no summary")
@@ -122,16 +137,17 @@ def _version() -> str:
 
 def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) -> None:
     add = parser.add_argument_group("input").add_argument
-    add("--encoding", help="such as cp1252 (default: UTF-8, or UTF-16 or UTF-32 with a BOM)")
+    add("--encoding", help=_ENCODING)
     if folders:
         globs: dict[str, Any] = {"action": "append", "default": [], "metavar": "GLOB"}
         add("--include", help="take these from folders, not .md, .markdown, .mdx and .txt", **globs)
         add("--exclude", help="skip these files and folders", **globs)
+        add("--gitignore", action="store_true", help="skip what .gitignore files name")
     add("--root", metavar="DIR", help="name each file as if it had been found in this folder")
     add(
         "--title-from",
         choices=TITLE_SOURCES,
-        help="head each document's chunks with its file's name, or its path in the folder",
+        help=_TITLE_FROM,
     )
     if metadata:
         add(
@@ -140,13 +156,41 @@ def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) 
             default=[],
             type=_pair,
             metavar="KEY=VALUE",
-            help="add to each chunk's metadata",
+            help=_META,
         )
 
 
-def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
+def _add_search(*parsers: argparse.ArgumentParser) -> None:
+    search, index, _ = parsers
+    globs: dict[str, Any] = {"action": "append", "metavar": "GLOB"}
+    add = search.add_argument
+    add("query", metavar="QUERY", help="words; no character has a special meaning")
+    add("--limit", type=_positive, metavar="N", help="chunks to show (default: 5; 10 with --json)")
+    add("--budget", type=_positive, metavar="N", help="show about so many tokens instead")
+    add("--include", dest="only", help="search only these of the indexed files", **globs)
+    add("--json", action="store_true", help="print one hit a line")
+    index.add_argument(
+        "--rebuild", action="store_true", help="start over, for another folder or model"
+    )
+    for each in parsers:
+        each.add_argument("folder", nargs="?", metavar="FOLDER", help="default: the index's, or .")
+        each.add_argument("--index", metavar="FILE", help="default: in FOLDER/.streamchunk")
+        each.add_argument("-q", "--quiet", action="store_true", help="no progress and no summary")
+        add = each.add_argument_group("input", "The index remembers these.").add_argument
+        if each is not search:
+            add("--include", help="take these, not .md, .markdown, .mdx, .qmd, .rmd, .txt", **globs)
+        add("--exclude", help="skip these files and folders; '' for none", **globs)
+        add("--gitignore", action=argparse.BooleanOptionalAction, help="honour it (the default)")
+        add("--encoding", help=_ENCODING)
+        add("--title-from", choices=TITLE_SOURCES, help=_TITLE_FROM)
+        add("--meta", action="append", type=_pair, metavar="KEY=VALUE", help=_META)
+        _add_chunker(each, several=False, is_stored=True)
+
+
+def _add_chunker(parser: argparse.ArgumentParser, several: bool, is_stored: bool = False) -> None:
+    base = "the index's chunker, at first hybrid with clean, or in " * is_stored
     group = parser.add_argument_group(
-        "chunker", "A flag overrides the same option in a --config file."
+        "chunker", f"A flag overrides the same option in {base}a --config file."
     )
     group.add_argument(
         "--config", action="append", default=[], metavar="FILE", help="options in JSON or TOML"
@@ -166,8 +210,8 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
 
     comparable(
         "--strategy", str, "NAME",
-        f"window{'' if several else ' (the default)'}, hybrid, hierarchical, sentence, "
-        "parent_child, adaptive, semantic, recursive, fixed or delimiter",
+        f"window{'' if several or is_stored else ' (the default)'}, hybrid, hierarchical, "
+        "sentence, parent_child, adaptive, semantic, recursive, fixed or delimiter",
     )  # fmt: skip
     comparable("--size", _integer, "N", "the limit, in --unit")
     comparable("--overlap", _overlap, "N", "a number of units, or a share of the size such as 0.1")
@@ -198,7 +242,8 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
     add("--keywords", type=_integer, help="keywords to extract for each chunk")
     comparable(
         "--markup", str, "MODE",
-        "keep (the default); clean, for what a reader sees; or, for window, strip to plain words",
+        f"keep{'' if is_stored else ' (the default)'}; clean, for what a reader sees; "
+        "or, for window, strip to plain words",
     )  # fmt: skip
     add(
         "--infer-headings",
@@ -220,7 +265,7 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool) -> None:
         action=argparse.BooleanOptionalAction,
         help="hybrid, parent_child: cuts that survive edits",
     )
-    add("--embed", metavar="MODEL", help="semantic: hf:ORG/MODEL, for sentence-transformers")
+    add("--embed", metavar="MODEL", help="semantic, and an index's vectors: hf:ORG/MODEL")
     add("--min-size", type=_integer, help="hybrid, adaptive: join smaller sections")
     add("--parent-size", type=_integer, help="parent_child: the parents' limit")
     literal: dict[str, Any] = {"action": "append", "type": _unescaped, "metavar": "TEXT"}

@@ -59,7 +59,7 @@ def _documents_at(path: str, arguments: argparse.Namespace, outputs: Outputs) ->
     if not os.path.isdir(path):
         outputs.protect(path)
         return [Document(path, storable(name), is_named=True)]
-    found = walk(path, arguments.include, arguments.exclude, within)
+    found = walk(path, arguments.include, arguments.exclude, within, arguments.gitignore)
     nothing = f"no files in this folder match {', '.join(arguments.include or SUFFIXES)}"
     return [each for each in found if not outputs.skips(each.path)] or [
         Document(path, path, UnusableError(f"{nothing}; see --include"))

@@ -33,6 +33,7 @@ class Excerpt(NamedTuple):
     closer: str
     end: int
     is_shortened: bool = False
+    lost_lines: int = 0  # of the source, by shortening
 
 
 def excerpt(chunk: Chunk) -> Excerpt:
@@ -79,6 +80,7 @@ class Shortener:
             closer=closer(self._outline, view, 0, end),
             end=whole.end if width is None else whole.first.start + length,
             is_shortened=True,
+            lost_lines=0 if width is None else whole.body.count("\n", len(body)),
         )
 
 

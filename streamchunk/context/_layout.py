@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
+from .._metadata import thaw
 from ._excerpts import Excerpt, follows, joined, missing_closer
 
 _GAP = "…"
@@ -27,6 +29,9 @@ class Passage:
     end: int
     page: int | None
     end_page: int | None
+    start_line: int = 0
+    end_line: int = 0
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -91,4 +96,7 @@ def _passage(number: int, text: str, each: Excerpt) -> Passage:
         end=each.end,
         page=first.page,
         end_page=each.last.end_page,
+        start_line=first.start_line,
+        end_line=each.last.end_line - each.lost_lines,
+        metadata=thaw(first.metadata),
     )

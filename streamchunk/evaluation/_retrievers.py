@@ -10,6 +10,7 @@ from typing import Any
 
 from .. import OptionError
 from .._errors import needs
+from .._retrieval import fusion_score
 from .._topics.embedder import load_model
 
 with needs("eval", "bm25s PyStemmer"):
@@ -22,7 +23,6 @@ from ._terms import TERM
 
 DENSE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
-_FUSION_OFFSET = 60  # the usual constant of reciprocal rank fusion
 _RERANK_DEPTH = 30
 
 
@@ -112,7 +112,7 @@ class Retriever:
 def fuse(rankings: Sequence[Any], length: int) -> Any:
     scores = np.zeros(length)
     for ranking in rankings:
-        scores[ranking] += 1 / (_FUSION_OFFSET + 1 + np.arange(len(ranking)))
+        scores[ranking] += fusion_score(np.arange(len(ranking)))
     return _best_first(scores)
 
 

@@ -1,0 +1,107 @@
+"""`streamchunk mcp`: the search as an agent's tools."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from itertools import dropwhile, islice, takewhile
+
+from .. import Chunk, OptionError, StreamchunkError, __version__
+from .._errors import needs
+from .._text.words import without_surrogates
+from ..context import Context, Passage, assemble
+from ..search import Index, _rows
+from ._index import open_index, refresh
+from ._terminal import reporting_warnings
+
+with needs("mcp", "mcp"):
+    from mcp.server import MCPServer
+    from mcp.server.mcpserver.exceptions import ToolError
+    from mcp.types import ToolAnnotations
+
+_READ_BUDGET = 8000  # approximate tokens, as the tool's description says
+_MAX_CHUNKS = 2000  # that one `read` looks at
+
+
+def run(arguments: argparse.Namespace) -> int:
+    open_index(arguments).close()  # wrong usage ends the command, and not each call
+    server = MCPServer("streamchunk", version=__version__, log_level="WARNING")
+    tool = server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
+    lock = threading.Lock()
+
+    @contextmanager
+    def fresh() -> Iterator[Index]:
+        """Opened for each call, since the file may have been replaced."""
+        try:
+            with lock, redirect_stdout(sys.stderr), open_index(arguments) as index:
+                refresh(index, arguments)
+                with reporting_warnings():
+                    yield index
+        except (StreamchunkError, OSError) as error:
+            raise ToolError(str(error)) from None
+
+    @tool
+    def search(query: str, budget: int = 2000) -> str:
+        """Search the user's documents with plain words or a question.
+
+        Gives the best passages, within about `budget` tokens. Each stands behind a [number] to
+        cite it by, and the list at the end has its doc_id and anchor for `read`.
+        """
+        with fresh() as index:
+            context = index.context(query, budget)
+        return _cited(context) if context.passages else "No passage matches. Try other words."
+
+    @tool
+    def read(doc_id: str, anchor: str | None = None) -> str:
+        """Read a document that `search` named, or the section at an anchor with its subsections.
+
+        Gives at most about 8,000 tokens, and says which anchors hold the rest.
+        """
+        with fresh() as index:
+            chunks = _section(index, doc_id, (anchor or "").removeprefix("#"))
+        context = assemble(chunks, _READ_BUDGET, unit="approx-tokens")
+        end = max((passage.end for passage in context.passages), default=0)
+        rest = [chunk for chunk in chunks if chunk.end > end]
+        more = f"\n\nCut short at {_READ_BUDGET:,} tokens. Anchors of the rest: {_anchors(rest)}"
+        return _cited(context) + more * bool(rest)
+
+    server.run()
+    return 0
+
+
+def _section(index: Index, doc_id: str, anchor: str) -> list[Chunk]:
+    with index._database.reading() as reader:
+        if not (found := _rows.find(reader, doc_id)):
+            raise OptionError(f"the index has no document {doc_id!r}; take a doc_id from search")
+        chunks = (each for each in _rows.chunks(reader, found[0]) if each.kind != "parent")
+        if not anchor:
+            return list(islice(chunks, _MAX_CHUNKS))
+        rest = dropwhile(lambda chunk: chunk.anchor != anchor, chunks)
+        if (first := next(rest, None)) is None:
+            known = _anchors(list(islice(_rows.chunks(reader, found[0]), _MAX_CHUNKS)))
+            raise OptionError(f"{doc_id!r} has no anchor {anchor!r}; it has: {known}")
+        titles = first.headings
+
+        def is_within(chunk: Chunk) -> bool:
+            is_below = chunk.headings[: len(titles)] == titles != chunk.headings
+            return is_below or chunk.anchor == anchor
+
+        return [first, *islice(takewhile(is_within, rest), _MAX_CHUNKS)]
+
+
+def _anchors(chunks: list[Chunk]) -> str:
+    return ", ".join(islice(dict.fromkeys(c.anchor for c in chunks if c.anchor), 50)) or "none"
+
+
+def _cited(context: Context) -> str:
+    sources = "\n".join(map(_source, context.passages))
+    return without_surrogates(f"{context.text}\n\nSources:\n{sources}")
+
+
+def _source(passage: Passage) -> str:
+    place = f"doc_id={passage.doc_id!r}" + f" anchor={passage.anchor!r}" * bool(passage.anchor)
+    pages = f", page {passage.page}" * (passage.page is not None)
+    return f"[{passage.number}] {place} lines {passage.start_line}-{passage.end_line}{pages}"

@@ -1,0 +1,83 @@
+"""`streamchunk search`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from .. import OptionError
+from ..context import Passage, assemble
+from ..search import Hit
+from ..search._terms import matched_spans, query_terms
+from ._index import open_index, refresh
+from ._json_lines import json_line
+from ._output import open_output, show
+from ._streams import is_terminal
+from ._terminal import inert, inert_line, report, reporting_warnings
+
+_LIMIT, _JSON_LIMIT = 5, 10
+_TOKENS_PER_HIT = 25  # few hits have less, so that a budget is filled
+_BOLD, _MATCH, _PLAIN = "\x1b[1m", "\x1b[1;33m", "\x1b[0m"
+
+
+def run(arguments: argparse.Namespace) -> int:
+    query, budget = arguments.query, arguments.budget
+    query_terms(query)  # refuse before the work
+    if budget and arguments.json:
+        raise OptionError("--json gives hits, so it takes --limit and not --budget")
+    usual = _JSON_LIMIT if arguments.json else _LIMIT + (budget or 0) // _TOKENS_PER_HIT
+    with open_index(arguments) as index:
+        refresh(index, arguments)
+        with reporting_warnings():
+            hits = index.search(query, arguments.limit or usual, arguments.only or ())
+    if not hits:
+        report(f"no hits for {query[:80]!r}")
+    elif arguments.json:
+        with open_output(None) as output:
+            for chunk, score in hits:
+                output.write(json_line({"score": score, "chunk": chunk.to_dict()}))
+    elif passages := _passages(hits, budget):
+        is_coloured = is_terminal(sys.stdout) and not os.environ.get("NO_COLOR")
+        show("\n\n".join(_printed(each, query if is_coloured else None) for each in passages))
+    else:
+        report(f"no passage fits --budget {budget}")
+    return 0
+
+
+def _passages(hits: list[Hit], budget: int | None) -> list[Passage]:
+    """Neighbours are joined, and each passage stands where its best hit would."""
+    chunks = [hit.chunk for hit in hits]
+    whole = sum(4 * len(chunk.text) + 4 * len(chunk.section) + 100 for chunk in chunks)
+    context = assemble(chunks, budget or whole, unit="approx-tokens")
+
+    def rank(passage: Passage) -> int:
+        is_held = (
+            chunk.doc_id == passage.doc_id and passage.start <= chunk.start < passage.end
+            for chunk in chunks
+        )
+        return next((n for n, held in enumerate(is_held) if held), len(chunks))
+
+    return sorted(context.passages, key=rank)
+
+
+def _printed(passage: Passage, query: str | None) -> str:
+    """With a query, in colour. Its text is indented, so that none can pass for a citation."""
+    parts = [f"{passage.metadata.get('source') or passage.doc_id}:{passage.start_line}"]
+    parts += [" > ".join(passage.headings)] * bool(passage.headings)
+    if passage.page is not None:
+        is_one = passage.end_page in (None, passage.page)
+        parts.append(f"p. {passage.page}" if is_one else f"pp. {passage.page}-{passage.end_page}")
+    head, text = inert_line("  ".join(parts)), inert(passage.text)
+    if query is not None:
+        head, text = _BOLD + head + _PLAIN, _highlighted(query, text)
+    return head + "".join(f"\n  {line}" if line else "\n" for line in text.split("\n"))
+
+
+def _highlighted(query: str, text: str) -> str:
+    parts, done = [], 0
+    for start, end in matched_spans(query, text):
+        if end > done:
+            parts += [text[done:start], _MATCH, text[max(start, done) : end], _PLAIN]
+            done = end
+    return "".join(parts) + text[done:]

@@ -1,0 +1,172 @@
+"""Bringing the rows in step with a folder's files, a whole document at a time."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import time
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .._chunk import Chunk
+from .._errors import DecodeError, OptionError
+from .._folders import PIECE, SUFFIXES, Document, only_text, walk
+from . import _rows
+from ._database import Database
+
+if TYPE_CHECKING:
+    from .._chunker import Chunker
+
+_SUFFIXES = (*SUFFIXES, ".qmd", ".rmd")
+_CLOCK = 2_000_000_000  # ns: the coarsest resolution of a file system's times
+_TRIES = 3  # to read a file that keeps changing
+
+
+class Counts(NamedTuple):
+    """Of chunks, as `diff` tells them apart, and of the texts that were embedded."""
+
+    added: int
+    updated: int
+    deleted: int
+    embedded: int
+
+
+class UnreadableWarning(UserWarning):
+    """A file or folder keeps the rows that it had."""
+
+    document: Document
+
+
+class _Changed(Exception):
+    """While it was read."""
+
+
+def listed(folder: str, keywords: dict[str, Any]) -> list[Document]:
+    """Raises if there are none, which must not pass for a deletion."""
+    include, exclude, gitignore = (keywords[name] for name in ("include", "exclude", "gitignore"))
+    inside = os.path.join(os.path.realpath(folder), "")
+    documents = [
+        each
+        for each in walk(folder, include, exclude, "", gitignore, _SUFFIXES)
+        if each.error or not _leads_out(each.path, inside)
+    ]
+    if not documents:
+        ignored = ", outside what .gitignore names" * gitignore
+        raise OptionError(f"no files in {folder} match {', '.join(include or _SUFFIXES)}{ignored}")
+    if documents[0].path == folder and documents[0].error:
+        raise documents[0].error
+    return documents
+
+
+def _leads_out(path: str, inside: str) -> bool:
+    # A link to nowhere stays, to be named as unreadable.
+    is_link = os.path.islink(path) and os.path.exists(path)
+    return is_link and not os.path.realpath(path).startswith(inside)
+
+
+class Mirror:
+    """One update. A file's stamp and digest both cover how it was cut, so a new way cuts again."""
+
+    def __init__(
+        self, database: Database, settings: dict[str, Any], chunker: Callable[[], Chunker]
+    ) -> None:
+        self._database = database
+        self._chunker = chunker  # not built while no file has changed
+        self._keywords = keywords = settings["keywords"]
+        cutting = [settings["release"], settings["chunker"]]
+        cutting += [keywords[name] for name in ("title_from", "metadata", "encoding")]
+        self._way = hashlib.sha256(json.dumps(cutting, sort_keys=True).encode()).hexdigest()[:16]
+        self.counts: Counter[str] = Counter()
+
+    def run(self, documents: list[Document], shown: Callable[..., Iterable[Document]]) -> None:
+        with self._database.reading() as reader:
+            stamps = dict(reader.execute("SELECT doc_id, stamp FROM documents WHERE is_file"))
+        stale = [each for each in documents if not self._is_fresh(each, stamps.get(each.doc_id))]
+        for document in shown(stale, "file") if stale else ():
+            if error := document.error or self._take(document):
+                warning = UnreadableWarning(
+                    f"{document.source} was not read, and stays as it was in the index: {error}"
+                )
+                warning.document = document._replace(error=error)
+                warnings.warn(warning, stacklevel=4)
+        unlisted = tuple(each.doc_id for each in documents if each.error)
+        for doc_id in stamps.keys() - {each.doc_id for each in documents}:
+            if not doc_id.startswith(unlisted):
+                with self._database.writing() as writer:
+                    if (found := _rows.find(writer, doc_id)) and found[1]:
+                        self.counts["delete"] += _rows.remove(writer, found[0])
+
+    def _is_fresh(self, document: Document, stamp: str | None) -> bool:
+        try:
+            return not document.error and stamp == self._stamp(os.stat(document.path))
+        except OSError:
+            return False
+
+    def _stamp(self, status: os.stat_result) -> str:
+        times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
+        return f"{self._way} {status.st_ino} {status.st_size} {times}"
+
+    def _take(self, document: Document) -> Exception | None:
+        """Returns what is wrong with the file, and raises what is wrong with anything else."""
+        for _ in range(_TRIES):
+            try:
+                with self._database.writing() as writer:
+                    counts = self._read(writer, document)
+            except _Changed:
+                continue
+            except (DecodeError, FileExistsError) as error:
+                return error
+            except OSError as error:
+                if isinstance(error, OptionError) or error.filename not in (None, document.path):
+                    raise
+                return error
+            self.counts += counts
+            return None
+        return OptionError("it keeps changing")
+
+    def _read(self, writer: Connection, document: Document) -> Counter[str]:
+        found = _rows.find(writer, document.doc_id)
+        if found and not found[1]:
+            raise FileExistsError("a streamed document has its name; delete or rename either")
+        number = found[0] if found else _rows.add(writer, document.doc_id, True)
+        select = "SELECT digest FROM documents WHERE number = ?"
+        counts: Counter[str] = Counter()
+        with open(document.path, "rb") as file:
+            now, status = time.time_ns(), os.fstat(file.fileno())
+            digest = self._way + hashlib.file_digest(file, "sha256").hexdigest()
+            if digest != writer.execute(select, (number,)).fetchone()[0]:
+                file.seek(0)
+                new = self._written(writer, number, document, iter(partial(file.read, PIECE), b""))
+                if found:
+                    from ..sync import diff
+
+                    counts.update(each.action for each in diff(_rows.chunks(writer, number), new))
+                else:
+                    counts["add"] = len({hash((chunk.kind, chunk.text)) for chunk in new})
+            if self._stamp(os.fstat(file.fileno())) != self._stamp(status):
+                raise _Changed
+        # Another edit within the same tick would leave the same stamp, so the digest must tell.
+        stamp = self._stamp(status) if abs(now - status.st_mtime_ns) > _CLOCK else None
+        update = "UPDATE documents SET stamp = ?, digest = ? WHERE number = ?"
+        writer.execute(update, (stamp, digest, number))
+        return counts
+
+    def _written(
+        self, writer: Connection, number: int, document: Document, pieces: Iterable[bytes]
+    ) -> Iterator[Chunk]:
+        encoding = self._keywords["encoding"]
+        _rows.cut_off(writer, number, 0)
+        for chunk in self._chunker().stream(
+            only_text(pieces, encoding),
+            doc_id=document.doc_id,
+            metadata={"source": document.doc_id, **self._keywords["metadata"]},
+            encoding=encoding,
+            title=document.title(self._keywords["title_from"]),
+        ):
+            _rows.put(writer, number, chunk)
+            yield chunk

@@ -1,0 +1,35 @@
+"""Chunks for a query: by BM25, and fused with those of the nearest vectors."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from sqlite3 import Connection
+
+from .._retrieval import fusion_score
+from ._terms import any_of
+
+FUSED_DEPTH = 200  # of each ranking
+Key = tuple[str, int]  # doc_id and the chunk's id: ties fall alike however the index grew
+Ranking = list[tuple[Key, float]]
+
+
+def by_terms(
+    database: Connection, terms: list[str], limit: int, is_wanted: Callable[[str], bool] | None
+) -> Ranking:
+    database.create_function("is_wanted", 1, is_wanted)
+    select = (
+        "SELECT doc_id, terms.rowid, bm25(terms) FROM terms "
+        "CROSS JOIN documents ON number = terms.rowid >> 32 WHERE terms MATCH ? "
+        f"{'AND is_wanted(doc_id)' if is_wanted else ''} ORDER BY 3, 1, 2 LIMIT ?"
+    )
+    rows = database.execute(select, (any_of(terms), limit))
+    return [((doc_id, key), -score) for doc_id, key, score in rows]
+
+
+def fused(*rankings: Iterable[Key]) -> Ranking:
+    scores: dict[Key, float] = defaultdict(float)
+    for ranking in rankings:
+        for rank, key in enumerate(ranking):
+            scores[key] += fusion_score(rank)
+    return sorted(scores.items(), key=lambda each: (-each[1], each[0]))

@@ -1,0 +1,76 @@
+"""Documents and their chunks, within a transaction."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from sqlite3 import Connection
+
+from .._chunk import Chunk
+from .._errors import OptionError
+from .._text.words import without_surrogates
+from ._database import parsed
+from ._terms import indexed
+
+_SPAN = 1 << 32  # ids of one document
+_ENCODE = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+
+def find(database: Connection, doc_id: str) -> tuple[int, bool] | None:
+    """A document's number, and whether it is a file."""
+    select = "SELECT number, is_file FROM documents WHERE doc_id = ?"
+    return database.execute(select, (without_surrogates(doc_id),)).fetchone()  # type: ignore[no-any-return]
+
+
+def add(database: Connection, doc_id: str, is_file: bool) -> int:
+    insert = "INSERT INTO documents (doc_id, is_file) VALUES (?, ?)"
+    return database.execute(insert, (without_surrogates(doc_id), is_file)).lastrowid or 0
+
+
+def remove(database: Connection, number: int) -> int:
+    database.execute("DELETE FROM documents WHERE number = ?", (number,))
+    return cut_off(database, number, 0)
+
+
+def put(database: Connection, number: int, chunk: Chunk) -> int:
+    """In place of the chunk with its index. A parent is not searched: its children lead to it."""
+    row, key = chunk.to_dict(), key_of(number, chunk.index)
+    digest = None if chunk.kind == "parent" else bytes.fromhex(row["content_hash"])
+    stored = _ENCODE(row).encode("utf-8", "surrogatepass")
+    database.execute("INSERT OR REPLACE INTO chunks VALUES (?, ?, ?)", (key, digest, stored))
+    if digest:
+        insert = "INSERT OR REPLACE INTO terms (rowid, text) VALUES (?, ?)"
+        database.execute(insert, (key, indexed(chunk.text)))
+    else:
+        database.execute("DELETE FROM terms WHERE rowid = ?", (key,))
+    return key
+
+
+def key_of(number: int, index: int) -> int:
+    return number * _SPAN + index
+
+
+def get(database: Connection, key: int) -> Chunk | None:
+    found = database.execute("SELECT row FROM chunks WHERE id = ?", (key,)).fetchone()
+    return restored(found[0]) if found else None
+
+
+def cut_off(database: Connection, number: int, count: int) -> int:
+    """Keeps so many of a document's chunks, and returns how many went."""
+    span = (number * _SPAN + count, (number + 1) * _SPAN - 1)
+    database.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", span)
+    return database.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", span).rowcount
+
+
+def chunks(database: Connection, number: int) -> Iterator[Chunk]:
+    select = "SELECT row FROM chunks WHERE id BETWEEN ? AND ? ORDER BY id"
+    for (row,) in database.execute(select, (number * _SPAN, (number + 1) * _SPAN - 1)):
+        yield restored(row)
+
+
+def restored(row: bytes) -> Chunk:
+    try:
+        return Chunk.from_dict(parsed(row))
+    except OptionError as error:
+        raise sqlite3.DatabaseError(str(error)) from None

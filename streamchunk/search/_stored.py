@@ -1,0 +1,79 @@
+"""A chunker and a model's name as an index holds them. An index may have come with a clone."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .._errors import OptionError, needs
+
+if TYPE_CHECKING:
+    from .._chunker import Chunker
+
+DEFAULT = {"strategy": "hybrid", "markup": "clean", "size": 150}
+DEFAULT_TOKENS = 200  # about as much
+
+
+def config_of(chunker: Chunker) -> dict[str, Any]:
+    """What JSON cannot hold is named, so that its absence can be told."""
+
+    def named(value: Any) -> dict[str, str]:
+        name = getattr(value, "pattern", getattr(value, "__qualname__", type(value).__qualname__))
+        return {"object": str(name)}
+
+    config: dict[str, Any] = json.loads(json.dumps(chunker.to_config(), default=named))
+    if isinstance(path := config.get("tokenizer"), str) and os.path.isfile(path):
+        config["tokenizer"] = os.path.realpath(path)
+    return config
+
+
+def check_whole(config: dict[str, Any]) -> None:
+    if lost := [name for name, value in config.items() if isinstance(value, dict)]:
+        raise OptionError(
+            f"the index cannot hold the callable or object that was its chunker's {lost[0]}, "
+            "so give the chunker again"
+        )
+
+
+def local_config(config: dict[str, Any], folder: str | None) -> dict[str, Any]:
+    """The keywords for `create_chunker`, with which it asks Hugging Face for nothing."""
+    check_whole(config)
+    if (name := str(config.get("tokenizer"))).startswith("hf:"):
+        from .._size.tokenizers import use_cached
+
+        try:
+            use_cached(name[3:])
+        except (OSError, ValueError):
+            raise _not_cached("tokenizer", name) from None
+    if "embed" in config:
+        return config | {"embed": f"hf:{local_model(config['embed'], folder)}"}
+    return config
+
+
+def storable_model(name: str) -> str:
+    return f"hf:{os.path.realpath(name[3:])}" if os.path.isdir(name[3:]) else name
+
+
+def local_model(name: str, folder: str | None) -> str:
+    """The folder of a stored `hf:` name. One among the documents could be anyone's code."""
+    model = name[3:]
+    if os.path.isdir(model) and model == os.path.realpath(model):
+        if not (folder and Path(model).is_relative_to(os.path.realpath(folder))):
+            return model
+    with needs("dense", "sentence-transformers"):
+        from huggingface_hub import try_to_load_from_cache
+    model = model if "/" in model else f"sentence-transformers/{model}"
+    try:
+        files = [try_to_load_from_cache(model, f) for f in ("modules.json", "config.json")]
+        return next(os.path.dirname(file) for file in files if isinstance(file, str))
+    except (OSError, ValueError, StopIteration):
+        raise _not_cached("embed", name) from None
+
+
+def _not_cached(option: str, name: str) -> OptionError:
+    return OptionError(
+        f"the index names {name!r}, which is not in the local cache; "
+        f"if you trust it, give {option}={name!r} to load it"
+    )

@@ -1,0 +1,126 @@
+"""Embedding what is new, with the same model as before, and finding the nearest vectors."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from operator import mul
+from sqlite3 import Connection
+from typing import Any
+
+from .._errors import OptionError
+from .._retrieval import Model
+from .._text.words import without_surrogates
+from .._topics.embedder import Batch, Vector, load_embedder
+from ._database import read_settings, write_settings
+from ._rows import restored
+
+_PROBE = "In 1932, the quick brown fox jumped over a lazy dog: why was it there, and how?"
+_SAME = 0.999  # the least cosine between two machines' vectors of one model
+
+named_model = lru_cache(maxsize=2)(Model)
+
+
+class Embedder:
+    def __init__(self, embed: Any) -> None:
+        self._call = dict.fromkeys(("query", "document"), embed)
+        self.model = None
+        if isinstance(embed, str) and embed.startswith("hf:") and embed[3:]:
+            self.model = named_model(embed[3:])
+            self._call = {role: partial(self.model.encode, role) for role in self._call}
+        else:
+            load_embedder(embed)
+        self._probe: list[float] | None = None
+
+    def embed(self, role: str, texts: list[str]) -> list[Vector]:
+        answer = Batch(self._call[role], [without_surrogates(text) for text in texts]).run()
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    @property
+    def probe(self) -> list[float]:
+        if self._probe is None:
+            self._probe = list(self.embed("document", [_PROBE])[0])
+        return self._probe
+
+    def check(self, stored: list[float] | None) -> None:
+        if stored is not None and stored != self.probe:
+            if len(stored) != len(self.probe) or sum(map(mul, stored, self.probe)) < _SAME:
+                raise _another_model()
+
+    def fill(self, database: Connection, ids: Sequence[int]) -> int:
+        """Gives these chunks their vectors, and returns how many texts were embedded for it."""
+        if (stored := read_settings(database).get("probe")) is None:
+            write_settings(database, probe=self.probe)
+        self.check(stored)
+        select = f"SELECT hash, row FROM chunks WHERE id = ? AND {_LACKS_VECTOR}"
+        texts = {h: restored(row).text for n in ids for h, row in database.execute(select, (n,))}
+        vectors = self.embed("document", list(texts.values())) if texts else []
+        _check_width(database, vectors)
+        packed = [struct.pack(f"<{len(vector)}f", *vector) for vector in vectors]
+        database.executemany("INSERT INTO vectors VALUES (?, ?)", zip(texts, packed, strict=True))
+        return len(texts)
+
+
+_LACKS_VECTOR = (
+    "hash IS NOT NULL AND NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.hash = chunks.hash)"
+)
+
+
+def lacking(database: Connection) -> list[int]:
+    """The id of one chunk for each text that has no vector."""
+    select = f"SELECT min(id) FROM chunks WHERE {_LACKS_VECTOR} GROUP BY hash ORDER BY 1"
+    return [key for (key,) in database.execute(select)]
+
+
+def drop_unused(database: Connection) -> None:
+    unused = "NOT EXISTS (SELECT 1 FROM chunks WHERE chunks.hash = vectors.hash)"
+    database.execute(f"DELETE FROM vectors WHERE hash IN (SELECT hash FROM vectors WHERE {unused})")
+
+
+def _check_width(database: Connection, vectors: list[Vector]) -> None:
+    """The probe says nothing of an embedder that gives it a zero vector."""
+    select = "SELECT length(vector) / 4 FROM vectors WHERE length(vector) LIMIT 1"
+    for (width,) in database.execute(select).fetchall():
+        if any(vector and len(vector) != width for vector in vectors):
+            raise _another_model()
+
+
+def _another_model() -> OptionError:
+    return OptionError(
+        "the index holds the vectors of another model; give that one, or embed all again with "
+        "`streamchunk index --rebuild` or `update(rebuild=True)`"
+    )
+
+
+class Matrix:
+    """All the vectors, in memory, in the order that settles ties."""
+
+    def __init__(self, database: Connection) -> None:
+        self.keys: list[tuple[str, int]] = []  # doc_id, and the chunk's id
+        self._data = bytearray()
+        for doc_id, key, vector in database.execute(
+            "SELECT doc_id, id, vector FROM documents "
+            "CROSS JOIN chunks ON id BETWEEN number << 32 AND (number + 1 << 32) - 1 "
+            "CROSS JOIN vectors USING (hash) WHERE length(vector) ORDER BY doc_id, id"
+        ):
+            self.keys.append((doc_id, key))
+            self._data += vector
+
+    def nearest(self, query: Vector) -> list[int]:
+        """Places in `keys`, best first, of those that have anything in common with it."""
+        if not query or not self.keys:
+            return []
+        if len(self._data) != 4 * len(query) * len(self.keys):
+            raise _another_model()
+        try:
+            import numpy as np
+        except ImportError:  # a callable embedder needs no extra
+            rows = struct.iter_unpack(f"<{len(query)}f", self._data)
+            scores = [sum(map(mul, row, query)) for row in rows]
+            return sorted((n for n, s in enumerate(scores) if s > 0), key=lambda n: -scores[n])
+        matrix = np.frombuffer(self._data, "<f4").reshape(-1, len(query))
+        cosines = matrix @ np.array(query, "<f4")
+        return np.argsort(-cosines, kind="stable")[: np.count_nonzero(cosines > 0)].tolist()  # type: ignore[no-any-return]

@@ -1,0 +1,82 @@
+"""`search`, `index` and `mcp`, as processes."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from test_search import KILN, write
+
+COMMAND = [sys.executable, "-m", "streamchunk"]
+
+
+def test_one_command_from_a_folder_to_a_citation(cli, tmp_path):
+    write(tmp_path / "docs", {"kiln.md": KILN})
+    result = cli("search", "how hot is the first firing", "docs")
+    assert result.out == "docs/kiln.md:5  Kiln > Bisque\n  The first firing reaches 1000 degrees.\n"
+    assert "2 chunks added" in result.err
+    assert (tmp_path / "docs/.streamchunk/.gitignore").read_text() == "*\n"
+    result = cli("search", "kiln", "docs", "--json")
+    assert [json.loads(line)["chunk"]["index"] for line in result.out.splitlines()] == [1, 0]
+    assert not result.err
+    result = cli("search", "firing", "docs", "--include", "other/*")
+    assert not result.out and "no hits" in result.err
+    assert "in quotes" in cli("search", "first", "firing", status=2).err
+
+
+def test_flags_are_remembered_and_pages_shown(cli, tmp_path):
+    write(tmp_path, {"a.md": "One.\n\f# Two\nSlip.", "draft.md": "Slip."})
+    assert not cli("index", "--pages", "--exclude", "draft*", "--quiet").err
+    cli("index", "--size", 99)
+    assert cli("search", "slip").out == "a.md:3  Two  p. 2\n  Slip.\n"
+    assert "draft.md" in cli("search", "slip", "--exclude", "", "--strategy", "recursive").out
+
+
+def test_a_terminal_gets_highlights_and_none_of_a_documents_escapes(tmp_path):
+    write(tmp_path, {"a\x1b.md": "Fired \x1b]0;x\x07 twice: 烧窑温度"})
+    reader, terminal = os.openpty()
+    environment = os.environ | {"NO_COLOR": ""}
+    subprocess.run(
+        [*COMMAND, "search", "firing 窑温"], cwd=tmp_path, stdout=terminal, env=environment
+    )
+    shown = os.read(reader, 4096).decode()
+    os.close(reader), os.close(terminal)
+    assert "a\\x1b.md:1" in shown and "\\x1b]0;x\\x07 twice" in shown
+    assert "\x1b[1;33mFired\x1b[0m" in shown and "烧\x1b[1;33m窑温\x1b[0m度" in shown
+
+
+def test_an_agent_searches_reads_and_sees_edits(tmp_path):
+    mcp = pytest.importorskip("mcp")
+    long = "".join(f"# Part {n}\n\n{'word ' * 100}\n\n" for n in range(200))
+    docs = write(tmp_path / "docs", {"kiln.md": KILN + "### Ash\nSieve.\n## End\nZ", "l.md": long})
+    write(tmp_path, {"secret.md": "Secret."})
+    server = mcp.StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", str(docs)])
+
+    async def talk():
+        with open(tmp_path / "log", "w") as log:
+            async with mcp.Client(mcp.stdio_client(server, log)) as client:
+
+                async def call(tool, fails=False, **arguments):
+                    result = await client.call_tool(tool, arguments)
+                    assert result.is_error == fails
+                    return result.content[0].text
+
+                assert {tool.name for tool in (await client.list_tools()).tools} == {
+                    "search",
+                    "read",
+                }
+                answer = await call("search", query="first firing")
+                assert (
+                    "[1]\nThe first" in answer and "[1] doc_id='kiln.md' anchor='bisque'" in answer
+                )
+                section = await call("read", doc_id="kiln.md", anchor="glaze")
+                assert "Sieve" in section and "firing" not in section and "End" not in section
+                assert "Cut short" in await call("read", doc_id="l.md")
+                assert "no document" in await call("read", True, doc_id="../secret.md")
+                assert "bisque" in await call("read", True, doc_id="kiln.md", anchor="x")
+                write(docs, {"new.md": "Celadon."})
+                assert "Celadon" in await call("search", query="celadon")
+
+    asyncio.run(talk())

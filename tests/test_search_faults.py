@@ -1,0 +1,181 @@
+"""Each fault gets a clear message, and nothing is lost."""
+
+import errno
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from test_search import KILN, Words, docs, found, index, write
+
+from streamchunk import HybridChunker, OptionError, StateError
+from streamchunk.search import Index
+
+__all__ = ["docs", "index"]  # fixtures
+MANY = {f"{n:03}.md": f"# Pot {n}\n\nSlip {n}.\n\n## More\n\nSlip again." for n in range(100)}
+KILLED = """
+import os, signal, sys
+from streamchunk.search import Index, _rows
+def put(database, number, chunk, put=_rows.put):
+    put(database, number, chunk)
+    if chunk.id == "050.md:0":
+        os.kill(os.getpid(), signal.SIGKILL)
+_rows.put = put
+Index(sys.argv[1]).update(sys.argv[2])
+"""
+
+
+def change(path, statement):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(statement)
+
+
+def test_a_killed_run_is_finished_by_the_next(tmp_path):
+    folder = write(tmp_path / "d", MANY)
+    killed = subprocess.run([sys.executable, "-c", KILLED, tmp_path / "i.db", folder])
+    assert killed.returncode == -signal.SIGKILL
+    with Index(tmp_path / "i.db") as resumed, Index(tmp_path / "clean.db") as clean:
+        assert (resumed.update(folder).added, clean.update(folder).added) == (100, 200)
+        assert resumed.search("slip 50", 300) == clean.search("slip 50", 300)
+
+
+def test_a_full_disk(index, docs):
+    write(docs, {"kiln.md": " ".join(map(str, range(20_000)))})
+    index._database._writer.execute("PRAGMA max_page_count = 20")
+    with pytest.raises(OSError, match="free some space") as caught:
+        index.update()
+    assert caught.value.errno == errno.ENOSPC and found(index, "firing") == ["kiln.md:0"]
+    index._database._writer.execute("PRAGMA max_page_count = 9999")
+    assert index.update().deleted == 2
+
+
+def test_a_second_writer_is_told_and_readers_go_on(index, docs, tmp_path, cli):
+    write(docs, {"new.md": "Slip."})
+    with Index(tmp_path / "index.db") as other, index._database.writing() as writer:
+        writer.execute("DELETE FROM terms")
+        other._database.patience = 0.05
+        with pytest.raises(StateError, match="busy"):
+            other.update()
+        assert found(other, "firing") == found(index, "firing") == ["kiln.md:0"]
+        result = cli("search", "firing", "--index", "index.db")
+        assert "busy" in result.err and "1000 degrees" in result.out
+
+
+def test_two_writers_at_once(tmp_path):
+    folder, added = write(tmp_path / "d", MANY), []
+
+    def update():
+        with Index(tmp_path / "i.db") as index:
+            added.append(index.update(folder).added)
+
+    threads = [threading.Thread(target=update) for _ in range(2)]
+    for step in (threading.Thread.start, threading.Thread.join):
+        list(map(step, threads))
+    assert len(added) == 2 and sum(added) == 200
+
+
+def test_an_embedder_that_fails_half_way(tmp_path):
+    words = Words()
+
+    def limited(texts):
+        if len(words.texts) > 100:
+            raise ConnectionError("too many requests")
+        return words(texts)
+
+    with Index(tmp_path / "i.db", embed=limited) as index:
+        with pytest.raises(ConnectionError, match="the embedder raised"):
+            index.update(write(tmp_path / "d", MANY))
+    with Index(tmp_path / "i.db", embed=Words()) as index:
+        assert index.update() == (0, 0, 0, 200 - 128)
+
+
+def test_a_file_edited_while_it_is_read(tmp_path, docs):
+    edits = [KILN.replace("1000", "9999")]
+
+    def count(text):
+        if "firing" in text and edits:
+            (docs / "kiln.md").write_text(edits.pop())
+        return len(text)
+
+    with Index(tmp_path / "i.db", HybridChunker(size=99, tokenizer=count)) as index:
+        assert index.update(docs).added == 3
+        assert (found(index, "9999"), found(index, "1000")) == (["kiln.md:0"], [])
+
+
+def test_a_file_edited_within_the_clocks_resolution(index, docs, monkeypatch):
+    monkeypatch.setattr("streamchunk.search._mirror.Mirror._stamp", lambda *_: "one tick")
+    for number in ("1111", "2222"):
+        (docs / "kiln.md").write_text(KILN.replace("1000", number))
+        index.update()
+        assert found(index, number) == ["kiln.md:0"]
+
+
+def test_an_unreadable_file_keeps_its_rows(index, docs, cli):
+    (docs / "kiln.md").write_bytes(b"caf\xe9 au lait")
+    with pytest.warns(UserWarning, match="kiln.md was not read"):
+        assert index.update(write(docs, {"new.md": "Slip."})) == (1, 0, 0, 0)
+    assert "--encoding" in cli("index", "--index", "index.db", status=1).err
+    assert found(index, "firing") == ["kiln.md:0"]
+
+
+def test_a_missing_or_empty_folder_deletes_nothing(index, docs, tmp_path, cli):
+    docs.rename(tmp_path / "away")
+    with pytest.raises(FileNotFoundError):
+        index.update(docs)
+    docs.mkdir()
+    with pytest.raises(OptionError, match="no files"):
+        index.update(docs, rebuild=True)
+    result = cli("search", "firing", "--index", "index.db")
+    assert "not refreshed" in result.err and "1000 degrees" in result.out
+
+
+def test_a_read_only_folder():
+    with tempfile.TemporaryDirectory() as name:
+        folder, user = write(Path(name), {"kiln.md": KILN}), os.geteuid()
+        with Index(folder / "i.db") as index:
+            index.update(folder)
+        write(folder, {"new.md": "Slip."}).chmod(0o555)
+        (folder / "i.db").chmod(0o444)
+        os.seteuid(user or 65534)  # root may write anywhere
+        try:
+            with Index(folder / "i.db") as old:
+                assert found(old, "firing") == ["kiln.md:0"]
+                with pytest.raises(PermissionError, match="read-only"):
+                    old.update(folder)
+            with pytest.raises(PermissionError, match="read-only"):
+                Index(folder / "new.db")
+        finally:
+            os.seteuid(user)
+
+
+def test_what_is_not_our_index_is_never_changed(index, tmp_path):
+    index.close()
+    ours = (tmp_path / "index.db").read_bytes()
+    change(tmp_path / "index.db", "PRAGMA user_version = 2")
+    change(tmp_path / "foreign.db", "CREATE TABLE chunks (a)")
+    (tmp_path / "text.db").write_text(KILN * 9)
+    (tmp_path / "cut.db").write_bytes(ours[:9000])
+    (tmp_path / "torn.db").write_bytes(ours[:4096] + b"\xff" * (len(ours) - 4096))
+    causes = {"index": "format 2", "foreign": "not a streamchunk", "text": "not a streamchunk"}
+    for name, cause in (causes | {"cut": "damaged", "torn": "damaged"}).items():
+        before = (path := tmp_path / f"{name}.db").read_bytes()
+        with pytest.raises(OptionError, match=cause), Index(path) as opened:
+            opened.update(tmp_path / "docs", rebuild=True)
+        assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["hf:nobody/nothing", "hf:{docs}/a", "hf:docs/a"])
+def test_a_stored_name_loads_only_from_the_cache(index, docs, tmp_path, monkeypatch, name):
+    pytest.importorskip("huggingface_hub")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("streamchunk._retrieval.load_model", None)
+    values = f"""('probe', '[1]'), ('model', '"{name.format(docs=docs)}"')"""
+    change(tmp_path / "index.db", f"REPLACE INTO settings VALUES {values}")
+    with Index(tmp_path / "index.db") as cloned, pytest.warns(match="not in the local cache"):
+        assert found(cloned, "firing") == ["kiln.md:0"]
