@@ -15,7 +15,7 @@ from .._text.decoder import Decoder, DecoderState
 from .._topics.embedder import Batch
 from .deferring import Deferring
 from .recorder import Recorder
-from .sources import SLICE
+from .sources import SLICE, heed_signals
 
 # Characters that the stages take at once. What they hand on can be a hundred times as large.
 _MAX_FED = 8 * SLICE
@@ -163,6 +163,8 @@ class Engine:
         if self._recorder:
             self._recorder.add_text(text)
         for start in range(0, len(text) or 1, _MAX_FED):
+            if start:
+                heed_signals()
             end = start + _MAX_FED
             waiting = pipeline.feed(text[start:end], final and end >= len(text))
             while batch := pipeline.batch:

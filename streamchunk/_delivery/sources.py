@@ -128,3 +128,7 @@ def _may_pause(file: Any) -> bool:
         return not os.get_blocking(file.fileno())
     except (AttributeError, OSError):  # it has no descriptor, or this is Windows
         return not file.isatty()
+
+
+def heed_signals() -> None:
+    """Ctrl-C is raised only in interpreted code, which this is in the compiled build too."""
