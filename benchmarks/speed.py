@@ -48,6 +48,9 @@ BY_TOKENS = {
     "One `cl100k_base` encode": lambda: tiktoken.get_encoding("cl100k_base").encode_ordinary,
     "streamchunk `window`": lambda: ours("window", size=256, unit="tokens"),
     "streamchunk `hybrid`": lambda: ours("hybrid", size=256, unit="tokens"),
+    "streamchunk `hybrid`, `clean`": partial(
+        ours, "hybrid", size=256, unit="tokens", markup="clean"
+    ),
     "LangChain recursive": lambda: peers.langchain_recursive(256, tokens=True),
     "chonkie recursive": lambda: peers.chonkie_recursive(256, tokens=True),
     "semchunk": lambda: peers.semchunk(256, tokens=True),

@@ -108,6 +108,12 @@ def test_ties_fall_alike_however_the_index_grew(index, docs):
     assert found(index, "slip", limit=2) == ["b.md:0", "m.md:0"]
 
 
+def test_of_equal_chunks_that_beside_a_better_one_is_first(index, docs):
+    index.update(write(docs, {"z.md": "# A\nSlip.\n# B\nNo.\n# C\nSlip.\n# D\nSlip, trail."}))
+    index.update(write(docs, {"b.md": "# A\nSlip."}))
+    assert found(index, "slip trail") == ["z.md:3", "z.md:2", "z.md:0", "b.md:0"]
+
+
 def test_update_follows_edits_and_reads_no_other_file(index, docs, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("builtins.open", None)

@@ -133,7 +133,7 @@ class Index:
         embedder = self._embedder if self._settings().get("probe") is not None else None
         vector = embedder.embed("query", [query])[0] if embedder else ()
         with self._database.reading() as reader:
-            depth = max(limit, _ranking.FUSED_DEPTH) if embedder else limit
+            depth = max(limit, _ranking.DEPTH)
             ranking = _ranking.by_terms(reader, terms, depth, is_wanted)
             if embedder:
                 embedder.check(read_settings(reader).get("probe"))

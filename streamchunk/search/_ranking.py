@@ -9,7 +9,8 @@ from sqlite3 import Connection
 from .._retrieval import fusion_score
 from ._terms import any_of
 
-FUSED_DEPTH = 200  # of each ranking
+DEPTH = 200  # of each ranking
+_OF_DOCUMENT, _OF_NEIGHBOUR = 0.3, 0.15  # shares of their best scores that a chunk gains
 Key = tuple[str, int]  # doc_id and the chunk's id: ties fall alike however the index grew
 Ranking = list[tuple[Key, float]]
 
@@ -24,7 +25,18 @@ def by_terms(
         f"{'AND is_wanted(doc_id)' if is_wanted else ''} ORDER BY 3, 1, 2 LIMIT ?"
     )
     rows = database.execute(select, (any_of(terms), limit))
-    return [((doc_id, key), -score) for doc_id, key, score in rows]
+    return _in_context({(doc_id, key): -score for doc_id, key, score in rows})
+
+
+def _in_context(scores: dict[Key, float]) -> Ranking:
+    """An answer often lies beside the text that shares most words with the question."""
+    best: dict[str, float] = {}
+    raised = {}
+    for (doc_id, key), score in scores.items():  # best first
+        beside = max(scores.get((doc_id, key + step), 0) for step in (-1, 1))
+        gain = _OF_DOCUMENT * best.setdefault(doc_id, score) + _OF_NEIGHBOUR * beside
+        raised[doc_id, key] = score + gain
+    return _best_first(raised)
 
 
 def fused(*rankings: Iterable[Key]) -> Ranking:
@@ -32,4 +44,8 @@ def fused(*rankings: Iterable[Key]) -> Ranking:
     for ranking in rankings:
         for rank, key in enumerate(ranking):
             scores[key] += fusion_score(rank)
+    return _best_first(scores)
+
+
+def _best_first(scores: dict[Key, float]) -> Ranking:
     return sorted(scores.items(), key=lambda each: (-each[1], each[0]))
