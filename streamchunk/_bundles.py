@@ -17,7 +17,10 @@ from ._text.decoder import Decoder
 _MAX_LINE = 2048  # characters in a line that starts a document
 _MAX_START = 16384  # characters in all its lines
 _LINE = re.compile(rf"([^\r\n]{{0,{_MAX_LINE}}}+)(\r\n|\n|\r(?!\Z))?")
-_ADDRESS = re.compile(r"(?:Source|URL): +<?((?:[a-z]+://|/)[^\s<>]*|[^\s<>/]+[./][^\s<>]+)>?")
+_ADDRESS = re.compile(
+    r"(?:Source|URL): +(\[[^\]]*\]\()?<?"  # then a URL, a path or a file's name, but not `n/a`
+    r"((?=[a-z]+://|\.*/|[a-z\d_-]{2,}/\S|\S+\.[a-z]{2})[^\s<>]+?)>?(?(1)\))"
+)
 _FILE = re.compile(r"(?:FILE|File): +(.+)|SYMLINK: .+")
 _BAR = re.compile(r"={3,}")
 _ENTRY = re.compile(r"[\w\"'-]+[^:]*:(?: |\Z)|[ \t#]|- |\Z")
@@ -59,7 +62,9 @@ def _titled(lines: _Lines) -> Start | None:
     for _ in range(2):
         before, line = lines.end, lines.read()
         if line and (found := _ADDRESS.fullmatch(line)):
-            return Start(found[1], lines.end, lines.text[lines.start : before])
+            return Start(found[2], lines.end, lines.text[lines.start : before])
+        if line and line.startswith("# "):  # an address below it is its own
+            break
     return None
 
 

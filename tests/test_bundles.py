@@ -104,3 +104,18 @@ def test_the_command(cli, tmp_path):
     (tmp_path / "old.jsonl").write_bytes(result.stdout)
     new = cli("chunk", "-", "--bundle", stdin=digest + b"s").stdout
     assert len(cli("diff", "old.jsonl", "-", stdin=new).out.splitlines()) == 2
+
+
+@pytest.mark.parametrize(
+    "rest, last",
+    [
+        ("# B\n# C\nSource: https://a/c\nc", ("https://a/c", ("C",))),
+        ("# C\nSource: [c](https://a/c)\nc", ("https://a/c", ("C",))),
+        ("# C\nSource: docs/c\nc", ("docs/c", ("C",))),
+        ("# C\nSource: n/a\nc", ("https://a/x", ("C",))),
+    ],
+)
+def test_an_address_and_its_title(rest, last):
+    chunks = list(chunk_bundle(CHUNKER, "# A\nSource: https://a/x\n\n" + rest))
+    assert (chunks[-1].doc_id, chunks[-1].headings) == last
+    assert all(chunk.doc_id == "https://a/x" for chunk in chunks if "C" not in chunk.headings)
