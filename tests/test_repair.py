@@ -24,7 +24,14 @@ def told(document, **options):
 
 @pytest.mark.parametrize(
     "footer",
-    ["{n}", "- {n} -", "Page {n} of 8", "Acme Ltd | Confidential", "On {topic} making {n}"],
+    [
+        "{n}",
+        "F-{n}",
+        "- {n} -",
+        "Page {n} of 8",
+        "Acme Ltd | Confidential",
+        "On {topic} making {n}",
+    ],
 )
 def test_footers_go(footer):
     body = "About {topic}.\n\nMore on {topic}.\n\n"
@@ -41,6 +48,10 @@ def test_footers_go(footer):
         "The {topic}.\n\n{n} See the {topic} book.\n",
         "```\nmake all\n{topic}\n```\n",
         "All lines are alike\n",
+        "Schedule {n}\n\nOf the {topic}.\n",
+        "Exhibit 1{n}\n\nOf the {topic}.\n",
+        "The {topic}.\n\nFiscal year 202{n}\n",
+        "The {topic}.\n\nSee Schedule {n}\n",
         "## Contents\n\nBolts {n}9\nNuts 4\nWashers 2\n{topic}\n",
     ],
 )
@@ -82,6 +93,15 @@ def test_contents_go(entries, pages):
     "document, mended",
     [
         ("The stoneware is stone-\n\n\f\nware.", "The stoneware is stoneware."),
+        (
+            "indem-\nnify and termi-\nnate, notwith-\nstanding war-\nranties at a flat-\nrate",
+            "indemnify and terminate, notwithstanding warranties at a flat-rate",
+        ),
+        (
+            "We pay the\n\n1 See Smith.\n\fSupplier in full.",
+            "We pay the\nSupplier in full.\n\n1 See Smith.",
+        ),
+        ("Grow in Asia\n<!-- Slide number: 2 -->\niPhone sales", "Grow in Asia\n\niPhone sales"),
         ("A third-\nparty calcula-\ntion of 20-\n30", "A third-party calculation of 20-30"),
         (
             "An option or an op- tion, pre- and post-war",
@@ -146,3 +166,41 @@ def test_options():
         HybridChunker(repair=True)
     assert "repair" not in HybridChunker().to_config()
     assert HybridChunker(**REPAIR).to_config()["repair"] is True
+
+
+@pytest.mark.parametrize("line", ["This Agreement is dated 1 May 2024", "May 2024"])
+def test_a_date_below_the_contents_stays(line):
+    body = f"{line}\n\nBetween us."
+    assert told(f"# Contents\n\nTerms ..... 2\nPay ..... 3\nLaw ..... 5\n\n{body}") == body
+
+
+def test_a_table_of_figures_is_no_index():
+    document = "# Index\n\n| Name | Level |\n|---|---|\n| DAX | 158 |\n| FTSE | 76 |\n| SMI | 33 |"
+    assert told(document) == document
+
+
+@pytest.mark.parametrize("word", ["Exhibit", "Step"])
+def test_the_first_of_a_series_is_no_title(word):
+    document = "Cover.\n\f" + paged(f"## {word} {{n}}\n\nOn {{topic}}.\n", 3)
+    paths = [chunk.headings for chunk in clean(document, **REPAIR, infer_headings=True)]
+    assert paths == [(), *[(f"{word} {n}",) for n in (1, 2, 3)]]
+
+
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ("ARTICLE 1 TERMS", "1.1 Fee", "1.2 Tax", "ARTICLE 2 LAW", "2.1 Court"),
+        ("ARTICLE I", "Section 1.1", "Section 1.2", "ARTICLE II", "Section 2.1"),
+    ],
+)
+def test_sections_go_under_their_article(titles):
+    a, b, c, d, e = titles
+    document = f"## Deal\n## {a}\n## {b}\nx\n## {c}\ny\n## {d}\n## {e}\nz"
+    paths = [chunk.headings for chunk in clean(document, **REPAIR, infer_headings=True)]
+    assert paths == [("Deal", a, b), ("Deal", a, c), ("Deal", d, e)]
+
+
+def test_a_page_break_within_a_word_goes_with_neither_half():
+    chunks = clean("e-\f\nw", **REPAIR, size=1, unit="chars")
+    places = [(chunk.body, chunk.start, chunk.end, chunk.end_line) for chunk in chunks]
+    assert places == [("e", 0, 1, 1), ("-", 1, 2, 1), ("w", 4, 5, 2)]

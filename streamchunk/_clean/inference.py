@@ -8,7 +8,7 @@ from .marks import TOO_DEEP
 
 _TITLE_LEVEL: Final = 0
 _BELOW_ALL: Final = 7  # a bold line's level, so that any real heading ends its section
-_NUMBER: Final = re.compile(
+NUMBER: Final = re.compile(
     r"[*_]*(?:(?i:chapter|section|appendix|annex|part|§) ?)?"
     r"(\d{1,3}|[A-Z]|[IVX]{2,5})((?:\.\d{1,3})*)([.):]?)(?=[\s*_]|\Z)"
 )
@@ -37,6 +37,10 @@ class Levels:
     def current(self) -> int:
         """A heading that is no deeper than this ends the section."""
         return max(1, self._open[-1].level) if self._open else 1
+
+    @property
+    def has_section(self) -> bool:
+        return bool(self._open)
 
     def resume(self, level: int) -> bool:
         """End the deeper sections. True if there were any."""
@@ -77,7 +81,7 @@ class Levels:
 
     def _infer(self, level: int, hashes: int, title: str) -> tuple[int, int]:
         number, is_word = self.number_of(title) or (), False
-        if not number and (found := _NUMBER.match(title)):
+        if not number and (found := NUMBER.match(title)):
             number = found[1], *found[2].split(".")[1:]
             is_word = found[0].lstrip("*_").isalpha() and len(found[1]) == 1  # "A guide"
         is_first, self._is_first = self._is_first, False

@@ -5,19 +5,43 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from .inference import Levels, Number, Open
+from .inference import NUMBER, Levels, Number, Open
 
+PARTS: Final = (  # of a document, that a number names
+    "chapter|part|article|section|clause|schedule|exhibit|annex|appendix|attachment|addendum|step"
+    "|question|exercise|lesson|example|phase|item|note|anlage|anhang|annexe|anexo|allegato"
+)
+_VALUES: Final = {"i": 1, "v": 5, "x": 10, "l": 50}
 _CHINESE: Final = re.compile(r"[*_]*第 ?([\d一二三四五六七八九十百零〇]{1,6}) ?([章节節])")
 _LETTERED: Final = re.compile(r"[*_]*([IVX]{1,6}|[A-Z])[.)](?=[\s*_])")
+_ARTICLE: Final = re.compile(r"[*_]*(?i:article|clause) (\d{1,3}|[IVXL]{1,7})\b(?!\.\d)")
+_PART: Final = re.compile(rf"[*_]*(?i:{PARTS}) (?:\d{{1,3}}|[A-Z]|[IVX]+)\b(?!\.\d)")
 _ROMAN_BEFORE: Final = {"V": "IV", "X": "IX"}
 
 
+def number_value(number: str) -> int:
+    """Of digits, or of a Roman number in lower case."""
+    if number.isdecimal():
+        return int(number)
+    values = [_VALUES[letter] for letter in number if letter in _VALUES]
+    return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
+
+
 class Numbering(Levels):
+    def add(self, hashes: int | None, title: str) -> tuple[int, int]:
+        if _PART.match(title):  # one of a series is not the document's title
+            self._is_first = False
+        return super().add(hashes, title)
+
     def number_of(self, title: str) -> Number | None:
         above = [each.number for each in (*self._closed, *self._open) if each.number]
         if found := _CHINESE.match(title):
             chapter = next((n[:2] for n in reversed(above) if n[0] == "章"), ("节",))
             return ("章", found[1]) if found[2] == "章" else (*chapter, found[1])
+        if found := _ARTICLE.match(title):
+            return "article", str(number_value(found[1].lower()))
+        if (found := NUMBER.match(title)) and found[2] and ("article", found[1]) in above:
+            return "article", found[1], *found[2].split(".")[1:]
         if found := _LETTERED.match(title):
             mark = found[1]
             last = next((n for n in reversed(above) if n[0] == "I" and len(n) > 1), ())

@@ -24,7 +24,8 @@ class PageWatcher(Watcher):
         state.marks.append(PageBreak(state.writer.length, state.writer.length, self.page))
         if state.in_paragraph:
             state.in_paragraph, state.blanks = False, 1
-        state.is_after_page = True
+        # Nothing goes on from one slide to the next.
+        state.is_after_page = "slide number" not in text[state.index : end].lower()
         return state.go(end + 1, LINE)
 
     def begin_text(self, state: State, index: int) -> None:
@@ -40,6 +41,7 @@ class PageWatcher(Watcher):
                     or (last == "-" and before.isalpha())
                 )
                 state.writer.add("" if is_joined else " ")
+                state.writer.is_joined = is_joined and last != " "
 
     def end_text(self, state: State) -> None:
         self._is_parted = state.source.before(state.index) == "\xad"

@@ -15,6 +15,7 @@ class Writer:
     def __init__(self, source: Source, source_map: SourceMap) -> None:
         self.length = 0
         self.last = "\n"  # character
+        self.is_joined = False  # to the next character, over lines that must not go with the last
         self._taken = "\n"  # the end of what is no longer in `_parts`
         self._source, self._map = source, source_map
         self.links: list[LinkMark] = []
@@ -29,6 +30,10 @@ class Writer:
 
     def copy(self, start: int, end: int) -> None:
         source = self._source
+        if self.is_joined and start < end:
+            self.put(source.text[start], source.place(start, start + 1))
+            source.keep(start, start + 1)
+            start += 1
         if (position := source.base + start) != self._follows:
             self._map.shift(self.length, position - self.length, source.line_at(start) - self._line)
         if source.notes is not None and source.notes.links:
@@ -74,7 +79,7 @@ class Writer:
             self.length += len(text)
             self.last = text[-1]
             self._line += text.count("\n")
-            self._follows = -1
+            self._follows, self.is_joined = -1, False
 
     def take(self) -> str:
         text = "".join(self._parts)

@@ -14,6 +14,7 @@ _MAX_WAITING: Final = 24  # lines with text that wait for an entry to follow the
 _MAX_HELD: Final = 64  # the same, with blank ones and page markers
 _MAX_TITLE: Final = 48  # characters
 _MAX_ENTRY: Final = 160  # characters, without leaders
+_MAX_STEP: Final = 1000  # pages from one entry to the next
 
 _LISTS: Final = (
     "(?:(?:brief|detailed|short) )?(?:table of )?contents?|toc"
@@ -55,7 +56,7 @@ class Contents(Stage):
     def __init__(self, next_stage: Stage, drop: Drop) -> None:
         self._next, self._drop = next_stage, drop
         self._held: list[Line] = []
-        self._is_open = self._is_index = self._is_sure = False
+        self._is_open = self._is_index = self._is_sure = self._has_leaders = False
         self._entries: list[tuple[str, int]] = []  # without leaders, in a row: words and page
         self._waiting = self._long = 0  # of the held lines: those with text, and the long ones
         self._has_heading = False
@@ -106,13 +107,13 @@ class Contents(Stage):
             if self._has_heading and page < self._page and not self._is_index:
                 self._close()  # another list, such as one of prices, in the first chapter
             elif self._is_sure or self._waiting or _is_several(line):
-                self._page = page
+                self._page, self._has_leaders = page, True
                 self._drop_held()
             else:
                 self._waiting = 1
             return
         gap = self._waiting - len(self._entries)
-        if ending and len(words) <= _MAX_ENTRY and not _NO_ENTRY.fullmatch(words):
+        if ending and self._may_be_entry(line, words, page):
             self._entries.append((words, page))
             is_next = self._is_sure and not self._waiting and len(self._entries) > 1
             is_row = self._is_sure and not self._waiting and line.bare[0] == "|"
@@ -132,6 +133,17 @@ class Contents(Stage):
         is_section = line.hashes and not ending and not _NUMBERED.match(words)
         if is_sentence or is_section or self._long > 4 or self._waiting > _MAX_WAITING:
             self._close()
+
+    def _may_be_entry(self, line: Line, words: str, page: int) -> bool:
+        """A line with no leader. Below the list, the body may start with a date or an amount."""
+        if len(words) > _MAX_ENTRY or _NO_ENTRY.fullmatch(words):
+            return False
+        if line.bare[0] == "|":  # an index has no column of figures
+            return self._is_sure or not self._is_index or ", " in words
+        if not self._is_sure or self._is_index:
+            return True
+        is_prose = self._has_leaders and words.count(" ") > 4 and not _NUMBERED.match(words)
+        return not is_prose and page < self._page + _MAX_STEP
 
     def _is_list(self, entries: list[tuple[str, int]]) -> bool:
         """Without leaders, contents show by their rising pages, and an index by its order."""
@@ -159,7 +171,7 @@ class Contents(Stage):
     def _close(self) -> None:
         for line in self._held:
             self._next.add(line)
-        self._is_open, self._entries = False, []
+        self._is_open, self._has_leaders, self._entries = False, False, []
         self._forget(False)
 
     def _forget(self, is_sure: bool) -> None:

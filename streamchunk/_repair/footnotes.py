@@ -12,6 +12,7 @@ _FOOTNOTE: Final = re.compile(
     r"(?:> ?)?(?:<sup>[\w*†‡]{1,3}</sup>|\[\^\w+\]:|[¹²³⁰-⁹†‡]|\$\^|\d{1,3} ?(?=[^\W\d_a-z]|http))"
     r"|> ?\d{1,3} "
 )
+_NEEDS_NOUN: Final = re.compile(r" (?:the|an?|of|to|by|for|with|and|or|any|each|such|its|that)\Z")
 _FINISHED: Final = re.compile(r"(?:[.!?。)>]|://\S+)[\"'”’*_]*\Z")
 
 
@@ -19,6 +20,7 @@ class Footnotes(Stage):
     def __init__(self, next_stage: Stage) -> None:
         self._next = next_stage
         self._is_unfinished = False  # the last text that was handed on
+        self._last = ""  # its end
         self._notes: list[Line] = []
         self._rest: list[Line] = []  # from the page marker on
         self._goes_on = False
@@ -41,7 +43,9 @@ class Footnotes(Stage):
                 return
             self._flush()
         elif self._rest and line.bare:
-            if line.bare[0].islower() or (line.bare[0] >= "\u3040" and line.bare[0].isalpha()):
+            first = line.bare[0]
+            may_be_capital = first >= "\u3040" or _NEEDS_NOUN.search(self._last) is not None
+            if first.islower() or (may_be_capital and first.isalpha()):
                 self._go_on(line)
                 return
             self._flush()
@@ -91,6 +95,7 @@ class Footnotes(Stage):
 
     def _pass(self, line: Line) -> None:
         if line.bare:
+            self._last = line.bare[-8:]
             is_prose = not (line.is_fixed or line.is_marker or line.bare[0] in "#|")
             self._is_unfinished = is_prose and (
                 line.bare[-1].isalpha() or line.bare[-1] in ",-，、"

@@ -9,6 +9,7 @@ import re
 from collections import deque
 from typing import Final
 
+from .._clean.numbering import PARTS, number_value
 from .._markdown.captions import CAPTION
 from .lines import MAX_LINE, Line, Stage
 
@@ -32,7 +33,9 @@ _PAGE_WORD: Final = re.compile(
 _OWN_HEADING: Final = re.compile(r"\d|(?i:chapter|part|appendix|kapitel|chapitre|cap[ií]tulo)\b|第")
 _CHAPTER: Final = re.compile(r"\A(?:chapter|appendix)")
 _CHAPTER_ALONE: Final = re.compile(r"(?i)(?:chapter|part|article|section|step|question) \w+\.?")
-_VALUES: Final = {"i": 1, "v": 5, "x": 10, "l": 50}
+# A number that names a part or a year, and so is no page's.
+_NAMED: Final = re.compile(rf"(?i)\b(?:{PARTS}) \d+\b|(?<=[^\W\d] )(?<!page )(?:19|20)\d\d\b")
+_LETTERED: Final = re.compile(r"[A-Z][-–]\d+")  # as the pages of an appendix are
 
 
 class _Edge:
@@ -49,19 +52,22 @@ class _Edge:
         self.leading: int | None = None  # what the page's index would lack, were this its number
         self.trailing: int | None = None
         numbers = list(_NUMBER.finditer(words)) if _MAY_HAVE_NUMBER.match(words) else []
-        self.numbers = [_value(found[0]) for found in numbers]
+        self.numbers = [number_value(found[0]) for found in numbers]
         self.letters = _letters(_NUMBER.sub("", words) if numbers else words)
         self.is_number = bool(numbers) and _PAGE_WORD.fullmatch(self.letters) is not None
+        self.is_number = self.is_number or _LETTERED.fullmatch(words) is not None
+        self.names: list[str] = _NAMED.findall(words) if numbers and not self.is_number else []
         if numbers:
             first, last = numbers[0], numbers[-1]
             if not first.start() and words[first.end() : first.end() + 1] in " ":
                 self.leading = self.numbers[0] - page
             if last.end() == len(words) and words[last.start() - 1 : last.start()] in " -":
-                self.trailing = self.numbers[-1] - page
+                is_named = bool(self.names) and words.endswith(self.names[-1])
+                self.trailing = None if is_named else self.numbers[-1] - page
 
     def counts_pages_with(self, other: _Edge) -> bool | None:
         """Whether a number grows with the page; None unless their other numbers are equal."""
-        if len(self.numbers) != len(other.numbers):
+        if len(self.numbers) != len(other.numbers) or self.names != other.names:
             return None
         step = other.page - self.page
         steps = {b - a for a, b in zip(self.numbers, other.numbers, strict=True)}
@@ -71,13 +77,6 @@ class _Edge:
 def _is_numbered(words: str) -> bool:
     """A caption or a chapter, whose number may happen to keep step with the pages."""
     return bool(CAPTION.match(words) or _CHAPTER_ALONE.fullmatch(words))
-
-
-def _value(number: str) -> int:
-    if number.isdecimal():
-        return int(number)
-    values = [_VALUES[letter] for letter in number if letter in _VALUES]
-    return sum(-a if a < b else a for a, b in zip(values, [*values[1:], 0], strict=True))
 
 
 class _Page:

@@ -26,8 +26,10 @@ _HYPHENATED: Final = frozenset(
 )
 _ENDING: Final = re.compile(
     r"(?:[a-z]{0,3}(?:[ts]ions?|[ts]ional|ing|ings|ment|ments|ity|ities|ous|ously|[ae]nces?|tures?"
-    r"|tives?|ally|ical|ungen|ung|keit|heit|ción|ние|ния)|[a-z]?(?:ed|ly|ers?|ors?|[ai]ble|ness))\Z"
+    r"|tives?|ally|ical|ungen|ung|keit|heit|ción|ние|ния)|[a-z]?(?:ed|ly|ers?|ors?|[ai]ble|ness)"
+    r"|[a-z]?(?:if(?:y|ie[sd])|iz(?:e[sd]?|ing))|[cnt]ate[sd]?|[a-z]?ant(?:y|ies))\Z"
 )
+_BEGINNINGS: Final = frozenset("con com dis ob pur notwith".split())  # and no words
 
 
 class Vocabulary:
@@ -78,4 +80,4 @@ class Vocabulary:
         is_fragment = len(self._newer) + len(self._older) > _ENOUGH and not (
             self._has(right) if len(left) < 4 else self._has(left)
         )
-        return "" if is_fragment or _ENDING.match(right) else "-"
+        return "" if is_fragment or left in _BEGINNINGS or _ENDING.match(right) else "-"
