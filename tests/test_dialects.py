@@ -30,6 +30,28 @@ from test_clean import clean
         ('::: form id="a"\nb\n:::', "b"),
         ("a [!INCLUDE [b](c.md)] <xref:D.E>\n\n[[_TOC_]]\n\n{{#include f.rs}}", "a D.E"),
         ("```js [a.js]\nb\n```\n\n<<< is a shift", "```js [a.js]\nb\n```\n\n<<< is a shift"),
+        ('{% include a.html content="Say \\"yes\\" to all." %}', 'Say "yes" to all.'),
+        ('{% callout title="Use \\"x\\" here" %}\nw\n{% /callout %}', '**Use "x" here**\n\nw'),
+        ('{{< figure alt="a \\"b\\" c" >}}', 'a "b" c'),
+        ('{% include a.html dir="C:\\" title="Kiln" %}', "Kiln"),
+        ("{% tabs log %}\n{% tab log Ruby %}\nr\n{% endtab %}\n{% endtabs %}", "**Ruby**\n\nr"),
+        ("{% details Click for it %}\nq\n{% enddetails %}", "**Click for it**\n\nq"),
+        ("{% blockquote Ann Lee, Pots %}\nq\n{% endblockquote %}", "**Ann Lee, Pots**\n\nq"),
+        ("{% codeblock lang:sh %}\n# a\nls\n{% endcodeblock %}\nb", "```sh\n# a\nls\n```\n\nb"),
+        ("{% codeblock List all lang:sh %}\nls\n{% endcodeblock %}", "List all\n\n```sh\nls\n```"),
+        ('{% swagger method="get" path="/u" summary="List" %}\n{% endswagger %}',
+         "**get /u (List)**"),
+        ('{% swagger-response status="404" description="None" %}\n{% endswagger-response %}',
+         "**404 (None)**"),
+        ('{% update date="2025-01-01" %}\na\n{% endupdate %}', "**2025-01-01**\n\na"),
+        ('{% include alert.html type="warning" message="Do not unplug" %}', "Do not unplug"),
+        (":::{code-block} sh\n:caption: Start it\nx\n:::", "Start it\n\n```sh\nx\n```"),
+        (":::{card} A\n:header: B\n:footer: C\nd\n:::", "**A**\n\nB\n\nC\n\nd"),
+        (":::{sidebar} A\n:subtitle: B\nc\n:::", "**A**\n\nB\n\nc"),
+        ("101{sub}`2` 10{sup}`n+1` {del}`30` 10", "101_2 10^(n+1) ~~30~~ 10"),
+        ("Was <del>20 </del>now<s> 9</s>.", "Was ~~20~~ now ~~9~~."),
+        (':::image source="a.png" alt-text="Select "OK" now.":::', 'Select "OK" now.'),
+        (':::image type="content"\n  source="a.png"\n  alt-text="A kiln":::\nb', "A kiln\n\nb"),
     ],
 )  # fmt: skip
 def test_what_is_left(document, cleaned):
@@ -45,6 +67,9 @@ def test_what_is_left(document, cleaned):
         (":::{dropdown} T", ":::"),
         ("::: {.callout-note}", ":::"),
         ("::: panel-tabset", ":::"),
+        ("::: {#thm-line}", ":::"),
+        ("::: {.proof}", ":::"),
+        ("::: {.column-margin}", ":::"),
         ('<div class="alert alert-info">\n', "</div>"),
     ],
 )
@@ -62,3 +87,16 @@ def test_anchors(heading):
         ("F", "fares"),
         ("G", "g"),
     ]
+
+
+@pytest.mark.parametrize(
+    "callout", ["::: tip\n## T\nc\n:::", "> [!TIP]\n> ## T\n> c", "!!! tip\n    ## T\n    c"]
+)
+def test_a_heading_that_opens_a_callout_closes_no_section(callout):
+    chunks = clean(f"# A\n## S\ns\n\n{callout}\n\nafter")
+    assert [chunk.headings for chunk in chunks] == [("A", "S"), ("A", "S", "T"), ("A", "S")]
+    assert chunks[-1].body == "after"
+
+
+def test_a_heading_in_raw_keeps_its_tag():
+    assert clean("{% raw %}\n## The {% if %}\nx\n{% endraw %}")[0].section == "The {% if %}"

@@ -82,3 +82,19 @@ def test_on_real_pages_the_rest_is_what_the_chunks_hold(sites):
             assert word.casefold() in whole, (name, word)
         if not re.search(r"span=|<ol|&#?\w+;|default=|^# .*\n(?s:.*)^# ", document, re.M):
             assert not letters(told) - letters(rest + " ".join(c.section for c in chunks)), name
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        "In R, 5 %% 2 is 1 and 6 %% 2 is 0.",
+        "Both x %% y and n %% k are remainders.",
+        "Use %% for a percent sign, and %% again.",
+        "Match {/*.js,/*.ts} here.\nAlso {src/**/} files.",
+        "The <svg> element holds shapes and\nends with </svg> always.",
+        "<svg> holds shapes up to </svg> always.",
+        "Put code between <script> and </script> tags.",
+    ],
+)
+def test_delimiters_that_are_spoken_of_stay(document):
+    assert [chunk.body for chunk in clean(document)] == [document]

@@ -1,6 +1,6 @@
 """Containers whose headings are their own: callouts, notes and groups of tabs."""
 
-from .labels import label
+from .labels import TYPES, label
 from .state import Container, State
 
 
@@ -40,4 +40,7 @@ def hashes_within(state: State, hashes: int) -> int:
         if isinstance(box, Box) and box.is_sealed:
             box.first_hashes = min(hashes, box.first_hashes or hashes)
             return hashes + max(0, box.level + 1 - box.first_hashes)
-    return hashes
+    # Another callout may never be closed, so only a heading that opens it is surely its own.
+    inner = state.containers[-1]
+    is_own = inner.kind.lower() in TYPES and not inner.is_written and state.levels.has_section
+    return max(hashes, inner.level + 1) if is_own else hashes

@@ -6,7 +6,10 @@ from typing import Final
 from .source import MAX_DROPPED, Source
 
 _MAX_PASSED: Final = 256  # closers, fences and headings on the way; then it counts as closed
-_ARGUMENT: Final = re.compile(r"""(?:([\w-]+)=)?(?:"([^"]*)"|`([^`]*)`|'([^']*)'|([^\s"`]+))""")
+_ARGUMENT: Final = re.compile(
+    r"""(?:([\w-]+)=)?(?:"((?:[^"\\]|\\.)*+(?="(?![^\s,]))|[^"]*)"|`([^`]*)`"""
+    r"""|'((?:[^'\\]|\\.)*+(?='(?![^\s,]))|[^']*)'|([^\s"`]+))"""
+)
 
 
 def arguments(text: str) -> dict[str, str]:

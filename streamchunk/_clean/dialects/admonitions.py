@@ -59,7 +59,7 @@ def _indented(state: State, found: Found) -> bool:
         if kind.isascii() or not _has_body(state, found.end()):
             return False
     container = Container("!!!", "", _label_or_kind(state, kind, title))
-    container.column = state.column + 1
+    container.column, container.kind = state.column + 1, kind
     state.open(container, found.end() - 1)
     return state.go(found.end(), LINE)
 
@@ -90,6 +90,7 @@ def unquote(state: State) -> Container | None:
 def _callout(state: State, found: Found) -> bool:
     if not (quote := unquote(state)):
         return False
+    quote.kind = found[1]
     state.set_label(quote, _label_or_kind(state, found[1], found[2]), state.index, found.end() - 1)
     return state.go(found.end(), LINE)
 
@@ -99,11 +100,19 @@ _COLONS: Final = rf":{{3,}}+ *(?:\{{?\.?(?:callout-)?({_KIND})\}}?([^\n]*)|\{{[^
 _SLASHES: Final = rf"/{{3,}}+ *(?:((?![A-Z])[{_LETTER}][\w{_LETTER}-]*) *(?:\|([^\n]*))?)?\n"
 _MARKS: Final = r"(?:!!!|\?\?\?\+?|===[!+]{0,2})"
 _BLOCK_TAG: Final = r"</?(?:p|li|div|h[1-6]|t[dhr])>"
+# A closer that is rather an operator, or is spoken of, since no aside ends in such a word.
+_NO_CLOSER: Final = (
+    r"(?:\d|\)|\b[a-z]) %% (?:[\d(]|[b-z]\b)"
+    r"|\b(?:and|or|but|the|an?|as|by|of|with|than|[Uu]se|[Ww]rite|[Tt]ype) %%[ ,.]+\w"
+)
 RULES: Final[Dialect] = [
     Rule(":", _COLONS, _fenced, ":::"),
     Rule("/", _SLASHES, _fenced, "///"),
     Rule("!?=", rf"{_MARKS} *+([{_LETTER}-]*)([^\n]*)\n", _indented, rf"{_MARKS} *[\w\"']"),
     Rule("[", rf"\[!([{_LETTER}-]+)(?:\|[^\]\n]*)?\][+-]?([^\n]*)\n", _callout, UNSURE),
     # Not `100%%`. Neither a notebook's `%%time` nor R's `8 %% 2` pairs with another paragraph's.
-    *hidden("%", r"(?<!\S)%%", r"%%(?!\w)", r"\s", r"(?<=\n)|%%[ \t]*\n", stop=_BLOCK_TAG),
-]
+    *hidden(
+        "%", r"(?<!\S)%%(?!(?<=\d %%) \d)", r"%%(?!\w)", r"\s", r"(?<=\n)|%%[ \t]*\n",
+        stop=f"{_BLOCK_TAG}|{_NO_CLOSER}",
+    ),
+]  # fmt: skip

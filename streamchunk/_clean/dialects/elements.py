@@ -5,9 +5,10 @@ from typing import Final
 
 from ..._markdown.inline import ENTITY
 from ..hidden import ALONE, hidden
+from ..inline import Inline
 from ..labels import TYPES, label_of, shown_attributes
 from ..pairs import Pair
-from ..rules import UNSURE, Dialect, Found, Rule
+from ..rules import UNSURE, Dialect, Found, Reading, Rule, Span
 from ..source import MAX_INLINE
 from ..state import TAG, Container, State
 from ..tags import BLOCKS, Tag, is_closed_in_section, is_surely_markup, read_tag
@@ -19,6 +20,7 @@ from .spans import decoded_entity
 _SENTENCE_GOES_ON: Final = re.compile(r" [a-z(]|[:,.] ")
 _PRE: Final = Pair("(?i:</pre>)")
 _SUMMARY: Final = Pair("(?i:</summary>)", reach=MAX_INLINE)
+_MENTIONED: Final = Pair("</(?:svg|script|style)>", "[<{=;`]", MAX_INLINE, is_short=True)
 _IN_PRE: Final = re.compile(
     r"</?(?:code|span|b|i|u|em|strong|a|font|samp|kbd|var|mark)(?:\s[^<>]*)?>"
 )
@@ -130,6 +132,15 @@ def _summary(state: State, tag: Tag) -> bool:
     return state.go(closer.end(), TAG)
 
 
+def _mention(inline: Inline, found: Found) -> Reading | None:
+    """A sentence about a hidden element, which names both of its tags."""
+    if inline.for_title or not (closer := _MENTIONED.closer(inline.source, found.end())):
+        return None
+    inline.source.keep(*closer.span())
+    inline.close_with(closer.start(), closer.end(), closer[0])
+    return found.end(), None
+
+
 _READ_WHOLE: Final = {f"h{n}": html_heading for n in range(1, 7)} | {
     "pre": _pre,
     "summary": _summary,
@@ -140,13 +151,15 @@ _BLOCK_TAG: Final = (
 )
 _NO_PROSE: Final = r"(?!>(?: [a-z]+){3}|>[,.:] )"
 RULES: Final[Dialect] = [
+    Span("<", r"<svg>(?=[,.:]? \w)|(?<=\w )<(?:script|style)>(?=,?(?: [a-z]+)+[ ,\n])", _mention),
     *hidden("<", "<!(?=--)", "-->"),  # `<!-->` is a comment too
     *hidden("<", r"<\?", r"\?>", far_stop=r"\n[ \t]*(?:\n|#{1,6} )"),
     *hidden("<", "<!(?i:doctype)", ">", far_stop=r"\n[ \t]*(?:\n|#{1,6} )"),
     *hidden("<", r"<svg\s[^<>]*(?=/>)", "/>", interrupts=UNSURE),
     *hidden(
-        "<", r"<(?i:svg)(?=[\s>])(?![^<>\n]{0,900}/>)", "(?i:</svg>)", r"(?![^<>]*>[ \t]*[^\s<{])",
-        nests=True, own="</?(?:title|style|script|div|p)|<!--", interrupts=UNSURE,
+        "<", r"<(?i:svg)(?=[\s>])(?!>[,.:]? \w|[^<>\n]{0,900}/>)", "(?i:</svg>)",
+        r"(?![^<>]*>[ \t]*[^\s<{])", nests=True,
+        own="</?(?:title|style|script|div|p)|<!--", interrupts=UNSURE,
     ),
     *hidden("<", r"<(?i:script)(?=[\s>])", "(?i:</script>)", _NO_PROSE),
     *hidden("<", r"<(?i:style)(?=[\s>])", "(?i:</style>)", _NO_PROSE),

@@ -143,7 +143,10 @@ def _write(
 
 def _without_anchor(state: State, source: str, anchor: str) -> tuple[list[str], str]:
     """The parts of a title around its permalink, and its anchor."""
-    if not source[-1:].isalnum() and (suffix := state.inline.grammar.suffix.search(source)):
+    is_raw = source.endswith("%}") and state.source.base + state.index < state.inline.literal_until
+    if not (is_raw or source[-1:].isalnum()) and (
+        suffix := state.inline.grammar.suffix.search(source)
+    ):
         found = _ID.search(suffix[0])
         source, anchor = (
             source[: suffix.start()].rstrip(),

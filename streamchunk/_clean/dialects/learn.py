@@ -1,11 +1,11 @@
 """Microsoft Learn: tabs, `:::image`, zones, rows, and directives in brackets."""
 
+import re
 from typing import Final
 
 from ..inline import Inline
 from ..rules import UNSURE, Dialect, Found, Reading, Rule, Span
-from ..shortcodes import arguments
-from ..state import LINE, Container, State
+from ..state import LINE, TAG, Container, State
 from .admonitions import unquote
 from .blocks import drop_line
 
@@ -36,7 +36,7 @@ def _layout(state: State, found: Found) -> bool:
 
 
 def _shown(inline: Inline, found: Found) -> str:
-    values = arguments(found[1])
+    values = {key: value[1:-1] for key, value in re.findall(_ATTRIBUTE, found[1])}
     text = values.get("alt-text") or values.get("text") or values.get("title") or ""
     inline.keep(text, found.start())
     return inline.clean(text)
@@ -45,6 +45,13 @@ def _shown(inline: Inline, found: Found) -> str:
 def _block(state: State, found: Found) -> bool:
     state.write_block(_shown(state.inline, found), found.end() - 1)
     return state.go(found.end(), LINE)
+
+
+def _wrapped(state: State, _: Found) -> bool:
+    if not (found := state.source.match_paragraph(_WRAPPED, state.index)):
+        return False
+    state.write_block(_shown(state.inline, found), found.end())
+    return state.go(found.end(), TAG)
 
 
 def _span(inline: Inline, found: Found) -> Reading:
@@ -61,8 +68,13 @@ def _reference(inline: Inline, found: Found) -> Reading:
     return found.end(), found[1]
 
 
-_ATTRIBUTES: Final = r"""((?: +[\w-]+=(?:"[^"\n]*"|'[^'\n]*'))++) *:::"""
-_SINGLE: Final = rf"::: ?(?:image|no-loc|code|video|notebook){_ATTRIBUTES}"
+# A quote within a value is not escaped.
+_ATTRIBUTE: Final = (
+    r"""([\w-]+)=("[^\n]{0,2000}?"|'[^\n]{0,2000}?')(?=[\s>]+[\w-]+=|\s*(?::::|\Z))"""
+)
+_NAME: Final = "::: ?(?:image|no-loc|code|video|notebook)"
+_SINGLE: Final = rf"{_NAME}((?: +(?>{_ATTRIBUTE}))++) *:::"
+_WRAPPED: Final = re.compile(rf"{_NAME}((?:[\s>]+(?>{_ATTRIBUTE}))++)\s*:::")
 _INCLUDE: Final = (
     r"\[!(?i:include|code(?:-[\w#+-]+)?|notebook-[\w-]+) *\[[^\]\n]*\] ?\([^\n]*?\) *\]"
 )
@@ -72,6 +84,7 @@ RULES: Final[Dialect] = [
     Rule(":", rf"{_SINGLE}[ \t]*\n", _block, UNSURE),
     # It starts a sentence, and would otherwise open a container.
     Rule(":", _SINGLE, lambda state, _: state.read_as_text(), UNSURE),
+    Rule(":", rf"{_NAME}\s", _wrapped, UNSURE),
     Rule(":", r"::: ?(row|column)(?:(-end)|(?: [^:\n]*)?) *:::[ \t]*\n", _layout, UNSURE),
     Rule(
         ":", r"::: ?(?:(?:zone|moniker|image)-end|(?:zone|moniker) +\w+=[^\n]*)[: ]*\n", drop_line

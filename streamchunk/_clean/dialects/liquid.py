@@ -27,14 +27,17 @@ _STAND_ALONE: Final = frozenset(
 )
 _LOGIC: Final = frozenset("if unless for case capture tablerow block with".split())
 _CALLOUTS: Final = ("hint", "callout", "note", "aside")
-_SHOWN: Final = ("title", "caption", "alt", "text", "description", "content", "body")
+_SHOWN: Final = ("title", "caption", "alt", "text", "description", "content", "body", "message")
+_WORDED: Final = ("tab", "details", "blockquote", "codeblock")  # their bare words are a title
+_NO_WORD: Final = re.compile(r"(?<!\S)(?:[a-z_]+:[^\s%]+|[\"'])|[\"'](?![^\s%])|-?%\}\Z")
+_LANGUAGE: Final = re.compile(r"\blang:([\w+#-]+)")
 
 
 def _closer(name: str) -> str:
     return rf"\{{%-? *(?:end|/){name} *-?%\}}"
 
 
-_CODE: Final = Pair(r"\{%-? *endhighlight *-?%\}")
+_CODE: Final = {name: Pair(_closer(name)) for name in ("highlight", "codeblock")}
 _RAW: Final = Pair(_closer("raw"))
 _NEAR: Final = {
     name: Pair(_closer(name), reach=MAX_INLINE, is_short=True, opener="(?!)" * (name != "raw"))
@@ -70,9 +73,12 @@ def _block(state: State, found: Found) -> bool:
         if name != "raw":
             state.close(tag.name)
             state.blanks = 1
-    elif name == "highlight" and (closer := _CODE.closer(source, tag.end)):
+    elif name in _CODE and (closer := _CODE[name].closer(source, tag.end)):
         code = source.text[tag.end : closer.start()]
         language = tag.attributes.get("", "").replace("`", "")
+        if name == "codeblock":
+            language = "".join(_LANGUAGE.findall(source.text, tag.start, tag.end)[:1])
+            state.write_block(inline.clean(_title(state, tag)), tag.end)
         for part in _RAW_TAG.split(code):
             source.keep(start := source.text.find(part, tag.end), start + len(part))
         return write_code(state, language, _RAW_TAG.sub("", code), tag.end, closer)
@@ -83,8 +89,12 @@ def _block(state: State, found: Found) -> bool:
             return False
         inline.literal_until = source.base + closer.start()
     elif name not in _STAND_ALONE - {"embed", "file"} and _opens(state, tag):
+        group = tag.attributes.pop("", "") if name == "tabs" else ""  # which its tabs repeat
+        if title := _title(state, tag):
+            summary = tag.attributes.get("summary", "")
+            tag.attributes.update({"title": title, "subtitle": summary})
         box = Box(tag.name, "" if name in _LOGIC else label_of(inline, tag))
-        box.kind = kind_of(tag)
+        box.kind = group or kind_of(tag)
         box.is_sealed = bool(box.label) or name == "tab" or name in _CALLOUTS
         box.takes_title = name in _CALLOUTS and box.label == box.kind.capitalize()
         inline.awaited[tag.name] = inline.awaited.get(tag.name, 0) + 1
@@ -94,6 +104,22 @@ def _block(state: State, found: Found) -> bool:
     else:
         return False
     return state.go(tag.end, TAG)
+
+
+def _title(state: State, tag: Tag) -> str:
+    """One that no naming attribute gives: bare words, or an endpoint, a status or a date."""
+    values, name, words = tag.attributes, tag.name[2:], list[str]()
+    if name in _WORDED and list(values) == [""]:
+        written = state.source.text[tag.start : tag.end].partition(name)[2]
+        words = _NO_WORD.sub("", written).split()
+        if len(words) > 1 and any(each.kind == words[0] for each in state.containers[-1:]):
+            del words[0]
+    elif "title" not in values and values.keys() & {"method", "status", "date"}:
+        keys = ("method", "path", "status", "date", "label", "name")
+        words = [values[key] for key in keys if values.get(key)]
+    for word in words:
+        state.inline.keep(word, tag.start)
+    return " ".join(words)
 
 
 def _opens(state: State, tag: Tag) -> bool:

@@ -43,7 +43,8 @@ def _statement(state: State, found: Found) -> bool:
 
 
 RULES: Final[Dialect] = [
-    *hidden("{", r"\{ ?/\*", r"\*/ ?\}"),
+    # Not a glob, such as `{/*.js,/*.ts}`.
+    *hidden("{", r"\{ ?/\*(?![^\s{}]{0,200}+(?<!\*/)\})", r"\*/ ?\}"),
     Rule("ie", f"import|{_EXPORT}", _statement, interrupts=False),
     Suffix(r"\{/\* *[#\w-]+ *\*/\}|<!-- *#[^\s>]+ *-->"),
     Span("{", r"""\{(?:" "|' ')\}""", lambda _, found: (found.end(), " ")),

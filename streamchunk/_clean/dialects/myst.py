@@ -10,6 +10,7 @@ from ..pairs import Pair
 from ..rules import UNSURE, Dialect, Found, Reading, Rule, Span
 from ..state import LINE, State
 from .blocks import drop_line, write_code
+from .phrases import marks_around
 from .spans import ATTRIBUTE_LIST
 
 _MAX_OPTION_LINES: Final = 64
@@ -37,6 +38,9 @@ _UNSEEN: Final = frozenset(
 _CODE: Final = frozenset("code code-block code-cell sourcecode math mermaid eval-rst raw".split())
 _ENDS: Final = {mark: Pair(rf"\n[ \t>]*{mark}{{3,}}[ \t]*(?=\n)") for mark in "`~:"}
 _ROLE: Final = re.compile(r"\{([\w:+.-]+)\}(`++)((?>(?:[^`]++|(?!\2(?!`))`++)+))\2")
+_MARKED: Final = {name: name[:3] for name in "sub subscript sup superscript del delete".split()} | {
+    "strike": "del"
+}
 _ICON: Final = re.compile(r"octicon|fa[bsr]?|material-\w+|icon")
 _CODE_ROLE: Final = re.compile(
     r"(?:[\w+]+:)*(?:code|literal|samp|file|command|func|class|meth|attr|mod|obj|data|exc|envvar)"
@@ -55,6 +59,7 @@ def _directive(state: State, found: Found) -> bool:
         return state.go(closer.end() + 1, LINE)
     if closer and name in _CODE:
         code, language = source.text[start : closer.start()], "".join(title.split()[:1])
+        _write_options(state, options, start)
         return write_code(state, language.strip("`"), code, min(start, closer.start()), closer)
     if name in _UNSEEN and marks[0] != ":":
         return False
@@ -68,10 +73,14 @@ def _directive(state: State, found: Found) -> bool:
     state.open(box, found.end() - 1)
     if marks[0] == ":" and found[0].rstrip().endswith(" :::"):
         state.close(box.name)
-    for key in ("alt", "caption"):
-        if key in options:
-            state.write_block(state.inline.clean(options[key][0], options[key][1]), start - 1)
+    _write_options(state, options, start)
     return state.go(start, LINE)
+
+
+def _write_options(state: State, options: dict[str, tuple[str, int]], end: int) -> None:
+    for key in ("header", "subtitle", "alt", "caption", "footer"):
+        if key in options:
+            state.write_block(state.inline.clean(options[key][0], options[key][1]), end - 1)
 
 
 def _read_options(state: State, start: int) -> tuple[int, dict[str, tuple[str, int]]]:
@@ -118,8 +127,9 @@ def _role(inline: Inline, opener: Found) -> Reading | None:
     inline.source.keep(found.start(3), found.start(3) + len(text) + found[3].count("\n "))
     if name == "math":
         return found.end(), f"${text}$"
-    if name in ("sup", "superscript") and inline.last.isalnum() and not text.isalpha():
-        return found.end(), f"^{text}"
+    if name in _MARKED:
+        before, after = marks_around(inline, _MARKED[name], text, found.start(), found.end())
+        return found.end(), before + text + after
     if _CODE_ROLE.fullmatch(name) or not text[:1].isalnum():
         text = f"{found[2]}{text.removeprefix('~') or text}{found[2]}"
     return found.end(), text

@@ -37,7 +37,7 @@ def _tag(inline: Inline, found: Found) -> Reading | Edge:
         return tag.end, " "
     if not tag.is_closer and (pair := _PAIRS.get(tag.name.lower())):
         if closer := pair.closer(source, tag.end):
-            return tag.end, _mark(inline, tag, closer)
+            return _mark(inline, tag, closer)
     following = source.text[tag.end : source.line_end(tag.end, 1)]
     if source.wants_links and not tag.is_closer:
         _note_link(inline, tag)
@@ -62,12 +62,25 @@ def _note_link(inline: Inline, tag: Tag) -> None:
         source.note_link(tag.end - 1, text, values["href"], False)
 
 
-def _mark(inline: Inline, tag: Tag, closer: Found) -> str:
-    """What stands for the opener of struck, raised or lowered text; and for its closer, later."""
+def _mark(inline: Inline, tag: Tag, closer: Found) -> Reading:
     source, name = inline.source, tag.name.lower()
-    text = inline.clean(source.text[tag.end : closer.start()])
-    following = source.text[closer.end() : source.line_end(closer.end(), 1)]
-    before = source.text[max(0, tag.start - 32) : tag.start]
+    written = source.text[tag.end : closer.start()]
+    opener, tail = marks_around(inline, name, inline.clean(written), tag.start, closer.end())
+    if name in _STRUCK and opener and written != written.strip(" ") and "\n" not in written:
+        # Beside a blank, the marks would strike nothing.
+        text = inline.clean(written, tag.end, inline.for_title, inline.is_raw)
+        before = " " * (written[0] == " " and not inline.last.isspace())
+        after = " " * (written[-1] == " " and not source.text[closer.end()].isspace())
+        return closer.end(), before + opener + text + tail + after
+    inline.close_with(closer.start(), closer.end(), tail)
+    return tag.end, opener
+
+
+def marks_around(inline: Inline, name: str, text: str, start: int, end: int) -> tuple[str, str]:
+    """For struck, raised or lowered text, whose markup has that span."""
+    source = inline.source
+    following = source.text[end : source.line_end(end, 1)]
+    before = source.text[max(0, start - 32) : start]
     base, opener, tail = _BASE.search(before), "", ""
     letter = (base and base[1]) or ""
     if name in _STRUCK:
@@ -84,8 +97,7 @@ def _mark(inline: Inline, tag: Tag, closer: Found) -> str:
     elif name not in _STRUCK and following.isalnum() and text:
         is_glued = following.isdigit() or (name == "sup" and text[-1].isdigit())
         tail = " " * bool(is_glued or (opener and following < "\u2e80"))
-    inline.close_with(closer.start(), closer.end(), tail)
-    return opener
+    return opener, tail
 
 
 def _annotation(inline: Inline, found: Found) -> Reading | None:

@@ -34,9 +34,14 @@ def _span(inline: Inline, found: Found) -> Reading | None:
 
 
 _CLASS: Final = r"(?:callout(?:-([a-z]+))?|panel-tabset)"
+_THEOREM: Final = (
+    r"#(?:thm|lem|cor|prp|cnj|def|exm|exr|sol|rem|alg)-"
+    r"|\.(?:proof|remark|solution|column-margin|aside)(?![\w-])"
+)
 RULES: Final[Dialect] = [
     Rule(":", rf":{{3,}}+ *\{{[^\n]*?\.{_CLASS}(?![\w-])[^\n]*\}}[: ]*\n", _box, UNSURE),
     Rule(":", r":{3,}+ *(?:callout-([a-z]+)|panel-tabset)[: ]*\n", _box, UNSURE),
+    Rule(":", rf":{{3,}}+ *\{{(?=[^\n]*?(?:{_THEOREM}))()[^\n]*\}}[: ]*\n", _box, UNSURE),
     Span("[", rf"\[((?:[^\[\]\n]++|\[[^\[\]\n]*+\])++)\]({ATTRIBUTE_LIST})", _span),
     Suffix(r"\{-\}"),
 ]
