@@ -1,5 +1,6 @@
 """Many documents in one stream."""
 
+import gc
 import json
 import random
 import tracemalloc
@@ -79,14 +80,15 @@ def test_memory_is_flat(unit):
 
     def pieces():
         yield "# A\nURL: /a\n"
-        for _ in range(60):
-            yield unit * (4000 // len(unit))
+        for _ in range(6):
+            yield from [unit * (4000 // len(unit))] * 10
+            gc.collect()  # or free lists, which earlier tests left full or empty, would count
             sizes.append(tracemalloc.get_traced_memory()[0])
 
     tracemalloc.start()
     assert sum(1 for _ in chunk_bundle(HybridChunker(), pieces()))
     tracemalloc.stop()
-    assert max(sizes[30:]) - max(sizes[:30]) < 60_000
+    assert max(sizes[3:]) - max(sizes[:3]) < 60_000
 
 
 def test_the_command(cli, tmp_path):

@@ -77,6 +77,9 @@ def test_on_real_pages_the_rest_is_what_the_chunks_hold(sites):
         edges = [0, *(edge for span in dropped for edge in span), len(document)]
         rest = " ".join(document[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
         told = " ".join(c.body if c.kind == "heading" else c.text for c in chunks)
+        if "/myst/" in name:  # Sphinx words these labels itself
+            told = re.sub(r"(?<=\*\*)(Added|Changed) in version", "", told)
+            told = told.replace("**See also", "**seealso")
         whole = told.casefold()
         for word in re.findall(r"[^\W_]+", html.unescape(rest)):
             assert word.casefold() in whole, (name, word)
