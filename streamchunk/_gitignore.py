@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,6 +32,7 @@ class Ignored(NamedTuple):
 
         patterns: list[Any] = []
         for line in Path(path).read_text("utf-8-sig", "surrogateescape").split("\n"):
+            line = re.sub(r"/\*\*[ ]*$", "/**/*", line)  # or pathspec matches the folder itself
             with suppress(ValueError):  # git passes over a malformed line too
                 patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
         return Ignored(((GitIgnoreSpec(patterns, backend="simple"), ""), *self.rules))

@@ -24,6 +24,7 @@ MAY_BE_MARKUP = re.compile(
     r"```|~~~|:::|///|!!!|\?\?\?|===|\[[!\[]|[:&]|"
     r"--- end|\)=|\+\+\+|<<<|^[\W\d]*\d[.)]|^[\W\d]*[A-Z]{3}\b"
 )
+MERGED_HEADER = re.compile(r"^(?:[ >]*\|.*\n){2}[ >]*[-|:][-|: ]*$", re.M)  # rows above a rule
 MAY_BE_UNDECIDED = re.compile(r"[<{%$\\`~]|\]\(|port |base64|\A\ufeff?\s*(?:---|\+\+\+)")
 
 
@@ -78,8 +79,9 @@ def check_nothing_lost(chunker, source, chunks):
         visible[found.start() : found.end()] = re.sub(".", "&", found[0])
     lines = [line for line in "".join(visible).split("\n") if not MAY_BE_MARKUP.search(line)]
     letters, text = re.sub(r"[\W_]", "", "".join(lines)), cleaned.text
-    if chunker.repair:  # which also reorders
+    if chunker.repair:
         text += "".join(line.text for line, _ in cleaned.repaired)
+    if chunker.repair or MERGED_HEADER.search(source.text):  # both reorder
         letters, text = (sorted(re.sub("[ﬀ-ﬆ]", "", each)) for each in (letters, text))
     assert is_within(letters, text), "visible text is dropped"
 

@@ -81,6 +81,9 @@ def test_hits_are_the_folders_chunks_and_a_context_cites_them(index, docs):
         ("窑温", "第一次烧制的窑温很高", "温度和窑"),
         ("猫", "我的猫很好", "我的狗很好"),
         ("किताब", "यह किताब है", "यह कातिब है"),
+        ("ΕΛΛΑΔΑ", "Ελλάδα", "Ελλάς"),
+        ("שלום", "שָׁלוֹם", "שלם"),
+        ("한국어", "한국어를 배워요", "영어를 배워요"),
         ("party", "🥳party", "part"),
         ("to be", "To be.", "Or not."),
         ("tide-table", "A tide table.", "A tidy tab."),
@@ -135,7 +138,13 @@ def test_an_index_remembers_and_moves_with_its_folder(tmp_path, docs):
         assert index.update(exclude=()).added == 1
         with pytest.raises(OptionError, match=r"mirrors.*--rebuild"):
             index.update(write(docs, {"new.md": "Slip."}))
-        assert index.update(docs, rebuild=True) == (1, 0, 3, 0)
+        assert index.update(docs, rebuild=True) == (1, 0, 0, 0) and not found(index, "dip")
+
+
+def test_an_open_index_follows_a_chunker_that_another_stored(index, docs, tmp_path):
+    with Index(tmp_path / "index.db", HybridChunker(size=3)) as other:
+        other.update()
+    assert index.update(write(docs, {"b.md": "One two. Three four."})).added == 2
 
 
 def test_a_chunker_with_a_callable_must_be_given_again(tmp_path, docs):
@@ -158,6 +167,7 @@ def test_gitignore_and_links(tmp_path, cli):
     names = ["a.md", "no.md", "build/a.md", "sub/no.md", "sub/own.md", "own.md", "sub/deep/own.md"]
     docs = write(tmp_path / "docs", dict.fromkeys(names, "Slip."))
     rules = {".gitignore": "\ufeffno.md\r\n!\r\nbuild/", "docs/sub/.gitignore": "!no.md\n/own.md"}
+    rules["docs/.gitignore"] = "sub/deep/**\n!sub/deep/own.md"
     write(tmp_path, rules | {".git/HEAD": "", "secret.md": "Slip."})
     kept = ["a.md", "own.md", "sub/deep/own.md", "sub/no.md"]
     assert [c.doc_id for c in chunk_folder(HybridChunker(), docs, gitignore=True)] == kept
@@ -215,6 +225,8 @@ def test_vectors_are_fused_kept_and_guarded(tmp_path, docs, index):
         assert other.update(rebuild=True).embedded == 4
     with Index(path) as bare, pytest.warns(UserWarning, match="words alone"):
         assert found(bare, "dip oven") == ["z.md:1"]
+        with pytest.raises(OptionError, match="would lose the vectors"):
+            bare.update(rebuild=True)
 
 
 def test_a_real_model_is_remembered_and_fits_its_chunks(models, docs, tmp_path):

@@ -21,8 +21,9 @@ def test_one_command_from_a_folder_to_a_citation(cli, tmp_path):
     result = cli("search", "kiln", "docs", "--json")
     assert [json.loads(line)["chunk"]["index"] for line in result.out.splitlines()] == [1, 0]
     assert not result.err
-    result = cli("search", "firing", "docs", "--include", "other/*")
+    result = cli("search", "firing", "--include", "other/*", "docs")
     assert not result.out and "no hits" in result.err
+    assert "no index" in cli("search", "firing", "--index", "typo.db", status=2).err
     assert "in quotes" in cli("search", "first", "firing", status=2).err
 
 
@@ -73,7 +74,12 @@ def test_an_agent_searches_reads_and_sees_edits(tmp_path):
                 )
                 section = await call("read", doc_id="kiln.md", anchor="glaze")
                 assert "Sieve" in section and "firing" not in section and "End" not in section
-                assert "Cut short" in await call("read", doc_id="l.md")
+                assert "Sieve" in await call("read", doc_id="kiln.md", anchor="kiln")
+                start = await call("read", doc_id="l.md")
+                line = int(start.rpartition("line=")[2].rstrip("."))
+                rest = await call("read", doc_id="l.md", line=line)
+                assert f"# Part {(line - 7) // 4}\n" in start
+                assert rest.startswith(f"# Part {(line - 3) // 4}\n")
                 assert "no document" in await call("read", True, doc_id="../secret.md")
                 assert "bisque" in await call("read", True, doc_id="kiln.md", anchor="x")
                 write(docs, {"new.md": "Celadon."})

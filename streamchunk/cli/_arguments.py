@@ -48,6 +48,15 @@ class _Parser(argparse.ArgumentParser):
         write_error(f"{self.prog}: {inert(message)}\nSee '{self.prog} --help'.\n")
         self.exit(2)
 
+    def parse_args(self, args: Any = None, namespace: Any = None) -> Any:
+        arguments, rest = self.parse_known_args(args, namespace)
+        # An older argparse gives up on an optional FOLDER at the first flag after QUERY.
+        if rest and getattr(arguments, "folder", "") is None and not rest[0].startswith("-"):
+            arguments.folder = rest.pop(0)
+        if rest:
+            self.error(f"unrecognized arguments: {' '.join(rest)}")
+        return arguments
+
     def _print_message(self, message: str, file: object = None) -> None:
         show(message.removesuffix("\n"))  # help and version; argparse would hide a failed write
 
@@ -170,7 +179,9 @@ def _add_search(*parsers: argparse.ArgumentParser) -> None:
     add("--include", dest="only", help="search only these of the indexed files", **globs)
     add("--json", action="store_true", help="print one hit a line")
     index.add_argument(
-        "--rebuild", action="store_true", help="start over, for another folder or model"
+        "--rebuild",
+        action="store_true",
+        help="cut and embed all again, as for another folder or model",
     )
     for each in parsers:
         each.add_argument("folder", nargs="?", metavar="FOLDER", help="default: the index's, or .")

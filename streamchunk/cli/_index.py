@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import OptionError, StreamchunkError
+from .._text.decoder import check_encoding
 from ..search import Counts, Index
 from ..search._database import BusyError
 from ..search._mirror import UnreadableWarning
@@ -26,7 +27,9 @@ _GLANCE = 0.2  # seconds for which a search waits to refresh
 def run(arguments: argparse.Namespace) -> int:
     try:
         with open_index(arguments) as index:
-            counts, failures = _update(index, arguments, _folder(index, arguments) or os.curdir)
+            is_of_streams = arguments.rebuild and _has_rows(index)
+            folder = _folder(index, arguments) or (None if is_of_streams else os.curdir)
+            counts, failures = _update(index, arguments, folder)
     except BusyError as error:
         report(str(error))
         return 1
@@ -38,6 +41,10 @@ def run(arguments: argparse.Namespace) -> int:
 def open_index(arguments: argparse.Namespace) -> Index:
     flags = chunker_flags(arguments)
     embed = flags.pop("embed", None)
+    check_encoding(arguments.encoding)
+    if arguments.command != "index" and arguments.index and not arguments.folder:
+        if not os.path.exists(arguments.index):
+            raise OptionError(f"there is no index {arguments.index}; to make it, name its folder")
     with reporting_warnings():
         index = Index(arguments.index or _own_file(arguments.folder or os.curdir), embed=embed)
     try:
@@ -84,10 +91,10 @@ def _chunker(index: Index, flags: dict[str, Any], embed: str | None, paths: list
     return build(config, flags, paths[0] if paths else "of the index")
 
 
-def refresh(index: Index, arguments: argparse.Namespace) -> None:
-    """With anything to answer from, a failure is only a warning."""
+def refresh(index: Index, arguments: argparse.Namespace) -> str:
+    """With anything to answer from, a failure is only a warning, which is also returned."""
     if (folder := _folder(index, arguments)) is None and _has_rows(index):
-        return  # of streams alone
+        return ""  # of streams alone
     folder = index._own_folder(folder or os.curdir, False) or os.curdir
     index._spelt = folder
     if has_rows := _has_rows(index):
@@ -98,10 +105,12 @@ def refresh(index: Index, arguments: argparse.Namespace) -> None:
         if not (has_rows or _has_rows(index)):
             raise
         cause = getattr(error, "strerror", None) or as_flags(str(error))
-        report(f"warning: the index may be out of date, as {folder} was not refreshed: {cause}")
-    else:
-        if any(counts) and not arguments.quiet:
-            report(_summary(counts))
+        warning = f"warning: the index may be out of date, as {folder} was not refreshed: {cause}"
+        report(warning)
+        return warning
+    if any(counts) and not arguments.quiet:
+        report(_summary(counts))
+    return ""
 
 
 def _has_rows(index: Index) -> bool:
@@ -115,7 +124,7 @@ def _folder(index: Index, arguments: argparse.Namespace) -> str | None:
     return (own := index._folder()) and os.path.relpath(own)
 
 
-def _update(index: Index, arguments: argparse.Namespace, folder: str) -> tuple[Counts, int]:
+def _update(index: Index, arguments: argparse.Namespace, folder: str | None) -> tuple[Counts, int]:
     """Also gives the number of files that could not be read."""
     given = vars(arguments) | {"metadata": arguments.meta and dict(arguments.meta)}
     names = ("include", "exclude", "title_from", "metadata", "encoding", "gitignore", "rebuild")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from itertools import dropwhile, islice, takewhile
+from itertools import chain, dropwhile, islice, takewhile
 
 from .. import Chunk, OptionError, StreamchunkError, __version__
 from .._errors import needs
@@ -33,13 +34,13 @@ def run(arguments: argparse.Namespace) -> int:
     lock = threading.Lock()
 
     @contextmanager
-    def fresh() -> Iterator[Index]:
-        """Opened for each call, since the file may have been replaced."""
+    def fresh() -> Iterator[tuple[Index, str]]:
+        """Opened for each call, since the file may have been replaced. With any warning."""
         try:
             with lock, redirect_stdout(sys.stderr), open_index(arguments) as index:
-                refresh(index, arguments)
+                warning = refresh(index, arguments)
                 with reporting_warnings():
-                    yield index
+                    yield index, warning and f"\n\n{without_surrogates(warning)}"
         except (StreamchunkError, OSError) as error:
             raise ToolError(str(error)) from None
 
@@ -50,55 +51,64 @@ def run(arguments: argparse.Namespace) -> int:
         Gives the best passages, within about `budget` tokens. Each stands behind a [number] to
         cite it by, and the list at the end has its doc_id and anchor for `read`.
         """
-        with fresh() as index:
+        with fresh() as (index, warning):
             context = index.context(query, budget)
-        return _cited(context) if context.passages else "No passage matches. Try other words."
+        return (_cited(context) or "No passage matches. Try other words.") + warning
 
     @tool
-    def read(doc_id: str, anchor: str | None = None) -> str:
+    def read(doc_id: str, anchor: str | None = None, line: int = 1) -> str:
         """Read a document that `search` named, or the section at an anchor with its subsections.
 
-        Gives at most about 8,000 tokens, and says which anchors hold the rest.
+        Gives at most about 8,000 tokens, and says from which `line` to go on.
         """
-        with fresh() as index:
-            chunks = _section(index, doc_id, (anchor or "").removeprefix("#"))
+        with fresh() as (index, warning):
+            chunks = _section(index, doc_id, (anchor or "").removeprefix("#"), line)
         context = assemble(chunks, _READ_BUDGET, unit="approx-tokens")
         end = max((passage.end for passage in context.passages), default=0)
         rest = [chunk for chunk in chunks if chunk.end > end]
-        more = f"\n\nCut short at {_READ_BUDGET:,} tokens. Anchors of the rest: {_anchors(rest)}"
-        return _cited(context) + more * bool(rest)
+        more = (
+            f"\n\nCut short. Go on with line={max(rest[0].start_line, line + 1)}." if rest else ""
+        )
+        return (_cited(context) or "There is no text.") + more + warning
 
     server.run()
     return 0
 
 
-def _section(index: Index, doc_id: str, anchor: str) -> list[Chunk]:
+def _section(index: Index, doc_id: str, anchor: str, line: int) -> list[Chunk]:
     with index._database.reading() as reader:
         if not (found := _rows.find(reader, doc_id)):
             raise OptionError(f"the index has no document {doc_id!r}; take a doc_id from search")
+        chunks: Iterator[Chunk]
         chunks = (each for each in _rows.chunks(reader, found[0]) if each.kind != "parent")
-        if not anchor:
-            return list(islice(chunks, _MAX_CHUNKS))
-        rest = dropwhile(lambda chunk: chunk.anchor != anchor, chunks)
-        if (first := next(rest, None)) is None:
-            known = _anchors(list(islice(_rows.chunks(reader, found[0]), _MAX_CHUNKS)))
-            raise OptionError(f"{doc_id!r} has no anchor {anchor!r}; it has: {known}")
-        titles = first.headings
+        if anchor:
+            exact = (c for c in _rows.chunks(reader, found[0]) if c.anchor == anchor)
+            above = ((c, n) for c in _rows.chunks(reader, found[0]) for n in _depths(c, anchor))
+            start = next(chain(((c, len(c.headings)) for c in exact), above), None)
+            if start is None:
+                anchors = dict.fromkeys(c.anchor for c in islice(chunks, _MAX_CHUNKS) if c.anchor)
+                known = ", ".join(islice(anchors, 50)) or "none"
+                raise OptionError(f"{doc_id!r} has no anchor {anchor!r}; it has: {known}")
+            first, titles = start[0], start[0].headings[: start[1]]
 
-        def is_within(chunk: Chunk) -> bool:
-            is_below = chunk.headings[: len(titles)] == titles != chunk.headings
-            return is_below or chunk.anchor == anchor
+            def is_within(chunk: Chunk) -> bool:
+                is_below = chunk.headings[: len(titles)] == titles != chunk.headings
+                return is_below or chunk.anchor == anchor
 
-        return [first, *islice(takewhile(is_within, rest), _MAX_CHUNKS)]
+            chunks = takewhile(is_within, dropwhile(lambda c: c.index < first.index, chunks))
+        return list(islice((each for each in chunks if each.end_line >= line), _MAX_CHUNKS))
 
 
-def _anchors(chunks: list[Chunk]) -> str:
-    return ", ".join(islice(dict.fromkeys(c.anchor for c in chunks if c.anchor), 50)) or "none"
+def _depths(chunk: Chunk, anchor: str) -> list[int]:
+    """A heading with only subsections is no chunk's innermost, so its title must stand for it."""
+    letters = re.sub(r"[\W_]", "", anchor).casefold()
+    titles = enumerate(chunk.headings[:-1], 1)
+    return [depth for depth, title in titles if re.sub(r"[\W_]", "", title).casefold() == letters]
 
 
 def _cited(context: Context) -> str:
     sources = "\n".join(map(_source, context.passages))
-    return without_surrogates(f"{context.text}\n\nSources:\n{sources}")
+    return sources and without_surrogates(f"{context.text}\n\nSources:\n{sources}")
 
 
 def _source(passage: Passage) -> str:

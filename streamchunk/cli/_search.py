@@ -9,6 +9,7 @@ import sys
 from .. import OptionError
 from ..context import Passage, assemble
 from ..search import Hit
+from ..search._index import TOKENS_PER_HIT
 from ..search._terms import matched_spans, query_terms
 from ._index import open_index, refresh
 from ._json_lines import json_line
@@ -17,7 +18,6 @@ from ._streams import is_terminal
 from ._terminal import inert, inert_line, report, reporting_warnings
 
 _LIMIT, _JSON_LIMIT = 5, 10
-_TOKENS_PER_HIT = 25  # few hits have less, so that a budget is filled
 _BOLD, _MATCH, _PLAIN = "\x1b[1m", "\x1b[1;33m", "\x1b[0m"
 
 
@@ -26,13 +26,14 @@ def run(arguments: argparse.Namespace) -> int:
     query_terms(query)  # refuse before the work
     if budget and arguments.json:
         raise OptionError("--json gives hits, so it takes --limit and not --budget")
-    usual = _JSON_LIMIT if arguments.json else _LIMIT + (budget or 0) // _TOKENS_PER_HIT
+    usual = _JSON_LIMIT if arguments.json else _LIMIT + (budget or 0) // TOKENS_PER_HIT
     with open_index(arguments) as index:
         refresh(index, arguments)
         with reporting_warnings():
             hits = index.search(query, arguments.limit or usual, arguments.only or ())
     if not hits:
-        report(f"no hits for {query[:80]!r}")
+        hint = "; --include takes paths within the folder" * bool(arguments.only)
+        report(f"no hits for {query[:80]!r}{hint}")
     elif arguments.json:
         with open_output(None) as output:
             for chunk, score in hits:

@@ -49,6 +49,8 @@ class Database:
         self._is_closed = False
         if os.path.isdir(path):
             raise OptionError(f"the index must be a file, and {path} is a folder")
+        if not os.path.isdir(os.path.dirname(path) or os.curdir):
+            raise FileNotFoundError(errno.ENOENT, "the index's folder does not exist", path)
         with self._explained():
             if os.path.exists(path) and os.path.getsize(path):
                 self._refuse_foreign()
@@ -141,11 +143,11 @@ class Database:
                 cause = f"cannot write the index ({error}); free some space, and run again"
                 raise OSError(code, cause, self.path) from None
             if _is_read_only(error):
-                cause = "cannot write the index: its folder is missing or read-only; see --index"
+                cause = "cannot write the index: it or its folder is read-only; keep it elsewhere"
                 raise OSError(errno.EACCES, cause, self.path) from None
             if "NOTADB" in name:
                 raise OptionError(
-                    f"{self.path} is not a streamchunk index, or is damaged"
+                    f"{self.path} is not a streamchunk index; if it was one, delete it"
                 ) from None
             if "fts5" in str(error) and "no such module" in str(error):
                 raise OptionError("this Python's SQLite was built without FTS5") from None

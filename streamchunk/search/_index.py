@@ -33,6 +33,7 @@ _KEYWORDS: dict[str, Any] = {
     "include": [], "exclude": [], "title_from": None, "metadata": {}, "encoding": None,
     "gitignore": True,
 }  # fmt: skip
+TOKENS_PER_HIT = 25  # few hits have less, so that a budget is filled
 _BATCH = 64  # texts embedded in one transaction
 _FEW = 10  # hits that leave room for their parents and neighbours
 
@@ -74,14 +75,16 @@ class Index:
     def close(self) -> None:
         self._database.close()
 
-    @cached_property
+    @property
     def chunker(self) -> Chunker:
         """The one given, else the stored one, else `hybrid` with `clean`."""
-        from .._strategies import create_chunker
+        return self._chunker(self._cutting(self._settings())["chunker"])
 
+    def _chunker(self, config: dict[str, Any]) -> Chunker:
         if self._given:
             return self._given
-        config = self._cutting(self._settings())["chunker"]
+        from .._strategies import create_chunker
+
         return create_chunker(**_stored.local_config(config, self._folder()))
 
     def update(
@@ -107,16 +110,18 @@ class Index:
             (stored.get("keywords") or _KEYWORDS)
             | {k: v for k, v in zip(_KEYWORDS, given, strict=True) if v is not _STORED}
         )
-        settings = self._cutting(stored) | {"keywords": keywords, "release": __version__}
+        settings = self._cutting(stored)
+        settings.update(keywords=keywords, release=__version__)
         folder = self._own_folder(folder, checks.flag("rebuild", rebuild))
         documents = listed(folder, keywords) if folder else []
         if folder:
             relative = os.path.relpath(os.path.realpath(folder), self._home)
             settings["folder"] = relative.replace(os.sep, "/")
+        chunker = cache(partial(self._chunker, settings["chunker"]))
         if rebuild or any(stored.get(name) != value for name, value in settings.items()):
-            self.chunker.incremental(title=keywords["title_from"])  # refuse before any change
+            chunker().incremental(title=keywords["title_from"])  # refuse before any change
         self._remember(stored, settings, rebuild)
-        mirror = Mirror(self._database, settings, lambda: self.chunker)
+        mirror = Mirror(self._database, settings, chunker)
         if folder:
             self._spelt = folder
             mirror.run(documents, self._shown)
@@ -125,11 +130,18 @@ class Index:
 
     def search(self, query: str, limit: int = 10, include: Sequence[str] = ()) -> list[Hit]:
         """The best chunks, best first. `include` takes globs of `doc_id`."""
-        terms, limit = query_terms(query), checks.integer("limit", limit, 0)
+        with self._found(query, checks.integer("limit", limit, 0), include) as hits:
+            return hits
+
+    @contextmanager
+    def _found(self, query: str, limit: int, include: Sequence[str]) -> Iterator[list[Hit]]:
+        """Within the block, the index reads as it did for the hits."""
+        terms = query_terms(query)
         globs = checks.globs("include", include)
         is_wanted = cache(partial(matches, globs=globs)) if globs else None
         if not terms:
-            return []
+            yield []
+            return
         embedder = self._embedder if self._settings().get("probe") is not None else None
         vector = embedder.embed("query", [query])[0] if embedder else ()
         with self._database.reading() as reader:
@@ -142,7 +154,7 @@ class Index:
                 wanted = (key for key in near if not is_wanted or is_wanted(key[0]))
                 ranking = _ranking.fused([key for key, _ in ranking], islice(wanted, depth))
             found = [self._chunk(reader, *key) for key, _ in ranking[:limit]]
-            return [Hit(c, score) for c, (_, score) in zip(found, ranking, strict=False) if c]
+            yield [Hit(c, score) for c, (_, score) in zip(found, ranking, strict=False) if c]
 
     def context(
         self,
@@ -159,9 +171,9 @@ class Index:
         from ..context import assemble
 
         unit = checks.unit(unit, tokenizer, "approx-tokens")
-        with self._database.reading():
-            limit = _FEW + checks.integer("budget", budget, 0) // 25
-            hits = [hit.chunk for hit in self.search(query, limit, include)]
+        limit = _FEW + checks.integer("budget", budget, 0) // TOKENS_PER_HIT
+        with self._found(query, limit, include) as found:
+            hits = [hit.chunk for hit in found]
             if around or any(hit.parent_id for hit in hits):
                 del hits[_FEW:]
             options: dict[str, Any] = {"lookup": lookup or self._look_up, "around": around}
@@ -241,15 +253,24 @@ class Index:
         if rebuild or self._embed is not None:
             if embedder := self._embedder:
                 embedder.check(None if rebuild else stored.get("probe"))
-            if rebuild or stored.get("probe") is None:
-                settings = settings | {"probe": embedder and embedder.probe}
+                if rebuild or stored.get("probe") is None:
+                    settings = settings | {"probe": embedder.probe}
+            elif stored.get("probe") is not None:
+                raise OptionError(
+                    "a rebuild would lose the vectors: give their embedder or another, "
+                    f"or delete {self._database.path} to go by words alone"
+                )
             if isinstance(self._embed, str):
                 settings = settings | {"model": _stored.storable_model(self._embed)}
-            elif rebuild and (self._embed or not embedder):
+            elif rebuild and self._embed:
                 settings = settings | {"model": None}
         if rebuild or any(stored.get(name) != value for name, value in settings.items()):
             with self._database.writing() as writer:
                 write_settings(writer, **settings)
+                if rebuild and settings.get("folder") != stored.get("folder"):
+                    select = "SELECT number FROM documents WHERE is_file"
+                    for (number,) in writer.execute(select).fetchall():
+                        _rows.remove(writer, number)
                 if rebuild:
                     writer.execute("UPDATE documents SET stamp = NULL, digest = NULL")
                     writer.execute("DELETE FROM vectors")

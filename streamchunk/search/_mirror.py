@@ -57,7 +57,10 @@ def listed(folder: str, keywords: dict[str, Any]) -> list[Document]:
     ]
     if not documents:
         ignored = ", outside what .gitignore names" * gitignore
-        raise OptionError(f"no files in {folder} match {', '.join(include or _SUFFIXES)}{ignored}")
+        raise OptionError(
+            f"no files in {folder} match {', '.join(include or _SUFFIXES)}{ignored}, "
+            "so an index of it stays as it is until you delete that"
+        )
     if documents[0].path == folder and documents[0].error:
         raise documents[0].error
     return documents

@@ -15,9 +15,14 @@ from .._text.words import UNSPACED, pattern
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 MAX_QUERY = 10_000  # characters
 _MAX_TERMS = 500
-_UNSEEN = "[\xad\u200c\u200d\u2060\ufe00-\ufe0f\ufeff]"
+# Invisible characters, accents, and the vowel points of Hebrew and Arabic.
+_IGNORED = (
+    "[\xad\u200c\u200d\u2060\ufe00-\ufe0f\ufeff"
+    "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u05c7\u0640\u064b-\u0652]"
+)
 _BLANK = "[\ud800-\udfff\u2190-\u2bff\U0001f000-\U0001faff]"  # FTS5 takes new symbols for letters
-_RUN = f"[{UNSPACED}]+"
+_PAIRED = f"{UNSPACED}\uac00-\ud7a3"  # Korean too, whose particles are joined to its words
+_RUN = f"[{_PAIRED}]+"
 _COMPOUND = re.compile(r"\b(?=[A-Za-z0-9]*?(?:_|[a-z][A-Z]))\w+", re.A)
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _SIGNED = re.compile(r"\b(?:([a-z])(\+\+|#(?!\w))|([a-z]+)\+\+)")
@@ -56,9 +61,9 @@ def any_of(terms: list[str]) -> str:
 def matched_spans(query: str, text: str) -> list[tuple[int, int]]:
     """Where the words of a text are that a query finds, in order."""
     terms = query_terms(query)
-    word = f"[{UNSPACED}]|[^\\W{UNSPACED}]+(?:\\+\\+|#)?"
+    word = f"[{_PAIRED}]|[^\\W{_PAIRED}]+(?:\\+\\+|#)?"
     words = [found.span() for found in pattern(word).finditer(text)]
-    pairs = [found.span(1) for found in pattern(f"(?=([{UNSPACED}]{{2}}))").finditer(text)]
+    pairs = [found.span(1) for found in pattern(f"(?=([{_PAIRED}]{{2}}))").finditer(text)]
     spans = sorted(words + pairs) if terms else []
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute(f'CREATE VIRTUAL TABLE words USING fts5(word, tokenize="{TOKENIZER}")')
@@ -70,7 +75,8 @@ def matched_spans(query: str, text: str) -> list[tuple[int, int]]:
 
 def _analysed(text: str, of_run: Callable[[str], list[str]]) -> str:
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", pattern(_UNSEEN).sub("", text))
+        text = pattern(_IGNORED).sub("", unicodedata.normalize("NFKD", text))
+        text = unicodedata.normalize("NFC", text)
         text = pattern(_BLANK).sub(" ", text)
         text = pattern(_RUN).sub(lambda found: f" {' '.join(of_run(found[0]))} ", text)
     text = _COMPOUND.sub(_whole_and_parts, text).casefold()
