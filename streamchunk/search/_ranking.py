@@ -10,7 +10,7 @@ from .._retrieval import fusion_score
 from ._terms import any_of
 
 DEPTH = 200  # of each ranking
-_OF_DOCUMENT, _OF_NEIGHBOUR = 0.3, 0.15  # shares of their best scores that a chunk gains
+_OF_DOCUMENT, _OF_NEIGHBOUR = 0.3, 0.1  # shares of their best scores that a chunk gains
 Key = tuple[str, int]  # doc_id and the chunk's id: ties fall alike however the index grew
 Ranking = list[tuple[Key, float]]
 
