@@ -149,10 +149,9 @@ class Index:
             ranking = _ranking.by_terms(reader, terms, depth, is_wanted)
             if embedder:
                 embedder.check(read_settings(reader).get("probe"))
-                matrix = self._current_matrix(reader)
-                near = (matrix.keys[n] for n in matrix.nearest(vector))
-                wanted = (key for key in near if not is_wanted or is_wanted(key[0]))
-                ranking = _ranking.fused([key for key, _ in ranking], islice(wanted, depth))
+                near = self._current_matrix(reader).nearest(vector)
+                wanted = (each for each in near if not is_wanted or is_wanted(each[0][0]))
+                ranking = _ranking.fused(ranking, _ranking.in_context(dict(islice(wanted, depth))))
             found = [self._chunk(reader, *key) for key, _ in ranking[:limit]]
             yield [Hit(c, score) for c, (_, score) in zip(found, ranking, strict=False) if c]
 

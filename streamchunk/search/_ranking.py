@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from sqlite3 import Connection
 
 from .._retrieval import fusion_score
@@ -25,11 +25,11 @@ def by_terms(
         f"{'AND is_wanted(doc_id)' if is_wanted else ''} ORDER BY 3, 1, 2 LIMIT ?"
     )
     rows = database.execute(select, (any_of(terms), limit))
-    return _in_context({(doc_id, key): -score for doc_id, key, score in rows})
+    return in_context({(doc_id, key): -score for doc_id, key, score in rows})
 
 
-def _in_context(scores: dict[Key, float]) -> Ranking:
-    """An answer often lies beside the text that shares most words with the question."""
+def in_context(scores: dict[Key, float]) -> Ranking:
+    """An answer often lies beside the text that is most like the question."""
     best: dict[str, float] = {}
     raised = {}
     for (doc_id, key), score in scores.items():  # best first
@@ -39,10 +39,10 @@ def _in_context(scores: dict[Key, float]) -> Ranking:
     return _best_first(raised)
 
 
-def fused(*rankings: Iterable[Key]) -> Ranking:
+def fused(*rankings: Ranking) -> Ranking:
     scores: dict[Key, float] = defaultdict(float)
     for ranking in rankings:
-        for rank, key in enumerate(ranking):
+        for rank, (key, _) in enumerate(ranking):
             scores[key] += fusion_score(rank)
     return _best_first(scores)
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import takewhile
 from operator import mul
 from sqlite3 import Connection
 from typing import Any
@@ -109,18 +110,23 @@ class Matrix:
             self.keys.append((doc_id, key))
             self._data += vector
 
-    def nearest(self, query: Vector) -> list[int]:
-        """Places in `keys`, best first, of those that have anything in common with it."""
+    def nearest(self, query: Vector) -> Iterator[tuple[tuple[str, int], float]]:
+        """Keys with their cosines, best first, while those are above zero."""
         if not query or not self.keys:
-            return []
+            return
         if len(self._data) != 4 * len(query) * len(self.keys):
             raise _another_model()
+        cosines: Any
+        order: Any
         try:
             import numpy as np
         except ImportError:  # a callable embedder needs no extra
             rows = struct.iter_unpack(f"<{len(query)}f", self._data)
-            scores = [sum(map(mul, row, query)) for row in rows]
-            return sorted((n for n, s in enumerate(scores) if s > 0), key=lambda n: -scores[n])
-        matrix = np.frombuffer(self._data, "<f4").reshape(-1, len(query))
-        cosines = matrix @ np.array(query, "<f4")
-        return np.argsort(-cosines, kind="stable")[: np.count_nonzero(cosines > 0)].tolist()  # type: ignore[no-any-return]
+            cosines = [sum(map(mul, row, query)) for row in rows]
+            order = sorted(range(len(cosines)), key=lambda n: -cosines[n])
+        else:
+            matrix = np.frombuffer(self._data, "<f4").reshape(-1, len(query))
+            cosines = matrix @ np.array(query, "<f4")
+            order = np.argsort(-cosines, kind="stable")
+        for n in takewhile(lambda n: cosines[n] > 0, order):
+            yield self.keys[n], float(cosines[n])
