@@ -58,6 +58,8 @@ class Pipeline:
         self._stages: tuple[Reader, Sections] | None = None
         # `adaptive` and `min_size` decide across headings, so they have no restart points.
         has_points = isinstance(plan, Plan) and not (plan.min_size or plan.repairs)
+        # Nor has `semantic` in words, whose cuts can depend on where the embedder's batches end.
+        has_points = has_points and (base.embed is None or base.measure.hard)
         self._points, self._restart = points if has_points else None, restart
         if self._cleaner and self._points:
             self._cleaner.note_rests()

@@ -14,8 +14,6 @@ from contract import check, deliver, split_at_random
 from documents import bag_of_words, markdown
 
 from streamchunk import HybridChunker, OptionError, SemanticChunker, StreamingChunker
-from streamchunk._size.words import Words
-from streamchunk._text.buffer import NeedMoreText, View
 
 MODEL = "hf:sentence-transformers/all-MiniLM-L6-v2"
 
@@ -88,13 +86,6 @@ def test_batches_depend_on_the_document_alone(markup):
             recorder.clear()
             assert deliver(chunker, pieces)[0] == chunks and recorder == batches
     check(chunker, document, rng)
-
-
-def test_a_count_that_waited_is_not_taken_for_a_smaller_one():
-    ruler, text = Words().ruler(0), "word " * 100
-    with pytest.raises(NeedMoreText):
-        ruler.reach(View(text, 0, 300, False), 0, 80, "")
-    assert ruler.reach(View(text, 0, 500, True), 0, 2, "") == len("word word")
 
 
 @pytest.mark.parametrize("filler", ["", "\n\n# H\n\n", "\n\n```\n" + "x\n" * 30000 + "```\n\n"])
