@@ -230,6 +230,7 @@ def test_vectors_are_fused_kept_and_guarded(tmp_path, docs, index):
 
 
 def test_a_real_model_is_remembered_and_fits_its_chunks(models, docs, tmp_path):
+    pytest.importorskip("sentence_transformers")
     with Index(tmp_path / "i.db", embed=MODEL) as index:
         assert index.update(docs).embedded == 3
         assert (index.chunker.tokenizer, index.chunker.size) == (MODEL, 200)
