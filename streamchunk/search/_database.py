@@ -63,7 +63,11 @@ class Database:
 
     def _connect(self, query: str = "") -> sqlite3.Connection:
         return sqlite3.connect(
-            self._uri + query, PATIENCE, isolation_level=None, check_same_thread=False, uri=True
+            self._uri + query,
+            timeout=PATIENCE,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=True,
         )
 
     def _refuse_foreign(self) -> None:
