@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -78,6 +78,27 @@ def test_two_writers_at_once(tmp_path):
     for step in (threading.Thread.start, threading.Thread.join):
         list(map(step, threads))
     assert len(added) == 2 and sum(added) == 200
+
+
+def test_a_second_writer_cannot_come_between_the_steps_that_make_an_index(tmp_path, monkeypatch):
+    connect, path, tries = sqlite3.connect, tmp_path / "i.db", []
+
+    def come_between(statement):
+        if "journal_mode" in statement:
+            tries.append(statement)
+            with suppress(sqlite3.OperationalError):
+                other.execute("BEGIN IMMEDIATE")
+
+    def watched(*arguments, **keywords):
+        connection = connect(*arguments, **keywords)
+        connection.set_trace_callback(come_between)
+        return connection
+
+    with closing(connect(path, timeout=0, isolation_level=None)) as other:
+        monkeypatch.setattr(sqlite3, "connect", watched)
+        Index(path).close()
+        assert tries and other.execute("PRAGMA user_version").fetchone() == (1,)
+        assert other.execute("PRAGMA journal_mode").fetchone() == ("wal",)
 
 
 def test_an_embedder_that_fails_half_way(tmp_path):

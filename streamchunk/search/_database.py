@@ -92,12 +92,19 @@ class Database:
                 "upgrade streamchunk, or name another file"
             )
         if not version:
-            self._writer.execute("BEGIN IMMEDIATE")
-            if not _pragma(self._writer, "user_version"):  # another process may have been first
-                for statement in _SCHEMA.split(";"):
-                    self._writer.execute(statement)
-            self._writer.execute("COMMIT")
-            self._writer.execute("PRAGMA journal_mode = WAL")
+            self._create()
+
+    def _create(self) -> None:
+        with closing(self._connect()) as maker:
+            maker.execute("BEGIN EXCLUSIVE")
+            if _pragma(maker, "user_version"):  # another process was first
+                return
+            # The lock is kept until the journal has changed, which fails where others would wait.
+            maker.execute("PRAGMA locking_mode = EXCLUSIVE")
+            for statement in _SCHEMA.split(";"):
+                maker.execute(statement)
+            maker.execute("COMMIT")
+            maker.execute("PRAGMA journal_mode = WAL")
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
