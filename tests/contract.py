@@ -121,7 +121,7 @@ def check(chunker, document, rng, count=None, thorough=True):
     with (
         patch("streamchunk._delivery.deferring._SLACK", 0),
         patch("streamchunk._text.buffer._MIN_RELEASE", 1),
-        patch("streamchunk._clean.cleaner._COPIES_BLOCKS", False),
+        patch("streamchunk._clean.cleaner._HAS_FAST_PATHS", False),
     ):
         pieces = document if len(document) < 3000 else split_at_random(document, rng)
         assert deliver(chunker, pieces)[0] == chunks

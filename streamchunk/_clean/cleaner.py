@@ -14,7 +14,7 @@ from .inference import Levels
 from .marks import Mark
 from .numbering import Numbering
 from .pages import PageWatcher
-from .rules import INDENTED, Edge, Rule
+from .rules import ANY, INDENTED, Edge
 from .source import Notes, Source, skip_indent
 from .state import BLOCK, CODE, LINE, TAG, TEXT, State
 from .writer import Writer
@@ -25,13 +25,14 @@ _BLANKS: Final = re.compile(r"[^\S\n]*")
 _LOOKS_LIKE_BLOCK: Final = re.compile(
     r"#{1,6}\s|```+[^`]*\Z|~~~|<[!?]|<(?i:pre|script|style|textarea)\b|(?:=+|--+) *\n"
 )
-_COPIES_BLOCKS = True  # the fast path, which the tests also turn off
+_MARKER: Final = re.compile(r"^ *(?:[-*+]|[0-9]+[.)]) \Z", re.M)
+_HAS_FAST_PATHS = True  # the tests also turn them off
 
 
 class Cleaner(Rewriter):
     def __init__(self, plan: Plan, has_title: Callable[[], bool]) -> None:
         super().__init__()
-        self._grammar = rules = grammar()
+        self._grammar = rules = grammar(_HAS_FAST_PATHS and not plan.links)
         self._source = source = Source("", False, rules.block_start)
         levels = (Numbering if plan.repairs else Levels)(
             plan.heading_level, plan.infers_headings, has_title
@@ -42,6 +43,7 @@ class Cleaner(Rewriter):
         if plan.links:
             source.notes = Notes()
             source.notes.links = {}
+        self._leaps = _HAS_FAST_PATHS and not plan.page_marker  # any line may be a marker
         self._is_line_ended = False
         self._whole_lines = 0  # the index at which they end
 
@@ -111,33 +113,35 @@ class Cleaner(Rewriter):
             elif mode == CODE:
                 self._copy_code()
             else:
-                self._start_block()
+                self._start_block(-1)
 
     def _start_line(self) -> None:
         state, source = self._state, self._source
-        text, start = source.text, state.index
-        end = start if text[start] == "\n" else source.line_end(start)
-        if state.watcher:
-            if state.watcher.take_line(state):
-                return
-        elif start < end and not (state.leaf or state.in_paragraph or state.owes_labels):
-            may_copy = _COPIES_BLOCKS and (not state.containers or state.is_unindented)
-            if may_copy and (plain := self._grammar.plain_blocks.match(text, start)):
-                state.begin_line(start)
-                state.writer.copy(start, plain.end() - 1)
-                state.is_line_begun, state.blanks, state.index = False, 1, plain.end()
+        text, start, containers = source.text, state.index, state.containers
+        first = text[start]
+        if state.watcher and state.watcher.take_line(state):
+            return
+        if first == "\n":
+            if not (containers or state.leaf):
+                state.in_paragraph, state.blanks, state.index = False, 1, start + 1
                 state.inline.is_raw = False
                 return
-        if start == end and not state.containers and not state.leaf:
-            state.in_paragraph, state.blanks, state.index = False, 1, end + 1
-            state.inline.is_raw = False
-            return
-        if text[start] == "\f" and not (state.leaf and state.leaf.is_verbatim):
-            state.index += 1
-            return
-        index, column = skip_indent(text, start, 0)
+        elif first == "\f":
+            if not (state.leaf and state.leaf.is_verbatim):
+                state.index += 1
+                return
+        elif not (state.in_paragraph or state.inline.is_raw) and self._may_leap():
+            if plain := self._grammar.plain_blocks.match(text, start):
+                end = plain.end()
+                blanks = int(text[end - 2] == "\n")
+                state.begin_line(start)
+                self._copy_plain(start, end - blanks, True)
+                state.is_line_begun, state.blanks, state.index = False, blanks, end
+                return
+        end = source.line_end(start)
+        index, column = skip_indent(text, start, 0) if first in " \t" else (start, 0)
         matched = content = 0
-        for container in state.containers:
+        for container in containers:
             if container.is_quoted:
                 if text[index] != ">":
                     break
@@ -153,14 +157,17 @@ class Cleaner(Rewriter):
             matched += 1
         state.matched, state.indent_start = matched, source.base + start
         state.index, state.mode, state.column, state.indent = index, BLOCK, column, column - content
+        self._start_block(end if text[end] == "\n" else -1)
 
-    def _start_block(self) -> None:
+    def _start_block(self, end: int) -> None:
+        """`end` is the line's, if it is known."""
         state, source = self._state, self._source
         text, index, is_after_tag = source.text, state.index, state.mode == TAG
         if is_after_tag and text[index].isspace():
             state.go(index + 1, LINE if text[index] == "\n" else TAG)
             return
-        end = source.line_end(index)
+        if end < 0:
+            end = source.line_end(index)
         if not is_after_tag and (leaf := state.leaf):
             if leaf.take_line(state):
                 return
@@ -180,19 +187,39 @@ class Cleaner(Rewriter):
             state.read_as_text()
             return
         first = text[index] if state.indent < 4 or state.is_loose else INDENTED
-        rules = self._grammar.rules.get(first)
-        if not ((rules and self._try(rules, end)) or self._try(self._grammar.last_rules, end)):
+        rules = self._grammar.rules[state.in_paragraph][is_after_tag]
+        if not (rules.get(first) or rules[ANY]).read(state, text, index, end + 1):
             state.read_as_text()
 
-    def _try(self, rules: list[Rule], end: int) -> bool:
-        state, text = self._state, self._source.text
-        in_paragraph, is_after_tag = state.in_paragraph, state.mode == TAG
-        for rule in rules:
-            if (rule.interrupts or not in_paragraph) and (rule.follows_tag or not is_after_tag):
-                found = rule.opener.match(text, state.index, end + 1)
-                if found and rule.read(state, found):
-                    return True
-        return False
+    def _may_leap(self) -> bool:
+        """Whether whole lines can be copied as they stand."""
+        state = self._state
+        return self._leaps and not state.leaf and (not state.containers or state.is_unindented)
+
+    def _copy_plain(self, start: int, end: int, has_items: bool) -> None:
+        """What a fast path has taken, without its wrappers."""
+        source, rules, writer = self._source, self._grammar, self._state.writer
+        text = source.text
+        if rules.wrapper.search(text, start, end + 1):
+            for found in rules.plain_parts.finditer(text, start, end + 1):
+                if not (group := found.lastindex):
+                    continue
+                stop, kept = found.start(), found.start(group)
+                marker = _MARKER.search(text, max(start, stop - 16), stop) if has_items else None
+                self._copy_text(start, marker.start() if marker else stop)
+                if marker:  # as `begin_line` writes one that its text does not follow
+                    writer.put(marker[0], source.place(marker.start(), kept))
+                self._copy_text(kept, found.end(group))
+                start = found.end()
+        self._copy_text(start, end)
+
+    def _copy_text(self, start: int, end: int) -> None:
+        if start < end:
+            state = self._state
+            if not state.is_line_begun:
+                state.index = start
+                self._begin_text_line(start, True)
+            state.writer.copy(start, end)
 
     def _copy_code(self) -> None:
         state, text = self._state, self._source.text
@@ -221,16 +248,26 @@ class Cleaner(Rewriter):
                 end = text.find("\n", index, verbatim)
                 self._write(index, verbatim if end < 0 else end, None)
                 continue
-            plain = rules.plain_text if index < self._whole_lines else rules.plain_start
-            if (end := plain.match(text, index).end()) > index:  # type: ignore[union-attr]
-                if not state.is_line_begun:
-                    self._begin_text_line(index, True)
-                if text.startswith("\n", end) and not state.watcher:
-                    state.writer.copy(index, end + 1)
-                    state.is_line_begun, state.index, state.mode = False, end + 1, LINE
-                    return
-                state.writer.copy(index, end)
+            if index >= self._whole_lines:
+                plain = rules.plain_start
+            elif inline.tails:  # one of them may lie in what looks like a wrapper
+                plain = rules.unchanged
+            elif state.column or not self._may_leap():
+                plain = rules.plain_text
+            else:
+                plain = rules.plain_lines
+            stop = self._whole_lines + 1 if index < self._whole_lines else len(text)
+            if (end := plain.match(text, index, stop).end()) > index:  # type: ignore[union-attr]
+                ends_line = text.startswith("\n", end) and not state.watcher
+                end += ends_line
+                if plain is rules.plain_start or plain is rules.unchanged:
+                    self._copy_text(index, end)
+                else:
+                    self._copy_plain(index, end, False)
                 state.index = end
+                if ends_line:
+                    state.is_line_begun, state.mode = False, LINE
+                    return
                 continue
             inline.last = state.writer.last if state.is_line_begun else "\n"
             reading = inline.read(index)

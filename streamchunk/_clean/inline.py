@@ -28,12 +28,10 @@ class Inline:
             self.last_tail = tail[0], source.text[index : tail[0] - source.base]
             return tail[0] - source.base, tail[1]
         text, end = source.text, source.line_end(index) + 1
-        for span in self.grammar.spans[text[index]]:
-            if found := span.opener.match(text, index, end):
-                reading: Reading | Edge | None = span.read(self, found)
-                if reading is not None:
-                    return reading
-        return index + 1, None
+        reading: Reading | Edge | None = self.grammar.spans[text[index]].read(
+            self, text, index, end
+        )
+        return reading or (index + 1, None)
 
     def close_with(self, start: int, end: int, text: str) -> None:
         """Replace a closer when it is reached. It must start with a span's opener."""
@@ -59,11 +57,11 @@ class Inline:
 
     def clean(self, text: str, at: int = -1, for_title: bool = False, is_raw: bool = False) -> str:
         """A cell, title or label, on one line. With `at`, its index, what stays of it is noted."""
-        next_mark = self.grammar.next_mark
-        if not next_mark.search(text):
+        next_mark, line = self.grammar.next_mark, text + "\n"
+        if self.grammar.unchanged.match(line).end() == len(text):  # type: ignore[union-attr]
             self.source.keep(at, at + len(text))
             return text.strip()
-        source = Source(text + "\n", True, self.grammar.block_start)
+        source = Source(line, True, self.grammar.block_start)
         if at >= 0:
             source.base, source.notes = self.source.base + at, self.source.notes
         inline, index, cleaned = Inline(source, self.grammar, for_title), 0, ""

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from typing import Final
 
-from .._markdown.blocks import MATH, PARAGRAPH, Block, Outline
+from .._markdown.blocks import MATH, PARAGRAPH, TABLE, Block, Outline
 from .._markdown.captions import CAPTION
 from .._text.buffer import Buffer
 from .._text.clusters import last_cluster_start
@@ -39,21 +39,37 @@ class LabelledOutline(Outline):
             self._formulas.append(mark)
 
     def extend(self, blocks: list[Block]) -> None:
-        text, base = self._buffer.text(), self._buffer.base
-        for block in blocks:
-            if self._labels or self._scopes or block.marked:
+        scopes = self._scopes
+        for number, block in enumerate(blocks, 1):
+            if scopes and scopes[0].start <= block.start:
+                self._follow_scopes(block)
+            if self._labels:
                 self._label(block)
+            # A block's kind is sure only once another has begun.
+            below = blocks[number] if number + 1 < len(blocks) else None
+            if block.is_label:
+                self._labels.append(_Label(self._first_line(block) + "\n\n", 0, block))
+            elif block.marked and not (below and below.depth < block.nesting):
+                if block.kind is PARAGRAPH and not block.margin.endswith("> "):
+                    self._labels.append(
+                        _Label(self._first_line(block) + "\n", block.nesting, block)
+                    )
             if self._formulas:
                 self._find_formula(block)
             if self._caption:
                 block.caption, self._caption = self._caption, ""
-            if block.kind is PARAGRAPH and not block.is_label and not block.listed:
-                if _CAPTION.match(text, block.start - base, block.start - base + 2 * _MAX_LABEL):
-                    self._caption = self._first_line(block) + "\n\n"
+            if below is None or below.kind is TABLE:
+                self._note_caption(block)
             self._last = block
         super().extend(blocks)
 
-    def _label(self, block: Block) -> None:
+    def _note_caption(self, block: Block) -> None:
+        if block.kind is PARAGRAPH and not block.is_label and not block.listed:
+            start = block.start - self._buffer.base
+            if _CAPTION.match(self._buffer.text(), start, start + 2 * _MAX_LABEL):
+                self._caption = self._first_line(block) + "\n\n"
+
+    def _follow_scopes(self, block: Block) -> None:
         labels, scopes = self._labels, self._scopes
         while scopes and scopes[0].start <= block.start:
             scope = scopes.popleft()
@@ -61,16 +77,14 @@ class LabelledOutline(Outline):
             if len(containers) > scope.depth:
                 del labels[containers[scope.depth] :]
             block.is_label = scope.is_label
-        labels = self._labels = [label for label in labels if label.nesting <= block.depth]
+
+    def _label(self, block: Block) -> None:
+        labels = self._labels = [label for label in self._labels if label.nesting <= block.depth]
         if labels:
             block.labels = tuple([label.text for label in labels])
             if labels[-1].block is self._last:
                 block.follows_label = block.marked or not labels[-1].nesting
             block.depth += 2 * len([label for label in labels if not label.nesting])
-        if block.is_label:
-            labels.append(_Label(self._first_line(block) + "\n\n", 0, block))
-        elif block.marked and block.kind is PARAGRAPH and not block.margin.endswith("> "):
-            labels.append(_Label(self._first_line(block) + "\n", block.nesting, block))
 
     def _first_line(self, block: Block) -> str:
         line = self._buffer.slice(block.start, block.start + _MAX_LABEL + 1).partition("\n")[0]

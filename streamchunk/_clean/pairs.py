@@ -25,15 +25,15 @@ class Pair:
         opener: str = "", nests: bool = False, own: str = "(?!)",
     ) -> None:  # fmt: skip
         self._tokens = f"(?P<closer>{closer})|{stop or '(?!)'}" + f"|(?P<inner>{opener})" * nests
-        self._own = rf"(?![ \t>]*(?:{closer}|{own}))" if is_short else ""
+        self._own = rf"(?!\n[ \t>]*(?:{closer}|{own}))" if is_short else ""
         self._opener = re.compile(opener) if opener else None
         self._reach = reach
         self._patterns: dict[str, re.Pattern[str]] = {}  # compiled on first use
 
     def closer(self, source: Source, start: int) -> Found | None:
-        blocks = source.block_start if self._own else ""
+        blocks = source.block_start.pattern if self._own else ""
         if (pattern := self._patterns.get(blocks)) is None:
-            lines = rf"|\n{self._own}{blocks}" * bool(blocks)
+            lines = f"|{self._own}{blocks}" * bool(blocks)
             pattern = self._patterns[blocks] = re.compile(self._tokens + lines)
         low, high = source.stray.get(self._tokens, (0, 0))
         if low < source.base + start < high:

@@ -14,29 +14,40 @@ ANY: Final = ""
 UNSURE: Final = "(?!)"  # it may interrupt a paragraph, but only `read` can tell
 
 
-class Rule:
+class Record:
+    """Markup that starts with one of `firsts`, and is offered to `read` if `opener` matches.
+
+    Its patterns become parts of others, so none may refer back to a group, and `usual` has none.
+    """
+
+    def __init__(self, firsts: str, opener: str, read: Read, usual: str = "") -> None:
+        self.firsts, self.opener, self.read, self.usual = firsts, re.compile(opener), read, usual
+
+
+class Rule(Record):
     """A block. `read` returns False if it does not apply after all, and has then changed nothing.
 
     `interrupts` says whether it ends a paragraph, or is a pattern for the lines that surely do.
-    `usual` is a pattern for whole blocks that `read` would copy unchanged. In it, `{line}` is a
-    line without markup, and `{start}` stands where an earlier rule might take a line.
+    `usual` is a pattern for whole blocks that `read` would copy unchanged, and that leave nothing
+    open. In it, `{line}` is the text of a line whose spans are all usual, and `{start}` stands
+    where an earlier rule might take a line.
     """
 
     def __init__(
         self, firsts: str, opener: str, read: Read, interrupts: bool | str = True,
         follows_tag: bool = False, usual: str = "",
     ) -> None:  # fmt: skip
-        self.firsts, self.opener, self.read = firsts, re.compile(opener), read
+        super().__init__(firsts, opener, read, usual)
         self.interrupts = opener if interrupts is True else interrupts or ""
         self.follows_tag = follows_tag  # it may also start behind a tag on the same line
-        self.usual = usual
 
 
-class Span:
-    """Inline markup. `read` gives a `Reading` or an `Edge`, or None if it does not apply."""
+class Span(Record):
+    """Inline markup. `read` gives a `Reading` or an `Edge`, or None if it does not apply.
 
-    def __init__(self, firsts: str, opener: str, read: Read, usual: str = "") -> None:
-        self.firsts, self.opener, self.read, self.usual = firsts, re.compile(opener), read, usual
+    `usual` is a pattern for spans that `read` would copy unchanged. With `{text}` in it, it is for
+    wrappers instead, of which only that text stays.
+    """
 
 
 class Suffix:

@@ -5,7 +5,6 @@ first and acts afterwards, so that it can be tried again.
 """
 
 import re
-from functools import cache
 from typing import Final
 
 from .._chunk import Link
@@ -22,7 +21,7 @@ _LONGEST_MATCH: Final = 64
 _NEAR: Final = 16
 _RETRY_SHARE: Final = 16  # of what a long construct holds, that must be new for another try
 _INDENT: Final = re.compile(r"[ \t]{0,1000}")
-_compile = cache(re.compile)
+_ANY_LINE: Final = re.compile("\n")
 
 
 class Notes:
@@ -34,9 +33,10 @@ class Notes:
 
 
 class Source:
-    def __init__(self, text: str = "", final: bool = False, block_start: str = "") -> None:
-        self.block_start = block_start
-        self._next_block = _compile("\n" + block_start)
+    def __init__(
+        self, text: str = "", final: bool = False, block_start: re.Pattern[str] = _ANY_LINE
+    ) -> None:
+        self.block_start = block_start  # from the line end before it
         self.notes: Notes | None = None
         self.text = text  # ends with a line end once it is final
         self.padding = 0  # 1 if that line end is not the document's
@@ -131,7 +131,8 @@ class Source:
             if found.end() == found.start() or text[found.end() - 1] != "\n":
                 self.line_end(found.end())  # the rest of its line may give an earlier match
         if found:
-            absent_until = found.start()
+            if (absent_until := found.start()) < index + _LONGEST_MATCH:
+                return found
         else:
             stop = min(stop, len(text))
             line = text.rfind("\n", max(0, stop - LINE_HEAD), stop)
@@ -142,12 +143,12 @@ class Source:
     def has_block_start(self, start: int, end: int) -> bool:
         if self.text.find("\n", start, end) < 0:
             return False
-        found = self._next_block.search(self.text, start, self.line_end(end) + 1)
+        found = self.block_start.search(self.text, start, self.line_end(end) + 1)
         return found is not None and found.start() < end
 
     def paragraph_end(self, index: int) -> int:
         """As far as inline markup may reach."""
-        found = self.find(self._next_block, index, MAX_INLINE)
+        found = self.find(self.block_start, index, MAX_INLINE)
         return found.start() if found else min(index + MAX_INLINE, len(self.text))
 
     def match_paragraph(self, pattern: re.Pattern[str], index: int) -> re.Match[str] | None:

@@ -11,7 +11,7 @@ from typing import Any, Final, Literal
 
 from .._markdown.containers import MAX_NESTING
 from .._text.breaks import Resume
-from .._text.rewriter import Place
+from .._text.rewriter import Place, spanning
 from .grammar import Grammar
 from .inference import Levels
 from .inline import Inline
@@ -74,9 +74,7 @@ class State:
         self.source, self.writer, self.levels = source, writer, levels
         self.inline = Inline(source, grammar)
         self.marks: list[Mark] = []
-        self.rests: deque[tuple[int, dict[str, Any]]] | None = (
-            None  # by heading, if they are wanted
-        )
+        self.rests: deque[tuple[int, dict[str, Any]]] | None = None  # by heading, if wanted
 
         self.index = 0
         self.mode: Mode = LINE
@@ -105,15 +103,15 @@ class State:
     @property
     def is_top_level(self) -> bool:
         """In no quote or list item."""
-        return not (self.matched and any(each.margin for each in self.containers[: self.matched]))
+        return not (self.matched and [c for c in self.containers[: self.matched] if c.margin])
 
     @property
     def is_unindented(self) -> bool:
-        return not any(c.margin or c.column or c.is_quoted for c in self.containers)
+        return not [c for c in self.containers if c.margin or c.column or c.is_quoted]
 
     @property
     def is_quoted(self) -> bool:
-        return any(container.is_quoted for container in self.containers)
+        return True in [container.is_quoted for container in self.containers]
 
     def go(self, index: int, mode: Mode) -> bool:
         """Returns True, as a rule does that has applied."""
@@ -156,12 +154,13 @@ class State:
     def set_label(self, container: Container, label: str, start: int, end: int) -> None:
         if label:
             place = self.source.place(start, end)
-            first = container.label_place if container.label else place  # it had a part already
-            container.label, container.label_place = label, (first[0], place[1], first[2], place[3])
+            if container.label:  # it had a part already
+                place = spanning(container.label_place, place)
+            container.label, container.label_place = label, place
             self.owes_labels = True
 
     def is_open(self, name: str) -> bool:
-        return any(container.name == name for container in self.containers)
+        return name in [container.name for container in self.containers]
 
     def close(self, name: str) -> None:
         """The innermost container of that name, if there is one, and all within it."""
@@ -222,8 +221,10 @@ class State:
 
     def from_first_label(self, place: Place) -> Place:
         """For a heading that is written ahead of the labels above it, so starts stay in order."""
-        first = next((each.label_place for each in self.containers if each.label), place)
-        return first[0], place[1], first[2], place[3]
+        for container in self.containers:
+            if container.label:
+                return spanning(container.label_place, place)
+        return place
 
     def save_if_at_rest(self, anchor: str) -> dict[str, Any] | None:
         """Before a heading is written: what is left of the text above it, if nothing is open."""
@@ -244,10 +245,8 @@ class State:
     def restore(self, saved: dict[str, Any]) -> None:
         self.levels.restore(saved["levels"])
         self.anchor = 0, str(saved["anchor"])
-        self.inline.is_raw, self.in_layout_table = (
-            bool(saved["in_html"]),
-            bool(saved["in_layout_table"]),
-        )
+        self.inline.is_raw = bool(saved["in_html"])
+        self.in_layout_table = bool(saved["in_layout_table"])
 
     def write_block(self, text: str, end: int) -> None:
         """A paragraph, if there is text, for the source from the index to `end`."""

@@ -36,11 +36,11 @@ class Writer:
             start += 1
         if (position := source.base + start) != self._follows:
             self._map.shift(self.length, position - self.length, source.line_at(start) - self._line)
-        if source.notes is not None and source.notes.links:
-            self._mark_links(source.notes.links, position, source.base + end, None)
-        self.add(source.text[start:end])
-        if source.notes is not None:
+        if (notes := source.notes) is not None:
             source.keep(start, end)
+            if notes.links:
+                self._mark_links(notes.links, position, source.base + end, None)
+        self.add(source.text[start:end])
         self._follows = follows = position + end - start
         if follows > source.used_until:
             source.used_until = follows

@@ -7,14 +7,14 @@ from collections import deque
 from operator import itemgetter
 from typing import Final
 
-from .._clean.marks import Formula, LinkMark, Mark, Scope
+from .._clean.marks import LinkMark, Mark
 from .._clean.outline import LabelledOutline
 from .._markdown.document import Document
 from .._markdown.pages import Pages
 from .._markdown.scanner import Scanner
 from .._markdown.skipping import SkippingScanner
 from .._settings.plan import Cutting, Plan
-from .._text.breaks import Break, DelimiterScanner, GapFinder, Heading, PageBreak
+from .._text.breaks import Break, DelimiterScanner, GapFinder, Heading, PageBreak, Resume
 from .links import Links
 
 _SPAN: Final = itemgetter(0, 1)
@@ -84,15 +84,16 @@ class Reader:
 
     def _note(self, mark: Mark) -> None:
         outline, pages = self._document.outline, self._document.pages
-        if isinstance(mark, Scope | Formula):
-            if isinstance(outline, LabelledOutline):
-                outline.note(mark)
+        if isinstance(mark, Heading):
+            self._heading_start = mark.start
+            self._early.append(mark)
+        elif isinstance(mark, Resume):
+            self._early.append(mark)
+        elif isinstance(mark, PageBreak):
+            if pages:
+                pages.add(mark)
         elif isinstance(mark, LinkMark):
             if self.links:
                 self.links.add(mark)
-        elif not isinstance(mark, PageBreak):
-            self._early.append(mark)
-            if isinstance(mark, Heading):
-                self._heading_start = mark.start
-        elif pages:
-            pages.add(mark)
+        elif isinstance(outline, LabelledOutline):
+            outline.note(mark)

@@ -9,6 +9,10 @@ from typing import Any
 Place = tuple[int, int, int, int]  # start, end, start_line, end_line
 
 
+def spanning(first: Place, last: Place) -> Place:
+    return first[0], last[1], first[2], last[3]
+
+
 class SourceMap:
     """For each run of the output, how far it lies from its input, or what input it replaces.
 
@@ -25,25 +29,22 @@ class SourceMap:
         """Where each run of the output starts."""
         return self._positions
 
-    def shift(self, position: int, characters: int, lines: int) -> None:
-        self._add(position, (characters, lines, None))
+    def shift(self, position: int, characters: int, lines: int, whole: Place | None = None) -> None:
+        self.is_needed = True
+        if position == self._positions[-1]:
+            self._runs[-1] = characters, lines, whole
+        else:
+            self._positions.append(position)
+            self._runs.append((characters, lines, whole))
 
     def omit(self, position: int, characters: int, lines: int = 0) -> None:
         if characters:
             last = self._runs[-1]
-            self._add(position, (last[0] + characters, last[1] + lines, None))
+            self.shift(position, last[0] + characters, last[1] + lines)
 
     def replace(self, position: int, place: Place) -> None:
         last = self._runs[-1]
-        self._add(position, (last[0], last[1], place))
-
-    def _add(self, position: int, run: tuple[int, int, Place | None]) -> None:
-        self.is_needed = True
-        if position == self._positions[-1]:
-            self._runs[-1] = run
-        else:
-            self._positions.append(position)
-            self._runs.append(run)
+        self.shift(position, last[0], last[1], place)
 
     def restore(self, place: Place) -> Place:
         start, end, start_line, end_line = place

@@ -1,6 +1,7 @@
 """Every dialect, as a list of records. Where two rules match, the earlier is tried first."""
 
 from functools import lru_cache
+from itertools import chain
 
 from ..grammar import Grammar
 from . import (
@@ -28,8 +29,8 @@ _FILES = (
     *(elements, phrases, admonitions, math, blocks, tables, headings, links, spans),
 )
 DIALECTS = [file.RULES for file in _FILES]
-_derive = lru_cache(maxsize=2)(Grammar)
+_derive = lru_cache(maxsize=4)(Grammar)
 
 
-def grammar() -> Grammar:
-    return _derive(tuple(record for dialect in DIALECTS for record in dialect))
+def grammar(unwraps: bool) -> Grammar:
+    return _derive(tuple(chain.from_iterable(DIALECTS)), unwraps)

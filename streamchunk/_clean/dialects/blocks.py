@@ -205,8 +205,17 @@ def write_code(state: State, language: str, code: str, content: int, closer: Fou
     return state.go(end, TAG)
 
 
-_USUAL_FENCE: Final = r"{start}```[\w, -]{0,64}\n(?>(?:(?![ \t]*```)[^\n]*+\n)*)```\n"
-_USUAL_LIST: Final = r"(?>(?:{start}[-*] {line}(?>(?:  {line})*))+)(?=\n[#A-Za-z])"
+_USUAL_FENCE: Final = r"{start}```(?! *\{)[^`\n]{0,900}+\n(?>(?:(?![ \t]*```)[^\n]*+\n)*)```\n\n?"
+_TEXT: Final = r"(?![\s\d+-]|\* )[^\n]*+\n"
+_TIDY_ITEMS: Final = "|".join(
+    rf"{marker} {_TEXT}(?:{margin}{_TEXT})*(?:{margin}[-*+] {_TEXT})*"
+    for marker, margin in [("[-*+]", "  "), ("[0-9][.)]", "   "), ("[0-9]{2}[.)]", "    ")]
+)
+# Some rules for tags ask which container is the innermost, even if their line has ended it.
+_USUAL_LIST: Final = (
+    rf"(?=(?>(?:{_TIDY_ITEMS})+)\n+(?:[^\s<{{]|</))"
+    r"(?>(?: *+(?:{start}(?:[-*+]|[0-9]+[.)]) )?{line}\n)+)\n"
+)
 _ITEM: Final = r"[-+*](?=[ \t\n])|([0-9]{1,9})[.)](?=[ \t]+(?a:\S))"
 _SURE_ITEM: Final = r"(?:[-*+]|1[.)])[ \t]+\S"
 _UNDERLINE: Final = r"(?:=+|-+)[ \t]*\n"
@@ -215,11 +224,7 @@ RULES: Final[Dialect] = [
     Rule("~", r"(~{3,}+)([^\n]*)", _fence, "~~~"),
     Rule(">", ">", _quote),
     Rule("-*_", _RULE, drop_line, r"(?:[*_] *+){3,}+\n"),
-    Rule(
-        "-=",
-        _UNDERLINE,
-        _underline,
-    ),
+    Rule("-=", _UNDERLINE, _underline),
     Rule("-+*0123456789", _ITEM, _item, _SURE_ITEM, usual=_USUAL_LIST),
     Rule(":", r": {2,3}(?=\S)", _description),
     Rule("[", r"\[(?!\^)[^\[\]\n]+\]:", _definition, interrupts=False),

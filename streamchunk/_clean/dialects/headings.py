@@ -27,7 +27,7 @@ _HTML: Final = Pair("</[hH][1-6]>", stop=r"\n[ \t]*\n", reach=MAX_INLINE)
 _TEXT: Final = re.compile(r"[ \t]*[^\s<{]")
 _PERMALINK: Final = re.compile(
     r"\[(?:[\s\u200b¶#§🔗]|&(?:para|#8203|ZeroWidthSpace);)*\]\([^()\s#]*#([^()\s]+)[^()]*\)"
-    r"""|<a [^<>]*href=["']#([^"']+)["'][^<>]*>(?:[\s\u200b¶#§🔗]|&para;)*</a>|[¶\u200b]\Z"""
+    r"""|<a [^<>]*href=["']#([^"']+)["'][^<>]*>(?:[\s\u200b¶#§🔗]|&para;)*</a>|¶\Z|\u200b\Z"""
 )
 _ID: Final = re.compile(r"""(?:[{% ]#|\bid=["']?|/\* *#?|<!--#)((?:(?!-->)[^\s"'{}*%])+)""")
 
@@ -43,13 +43,15 @@ def _atx(state: State, found: Found) -> bool:
 def _underlined(state: State, _: Found) -> bool:
     if isinstance(state.leaf, PipeTable) and not state.leaf.is_interrupted:
         return False
+    if not state.is_top_level:
+        return False
     source, start = state.source, state.index
     found = source.find(_MAY_BE_UNDERLINE, start, MAX_UNDERLINED + 16)
     if not found or not found[1] or found.start() - start > MAX_UNDERLINED:
         return False
     title = source.text[start : found.start()]
     underline = source.match(_UNDERLINE, found.start() + 1)
-    if not underline or _LONE_TAG.match(title) or not state.is_top_level:
+    if not underline or _LONE_TAG.match(title):
         return False
     if state.inline.grammar.interruption.search(title + "\n"):
         return False
@@ -69,7 +71,7 @@ def _underlined(state: State, _: Found) -> bool:
 
 
 def _bold(state: State, found: Found) -> bool:
-    if not state.levels.infers or not state.is_top_level:
+    if not state.levels.infers or not state.is_top_level or found[1] != found[3]:
         return False
     title = found[2].replace("** **", " ").strip()
     is_title = len(title) <= _MAX_GUESSED and not _SENTENCE.search(title)
@@ -100,12 +102,12 @@ def _write(
     is_alone = state.mode == BLOCK and state.column < 4
     parts, anchor = _without_anchor(state, source.strip(), anchor)
     source = "".join(parts).strip()
-    for part in parts:
-        is_whole = state.source.text.find(part, *span) >= 0
-        for kept in [part] if is_whole else part.split():
-            inline.keep(kept.strip(), span[0])
-    if (notes := state.source.notes) and (links := notes.links):  # a logo is in no body
-        notes.links = {at: link for at, link in links.items() if link.text or at < place[0]}
+    if notes := state.source.notes:
+        for part in parts:
+            for kept in [part] if state.source.text.find(part, *span) >= 0 else part.split():
+                inline.keep(kept.strip(), span[0])
+        if links := notes.links:  # a logo is in no body
+            notes.links = {at: link for at, link in links.items() if link.text or at < place[0]}
     title = inline.clean(source, is_raw=is_raw)
     is_plain = source == title and not (is_raw and "\\" in source)
     written = source if is_plain else inline.clean(source, for_title=True, is_raw=is_raw)
@@ -143,21 +145,17 @@ def _write(
 
 def _without_anchor(state: State, source: str, anchor: str) -> tuple[list[str], str]:
     """The parts of a title around its permalink, and its anchor."""
-    is_raw = source.endswith("%}") and state.source.base + state.index < state.inline.literal_until
-    if not (is_raw or source[-1:].isalnum()) and (
-        suffix := state.inline.grammar.suffix.search(source)
-    ):
-        found = _ID.search(suffix[0])
-        source, anchor = (
-            source[: suffix.start()].rstrip(),
-            found[1].rstrip("\\") if found else anchor,
-        )
+    inline = state.inline
+    is_raw = source.endswith("%}") and state.source.base + state.index < inline.literal_until
+    if not (is_raw or source[-1:].isalnum()) and (suffix := inline.grammar.suffix.search(source)):
+        source = source[: suffix.start()].rstrip()
+        if found := _ID.search(suffix[0]):
+            anchor = found[1].rstrip("\\")
     if state.anchor[0] == state.writer.length:
         anchor = anchor or state.anchor[1]
     if found := _PERMALINK.search(source):
-        return [source[: found.start()], source[found.end() :]], anchor or found[1] or found[
-            2
-        ] or ""
+        parts = [source[: found.start()], source[found.end() :]]
+        return parts, anchor or found[1] or found[2] or ""
     return [source], anchor
 
 
@@ -178,7 +176,7 @@ def _end_containers(state: State, level: int) -> None:
 
 
 _UNSPACED: Final = r"(#{2,6}|#(?=[A-Z]\w* \w))([^\W_](?:[^\n#]|\b#){0,80})\n"  # no hashtag
-_BOLD: Final = r"(\*\*\*?|__)((?:[^*_\n]|(?<=\w)_(?=[^\W_])|\*\* \*\*)+)\1[ \t]*\n"
+_BOLD: Final = r"(\*\*\*?|__)((?:[^*_\n]|(?<=\w)_(?=[^\W_])|\*\* \*\*)+)(\*\*\*?|__)[ \t]*\n"
 RULES: Final[Dialect] = [
     Rule("#", r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n", _atx, r"#{1,6}[ \t\xa0\u3000\n]"),
     Rule("#", _UNSPACED, _atx, UNSURE),

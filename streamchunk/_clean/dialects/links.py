@@ -118,4 +118,9 @@ def _long_target_end(source: Source, index: int) -> int | None:
     return None
 
 
-RULES: Final[Dialect] = [Span("[!", r"!?\[", _link), Span("]", r"\]", lambda *_: None)]
+# No subscript, and not next to another link, from which it might have to be kept apart.
+_USUAL: Final = (
+    r"""\[(?<![\w\])]\[)(?=[\w`*"][^\]\n]{0,400}+\]\(){text}(?<=\S)"""
+    r"\]\([^\s()\\{<]{0,400}+\)(?=[^!\[])"
+)
+RULES: Final[Dialect] = [Span("[!", r"!?\[", _link, _USUAL), Span("]", r"\]", lambda *_: None)]

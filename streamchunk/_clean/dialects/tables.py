@@ -5,7 +5,7 @@ from typing import Final
 
 from ..._markdown import syntax
 from ..._markdown.document import MAX_ROW
-from ..._text.rewriter import Place
+from ..._text.rewriter import Place, spanning
 from ..inline import Inline
 from ..rules import ANY, Dialect, Found, Rule
 from ..state import LINE, Leaf, State
@@ -40,8 +40,7 @@ class Table(Leaf):
                 return
         if not self.has_body:
             if not self.header or (is_header and len(self.header) < _MAX_HEADER_ROWS):
-                first = self._header_place if self.header else place
-                self._header_place = first[0], place[1], first[2], place[3]
+                self._header_place = spanning(self._header_place, place) if self.header else place
                 self.header.append(cells)
                 return
             self._write_header(state, len(cells))
@@ -164,5 +163,5 @@ def _row(cells: list[str]) -> str:
 
 RULES: Final[Dialect] = [
     Rule("|", r"\|", _pipe_table, follows_tag=True),
-    Rule(ANY, r"[^|\n]{1,1023}+\|", _pipe_table, interrupts=False, follows_tag=True),
+    Rule(ANY, r"[^|]{1,1023}+\|", _pipe_table, interrupts=False, follows_tag=True),
 ]
