@@ -1,4 +1,4 @@
-"""The cleaner's fast paths give the chunks that its rules give line by line, in every field."""
+"""The cleaner's fast paths give the chunks and dropped spans that its rules give line by line."""
 
 import random
 from unittest.mock import patch
@@ -7,6 +7,7 @@ import pytest
 
 from streamchunk import HybridChunker
 from streamchunk._clean.dialects import grammar
+from streamchunk._survey import survey
 
 USUAL = ["word", "Two words.", "[go](u)", "[`c` d](http://x.y/z)", "`[a](b)`", "**b**", "_i_", "é:"]
 ODD = [
@@ -36,11 +37,15 @@ def line(rng):
 @pytest.mark.parametrize("size", [1, 3, 40])
 def test_generated_lines(size):
     rng, chunker = random.Random(size), HybridChunker(markup="clean", size=size)
-    documents = ["\n".join(line(rng) for _ in range(12)) + "\n\nEnd." for _ in range(250)]
-    quick = [chunker.chunk(document) for document in documents]
+    documents = ["\n".join(line(rng) for _ in range(12)) + "\n\nEnd." for _ in range(200)]
+
+    def read(document):
+        return chunker.chunk(document), survey(chunker._plan, document)
+
+    quick = list(map(read, documents))
     with patch("streamchunk._clean.cleaner._HAS_FAST_PATHS", False):
-        for document, chunks in zip(documents, quick, strict=True):
-            assert chunker.chunk(document) == chunks, document
+        for document, result in zip(documents, quick, strict=True):
+            assert read(document) == result, document
 
 
 @pytest.mark.parametrize(

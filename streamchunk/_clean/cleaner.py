@@ -208,6 +208,7 @@ class Cleaner(Rewriter):
                 marker = _MARKER.search(text, max(start, stop - 16), stop) if has_items else None
                 self._copy_text(start, marker.start() if marker else stop)
                 if marker:  # as `begin_line` writes one that its text does not follow
+                    source.keep(*marker.span())
                     writer.put(marker[0], source.place(marker.start(), kept))
                 self._copy_text(kept, found.end(group))
                 start = found.end()
