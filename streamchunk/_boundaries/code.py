@@ -9,9 +9,8 @@ from typing import Final
 from .ranks import ELEMENTS, LINES, STEP, Candidate, Candidates, best_first
 
 _MAX_LEVEL: Final = 500  # deeper indents and nestings rank alike
-_MAX_DESCENT: Final = (
-    12  # ever deeper boundaries in one chunk; more mean that nothing is being closed
-)
+# Ever deeper boundaries in one chunk; more mean that nothing is being closed.
+_MAX_DESCENT: Final = 12
 
 _CONTINUES: Final = re.compile(r"[)\]}]|</|(?:else|elif|except|finally|catch|end|fi|done|esac)\b")
 _INTRODUCES: Final = (

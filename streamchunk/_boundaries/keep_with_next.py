@@ -10,9 +10,7 @@ from .._markdown.captions import CAPTION, FIGURE_CAPTION
 from .._text.buffer import View, trim_end
 from .prose import is_unfinished
 
-_SHORT_LEAD_IN: Final = (
-    160  # characters; a paragraph this short introduces the code or table below it
-)
+_SHORT_LEAD_IN: Final = 160  # characters; a paragraph this short introduces code or a table
 
 _ENDS_IN_COLON: Final = re.compile(r"[:：][*_]{0,3}\Z")
 _BOLD_OR_QUESTION: Final = re.compile(

@@ -16,12 +16,8 @@ from .._text.rewriter import Place
 from .cut import Cut
 from .window import Window
 
-MAX_MARKUP: Final = (
-    16384  # characters; more without a word ends a chunk, so that its source is bounded
-)
-_SPARSE: Final = (
-    64  # characters of source for each plain one, from which a place for each takes less
-)
+MAX_MARKUP: Final = 16384  # characters; more without a word ends a chunk, to bound its source
+_SPARSE: Final = 64  # characters of source for each plain one, from which places take less room
 _NON_BLANK: Final = re.compile(r"\S+")
 
 

@@ -33,9 +33,7 @@ from .containers import Containers
 from .pages import read_page_marker
 from .reopening import reopen_fence, reopen_table
 
-LINE_HEAD: Final = (
-    1024  # a line's block syntax is decided from this much, which bounds the lookahead
-)
+LINE_HEAD: Final = 1024  # a line's block syntax is decided from this much, to bound the lookahead
 MAX_UNDERLINED: Final = 256  # a longer paragraph is not held back in case an underline follows
 MAX_TABLE_HEADER: Final = 16384  # a longer header row is not kept for repeating
 _WIDE_ROW: Final = 256  # a longer line that starts with a pipe counts as a table without waiting

@@ -20,9 +20,7 @@ from .tokens import BATCH, MAX_TOKENS_PER_CHARACTER, Memo, fitting
 
 ADDITIVE_ENCODINGS: Final = ("cl100k_base", "o200k_base")
 
-_MAX_JOINTLESS: Final = (
-    512  # characters; after so many a joint is forced, and the sum is an estimate
-)
+_MAX_JOINTLESS: Final = 512  # characters; then a joint is forced, and the sum is an estimate
 _JOINT = r"(?:(?<=\S)(?= )|(?<=\n)(?=[^\s/]))"  # o200k_base joins a slash to the line before
 _NEXT_JOINT: Final = re.compile(rf"(?s)\S++(?= )|.+?{_JOINT}")
 _LAST_JOINT: Final = re.compile(f"(?s).+{_JOINT}")

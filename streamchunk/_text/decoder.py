@@ -90,9 +90,7 @@ class Decoder:
         if self._encoding is None:
             self._encoding = marked[0] if marked else "utf-8"
         elif self._encoding in ("utf-16", "utf-32") and self._encoding not in marked:
-            self._encoding += (
-                "-le"  # the incremental codec insists on a mark; bytes.decode does not
-            )
+            self._encoding += "-le"  # unlike bytes.decode, the incremental codec insists on a mark
         elif self._encoding == "utf-8-sig" and not head.startswith(codecs.BOM_UTF8):
             self._encoding = "utf-8"  # the incremental codec would swallow a truncated mark
         return codecs.getincrementaldecoder(self._encoding)()

@@ -8,9 +8,8 @@ from typing import Final
 
 from .clusters import splits_cluster
 
-MAX_WORD: Final = (
-    128  # a longer run is several words, so that a limit in words also bounds characters
-)
+# A longer run is several words, so that a limit in words also bounds characters.
+MAX_WORD: Final = 128
 
 # Scripts written without spaces, in which each character is a word.
 UNSPACED: Final = (
@@ -28,9 +27,7 @@ _LAST_WORD_START: Final = (
     f"(?s).*(?:\\s(?=\\S)|[{UNSPACED}](?=[^\\s{_NEVER_FIRST}])|\\S(?=[{UNSPACED}]))"
 )
 _ASCII: Final = bytes(range(128))
-_TO_MASK: Final = bytes(ord(" " if chr(code).isspace() else "x") for code in _ASCII).ljust(
-    256, b"x"
-)
+_TO_MASK: Final = bytes(ord(" " if n < 128 and chr(n).isspace() else "x") for n in range(256))
 CONTINUATION_BYTES: Final = bytes(range(0x80, 0xC0))  # in UTF-8, all but the first of a character
 _OVERLONG: Final = b"x" * (MAX_WORD + 1)
 
