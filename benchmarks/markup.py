@@ -43,6 +43,7 @@ DIRECTIVE = re.compile(
     r"(?ms)^(```+)\{(?:note|tip|warning|important|seealso|admonition|version\w+|deprecated|figure"
     r"|image|list-table|tab-\w+|dropdown|rubric|button-ref)\}[^\n]*\n(.*?)^\1$"
 )
+LABEL = re.compile(r"(?m)^\*\*(?:[A-Z][a-z]+: )?(.+)\*\*$")
 CONTAINER = re.compile(r"^[ >]*(?:(?::::+|///+|!!!|\?\?\?\+?) *[\w-]*(?: inline| end)*|\[!\w+\])")
 
 
@@ -146,7 +147,10 @@ def judge(document, chunks, count):
     comments = {words(line) for line in code if re.match(r"\s*#+ ", line)} - {"", *expected}
     totals["headings"] = len(expected)
     faults += [("false", title) for title in comments & found - {words(_title(chunks))}]
-    faults += [("missed", title) for title in expected if title not in found]
+    labels = [words(label) for chunk in chunks for label in LABEL.findall(chunk.body)]
+    for title in expected:
+        if title not in found:
+            faults.append(("label" if title in labels else "missed", title))
 
     for rows in Rows(re.sub(r"`[^`\n]*`", lambda span: html.escape(span[0]), prose)).tables:
         header, *rows = [row for row in rows if any(row)] or [[]]
@@ -190,6 +194,7 @@ FIGURES = [
     ("Chunks that leave a fence open", "open", "chunks", lambda part, _: part <= 3),
     ("Comments in code taken for headings", "false", None, lambda part, _: not part),
     ("Headings missed", "missed", "headings", lambda part, _: part <= 3),
+    ("Headings that are a box's label", "label", "headings", None),
     ("HTML rows never with their header", "headless", "rows", lambda p, whole: p <= whole / 100),
     ("Visible lines lost", "lost", "lines", lambda part, whole: part <= whole / 1000),
 ]
@@ -205,7 +210,9 @@ def main():
     rows = []
     for name, part, whole, is_met in FIGURES:
         cells = [f"{n[part]:,}" + f" of {n[whole]:,}" * bool(whole) for n in (kept, cleaned)]
-        rows.append([name, *cells, verdict(is_met(cleaned[part], cleaned[whole]))])
+        rows.append(
+            [name, *cells, verdict(is_met(cleaned[part], cleaned[whole])) if is_met else ""]
+        )
     table([f"{len(paths)} files", "`keep`", "`clean`", "Target"], rows)
     rows = []
     for folder in sorted({path.parent for path in paths}):

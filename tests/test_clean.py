@@ -158,6 +158,12 @@ def test_the_usual_page_markers(markup, marker, page):
     assert ("end_page" in chunks[0].to_dict()) == (markup == "clean")
 
 
+@pytest.mark.parametrize("marker, pattern", [("{1}-----", True), ("Page 2", r"Page (\d+)")])
+def test_a_rule_below_a_page_marker_makes_no_heading(marker, pattern):
+    (chunk,) = clean(f"Last.\n{marker}\n---\nNext.", page_marker=pattern)
+    assert (chunk.text, chunk.end_page) == ("Last.\n\nNext.", 2)
+
+
 def test_a_sentence_goes_on_over_a_page():
     (chunk,) = clean("It is not\n\n\f\n\nrefunded.\fSee below.", page_marker=True)
     assert (chunk.body, chunk.page, chunk.end_page) == ("It is not refunded.\n\nSee below.", 1, 3)

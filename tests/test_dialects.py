@@ -17,6 +17,10 @@ from test_clean import clean
         ('{% card\n  title="A"\n/%}', "A"),
         ("{% highlight c %}{% raw %}\na\n{% endraw %}{% endhighlight %}", "```c\na\n```"),
         ("<table><tr><td>a\n  {% if b %}\nc\n{% endif %}</table>", "| a c |\n|---|"),
+        ("|a|\n|-|\n{% for b in c %}\n|1|\n{% else %}\n|2|\n{% endfor %}\n|3|",
+         "| a |\n|---|\n| 1 |\n| 2 |\n| 3 |"),
+        ("{% if a %}\n<table><tr><th>a</tr>\n{% if b %}\n<tr><td>1</tr>\n{% endif %}\n"
+         "<tr><td>2</tr>\n</table>\n{% endif %}", "| a |\n|---|\n| 1 |\n| 2 |"),
         ("See [a].\n\n[a]: {{ '/b' | relative_url }}", "See [a]."),
         ("Go {% .wide %}\n{::comment}\nno\n{:/comment}", "Go"),
         ("````{tab-item} A\n```\nb\n```\n````\nc", "**A**\n\n```\nb\n```\n\nc"),

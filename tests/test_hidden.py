@@ -93,6 +93,7 @@ def test_on_real_pages_the_rest_is_what_the_chunks_hold(sites):
         "In R, 5 %% 2 is 1 and 6 %% 2 is 0.",
         "Both x %% y and n %% k are remainders.",
         "Use %% for a percent sign, and %% again.",
+        "Use %% for x, then %% again",
         "Match {/*.js,/*.ts} here.\nAlso {src/**/} files.",
         "The <svg> element holds shapes and\nends with </svg> always.",
         "<svg> holds shapes up to </svg> always.",

@@ -118,6 +118,17 @@ def test_words(document, mended):
     assert told(document) == mended
 
 
+def test_a_chapters_name_goes_below_its_number():
+    document = (
+        "# Spec\na\n# Terms\nb\n## Chapter 1\n# Clay\nc\n#### 1.1 Wedging\nd\n"
+        "###### CHAPTER 1. CLAY\ne\n## Chapter 2\n# Fire\n#### 2.1 Cones\nf\n# Sources\ng"
+    )
+    chunks = clean(document, **REPAIR, infer_headings=True)
+    paths = {chunk.body: chunk.section.removeprefix("Spec > ") for chunk in chunks}
+    assert paths["d"] == "Chapter 1 > Clay > 1.1 Wedging"
+    assert (paths["f"], paths["g"]) == ("Chapter 2 > Fire > 2.1 Cones", "Sources")
+
+
 def test_chinese_chapters_are_numbers():
     document = "## 手册\n## 第一章 土\n## 第一节 揉\n甲\n## 第二节 晾\n乙\n## 第二章 火\n丙"
     paths = [chunk.headings[1:] for chunk in clean(document, **REPAIR, infer_headings=True)]

@@ -21,6 +21,7 @@ class Open(NamedTuple):
     hashes: int
     number: Number
     title: str
+    is_echo: bool = False  # its number is that of a chapter above it, and the next goes beside that
 
 
 class Levels:
@@ -48,7 +49,7 @@ class Levels:
         self._open = [heading for heading in self._open if heading.level <= level]
         return is_deeper
 
-    def add(self, hashes: int | None, title: str) -> tuple[int, int]:
+    def add(self, hashes: int | None, title: str, follows_heading: bool) -> tuple[int, int]:
         """A heading's level, and how many hashes to write. A bold line has had none."""
         self.reopened = []
         level = _BELOW_ALL if hashes is None else hashes
@@ -60,7 +61,7 @@ class Levels:
         return self._push(level, hashes, (), title)
 
     def save(self) -> list[Any]:
-        path = [[level, hashes, list(number)] for level, hashes, number, _ in self._open]
+        path = [[each.level, each.hashes, list(each.number)] for each in self._open]
         return [self._is_first, path]
 
     def restore(self, saved: list[Any]) -> None:
@@ -93,7 +94,7 @@ class Levels:
                 is_below = (
                     bool(other.number) and other.number == number[: len(other.number)] != number
                 )
-                if is_below or (not is_word and _follows(number, other.number)):
+                if is_below or (not (is_word or other.is_echo) and _follows(number, other.number)):
                     if path is self._closed:
                         self._reopen(path[: depth + is_below])
                     return self._push(

@@ -16,6 +16,9 @@ _CHINESE: Final = re.compile(r"[*_]*第 ?([\d一二三四五六七八九十百�
 _LETTERED: Final = re.compile(r"[*_]*([IVX]{1,6}|[A-Z])[.)](?=[\s*_])")
 _ARTICLE: Final = re.compile(r"[*_]*(?i:article|clause) (\d{1,3}|[IVXL]{1,7})\b(?!\.\d)")
 _PART: Final = re.compile(rf"[*_]*(?i:{PARTS}) (?:\d{{1,3}}|[A-Z]|[IVX]+)\b(?!\.\d)")
+_ONLY_NUMBER: Final = re.compile(
+    r"[*_]*(?:(?i:chapter|part|article|appendix|annex) (?:\d{1,3}|[A-Z]|[IVX]+)|第.{1,8}章)[.:*_]*"
+)
 _ROMAN_BEFORE: Final = {"V": "IV", "X": "IX"}
 
 
@@ -28,10 +31,32 @@ def number_value(number: str) -> int:
 
 
 class Numbering(Levels):
-    def add(self, hashes: int | None, title: str) -> tuple[int, int]:
+    def add(self, hashes: int | None, title: str, follows_heading: bool) -> tuple[int, int]:
         if _PART.match(title):  # one of a series is not the document's title
             self._is_first = False
-        return super().add(hashes, title)
+        above = self._open[-1] if follows_heading and self._open else None
+        if self.infers and above and above.number and _ONLY_NUMBER.fullmatch(above.title):
+            found = NUMBER.match(title)
+            if title and not (self.number_of(title) or (found and not found[0].isalpha())):
+                return self._add_name(above, hashes or above.hashes, title)
+        levels = super().add(hashes, title, follows_heading)
+        *outer, last = self._open
+        if _PART.match(title) and any(
+            o.number == last.number and _PART.match(o.title) for o in outer
+        ):
+            self._open[-1] = last._replace(is_echo=True)  # a running header that was left
+        return levels
+
+    def _add_name(self, above: Open, hashes: int, title: str) -> tuple[int, int]:
+        """A chapter's name, below its number. Converters often take the number for the deeper."""
+        self.reopened = []
+        is_in_part = any(each.number for each in self._open[:-1])
+        if hashes < above.level and not is_in_part:
+            self._push(hashes, hashes, above.number, above.title)
+            self.reopened = [above := self._open[-1]]
+        name = Open(above.level + 1, min(above.hashes + 1, 6), above.number, title, True)
+        self._open.append(name)
+        return name.level, name.hashes
 
     def number_of(self, title: str) -> Number | None:
         above = [each.number for each in (*self._closed, *self._open) if each.number]

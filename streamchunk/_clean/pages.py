@@ -28,6 +28,9 @@ class PageWatcher(Watcher):
         state.is_after_page = "slide number" not in text[state.index : end].lower()
         return state.go(end + 1, LINE)
 
+    def would_take(self, line: str) -> bool:
+        return read_page_marker(self._marker, line, 0) is not None
+
     def begin_text(self, state: State, index: int) -> None:
         if state.is_line_end_owed and state.is_after_page and not state.containers:
             state.blanks = 0  # the sentence goes on

@@ -64,6 +64,9 @@ class Leaf:
 class Watcher(Leaf):
     """Is offered every line before its containers are, and is told where text begins and ends."""
 
+    def would_take(self, line: str) -> bool:
+        return False
+
     def begin_text(self, state: State, index: int) -> None: ...
     def end_text(self, state: State) -> None: ...
 
@@ -91,6 +94,7 @@ class State:
         self.is_line_end_owed = False  # a page marker may yet interrupt its sentence
         self.is_after_page = False  # nothing has been written since a page marker
         self.anchor = (-1, "")  # for a heading, if it is written at that position
+        self.heading_end = -1  # where the last one was written to
         self.joins_tables = False  # where the next page repeats the header
         self.in_layout_table = False
         self.last_table: tuple[int, list[str]] = (0, [])  # where it was written to, and its header

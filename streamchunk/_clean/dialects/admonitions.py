@@ -105,6 +105,7 @@ _NO_CLOSER: Final = (
     r"(?:\d|\)|\b[a-z]) %% (?:[\d(]|[b-z]\b)"
     r"|\b(?:and|or|but|the|an?|as|by|of|with|than|[Uu]se|[Ww]rite|[Tt]ype) %%[ ,.]+\w"
 )
+_SPOKEN_OF: Final = r"(?:(?<=\bUse %%)|(?<=\bType %%)|(?<=\bWrite %%)) (?:for|to|in|as|when)\b"
 RULES: Final[Dialect] = [
     Rule(":", _COLONS, _fenced, ":::"),
     Rule("/", _SLASHES, _fenced, "///"),
@@ -112,7 +113,7 @@ RULES: Final[Dialect] = [
     Rule("[", rf"\[!([{_LETTER}-]+)(?:\|[^\]\n]*)?\][+-]?([^\n]*)\n", _callout, UNSURE),
     # Not `100%%`. Neither a notebook's `%%time` nor R's `8 %% 2` pairs with another paragraph's.
     *hidden(
-        "%", r"(?<!\S)%%(?!(?<=\d %%) \d)", r"%%(?!\w)", r"\s", r"(?<=\n)|%%[ \t]*\n",
+        "%", rf"(?<!\S)%%(?!(?<=\d %%) \d|{_SPOKEN_OF})", r"%%(?!\w)", r"\s", r"(?<=\n)|%%[ \t]*\n",
         stop=f"{_BLOCK_TAG}|{_NO_CLOSER}",
     ),
 ]  # fmt: skip

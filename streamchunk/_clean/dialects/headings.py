@@ -55,6 +55,8 @@ def _underlined(state: State, _: Found) -> bool:
         return False
     if state.inline.grammar.interruption.search(title + "\n"):
         return False
+    if state.watcher and any(map(state.watcher.would_take, title.split("\n"))):
+        return False
     indent = len(underline[1].expandtabs(4))
     if any(each.is_quoted or indent < each.column for each in state.containers[: state.matched]):
         return False  # the container ends above the line
@@ -124,7 +126,7 @@ def _write(
         return
     rest = state.save_if_at_rest(anchor) if state.rests is not None and is_alone else None
     state.anchor = -1, ""
-    level, hashes = state.levels.add(hashes, title)
+    level, hashes = state.levels.add(hashes, title, state.writer.length == state.heading_end)
     if state.is_line_end_owed:
         state.is_line_end_owed = False
         state.writer.add("\n")
@@ -138,6 +140,7 @@ def _write(
         stop = state.writer.length - 1
         if rest and state.rests is not None and state.levels.level_of_break(level, hashes) == level:
             state.rests.append((start, rest))
+    state.heading_end = state.writer.length
     written += f" {{#{anchor}}}" if anchor else ""
     state.marks.append(Heading(start, stop, state.levels.level_of_break(level, hashes), written))
     state.blanks = 1

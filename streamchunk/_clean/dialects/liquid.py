@@ -14,6 +14,7 @@ from ..source import MAX_INLINE, Source
 from ..state import TAG, State
 from ..tags import Tag
 from .blocks import drop_line, write_code
+from .tables import Table
 
 _MAX_OPEN: Final = 64  # names of tags whose closers are awaited
 _INSIDE: Final = r"""(?:"[^"\n]{0,900}"|[^%{]|%(?!\})|\{(?!%))"""
@@ -21,9 +22,12 @@ _TAG: Final = re.compile(rf"\{{%-?\s*+(/|end(?=\w))?(@?[\w-]++(?:/[\w-]+)?)((?>{
 _CLOSERS: Final = closers(r"\{%-?\s*(?:/|end)([\w-]*\w)\s*-?%\}")
 _ENDS_LINE: Final = re.compile(r"[ \t]*(?:\n|\{%|```)")
 _RAW_TAG: Final = re.compile(r"\{%-? *(?:end)?raw *-?%\}\n?")
-_STAND_ALONE: Final = frozenset(
-    "include include_relative include_cached render partial embed file page-ref assign else elsif "
-    "elif when break continue increment decrement seo feed_meta gist youtube toc".split()
+_CONTROL: Final = frozenset(
+    "assign else elsif elif when break continue increment decrement".split()
+)
+_STAND_ALONE: Final = _CONTROL | frozenset(
+    "include include_relative include_cached render partial embed file page-ref seo feed_meta gist "
+    "youtube toc".split()
 )
 _LOGIC: Final = frozenset("if unless for case capture tablerow block with".split())
 _CALLOUTS: Final = ("hint", "callout", "note", "aside")
@@ -67,6 +71,8 @@ def _block(state: State, found: Found) -> bool:
     if not (tag := _read(source, state.index)):
         return False
     name, is_alone = tag.name[2:], source.match(_ENDS_LINE, tag.end)
+    if is_alone and _is_between_rows(state, tag):
+        return state.go(tag.end, TAG)
     if tag.is_closer:
         if (name == "raw" and not is_alone) or not _take_closer(inline, tag):
             return False
@@ -104,6 +110,20 @@ def _block(state: State, found: Found) -> bool:
     else:
         return False
     return state.go(tag.end, TAG)
+
+
+def _is_between_rows(state: State, tag: Tag) -> bool:
+    """Logic that chooses or repeats a table's rows does not end the table."""
+    name, awaited = tag.name[2:], state.inline.awaited
+    if not isinstance(state.leaf, Table) or state.leaf.is_interrupted:
+        return False
+    if tag.is_closer:
+        boxes = [each for each in state.containers if each.name == tag.name]
+        return awaited.get(tag.name, 0) > len(boxes) and _take_closer(state.inline, tag)
+    if name in _LOGIC and _opens(state, tag):
+        awaited[tag.name] = awaited.get(tag.name, 0) + 1
+        return True
+    return name in _CONTROL
 
 
 def _title(state: State, tag: Tag) -> str:

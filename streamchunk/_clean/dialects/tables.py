@@ -22,6 +22,7 @@ class Table(Leaf):
 
     columns = 0
     is_lasting = True
+    is_interrupted = False  # by a blank line
 
     def __init__(self) -> None:
         self.has_body = False
@@ -80,7 +81,6 @@ class PipeTable(Table):
     def __init__(self, width: int) -> None:
         super().__init__()
         self._width = width
-        self.is_interrupted = False
 
     def take_line(self, state: State) -> bool:
         source, start = state.source, state.index
