@@ -12,6 +12,7 @@ from ._markdown.front_matter import FrontMatter
 from ._markdown.headings import HeadingReader, Section
 from ._markdown.scanner import Scanner
 from ._pipeline import make_rewriters
+from ._repair.lines import Line
 from ._repair.repair import Repair
 from ._settings.plan import Plan
 from ._text.breaks import Heading
@@ -19,6 +20,8 @@ from ._text.rewriter import Rewriter
 
 Span = tuple[int, int]
 
+# Characters. The cleaner notes a span for each line, and a piece's are joined before the next.
+_PIECE = 65536
 _BORDERS = "| \t\r\n\ufeff"
 
 
@@ -30,24 +33,26 @@ class Survey(NamedTuple):
 def survey(plan: Plan, source: str) -> Survey:
     front_matter, text, kept = FrontMatter(), source, []
     rewriters = make_rewriters(plan._replace(markdown=True, heading_level=6), front_matter, "")
-    cleaner = rewriters[-1] if isinstance(rewriters[-1], Cleaner) else None
-    notes = cleaner.take_notes() if cleaner else None
-    repair = next((each for each in rewriters if isinstance(each, Repair)), None)
-    if repair:
-        repair.dropped = []
+    document = Document([rewriter.map for rewriter in reversed(rewriters)])
+    cleaner = rewriters.pop() if isinstance(rewriters[-1], Cleaner) else None
+    repaired: list[tuple[Line, str]] = []
     for number, rewriter in enumerate(rewriters):
+        if isinstance(rewriter, Repair):
+            rewriter.dropped = repaired
         length, text = len(text), rewriter.feed(text, True)
         if rewriter is front_matter and length > len(text):  # it is metadata, and not lost
             kept.append(_in_source(rewriters[:number], 0, length - len(text)))
-    document = Document([rewriter.map for rewriter in reversed(rewriters)])
-    document.buffer.append(text)
-    if not (cleaner and notes):
+    if not isinstance(cleaner, Cleaner):
+        document.buffer.append(text)
         return Survey(_headings(Scanner(None, plan.page_marker).feed(text, True), document), [])
-    kept += [_in_source(rewriters[:-1], start, end) for start, end in notes.kept or []]
+    for at in range(0, len(text) or 1, _PIECE):
+        notes = cleaner.take_notes()
+        document.buffer.append(cleaner.feed(text[at : at + _PIECE], at + _PIECE >= len(text)))
+        kept += _merged([_in_source(rewriters, start, end) for start, end in notes.kept or []])
     dropped = list(_between(kept, source))
-    for line, _ in (repair.dropped or []) if repair else []:
+    for line, _ in repaired:
         start = line.start + line.text.find(line.bare)
-        dropped.append(_in_source(rewriters[:-2], start, start + len(line.bare)))
+        dropped.append(_in_source(rewriters[:-1], start, start + len(line.bare)))
     return Survey(_headings(cleaner.take_marks(), document), _merged(dropped))
 
 
