@@ -336,6 +336,17 @@ def test_a_click_in_a_cut_row_selects_the_part_with_that_word(page, view, table,
         assert "kind parent" not in page.text_content("#chunk-facts")
 
 
+def test_what_is_added_to_the_body_is_set_apart(page, view):
+    code = "".join(f"step {n}\n" for n in range(30))
+    view(f"# 🎉 Kiln\n\n```sh\n{code}```\n", {"strategy": "hybrid", "size": 20})
+    page.keyboard.press("j")
+    page.keyboard.press("j")
+    added = page.locator("#chunk-text .added").all_text_contents()
+    own = page.locator("#chunk-text span:not(.added)").all_text_contents()
+    assert added == ["# 🎉 Kiln\n", "\n", "```sh\n", "```"]
+    assert own and all(line.startswith("step") for line in own)
+
+
 def test_a_reload_with_other_options_selects_the_chunk_at_my_place(page, view):
     hybrid = {"strategy": "hybrid", "size": 400}
     view(LONG, {"size": 80}, hybrid)

@@ -1,4 +1,7 @@
-"""Where the report shades a cleaned chunk whose source it shares with its neighbours."""
+"""Where the report shades a cleaned chunk whose source it shares with its neighbours.
+
+That is a place in the source, which `_parts.py` does not know: it takes only the text apart.
+"""
 
 from __future__ import annotations
 

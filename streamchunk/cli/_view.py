@@ -15,6 +15,7 @@ from string import Template
 from typing import Any
 
 from .. import Chunk, Chunker, OptionError
+from .._parts import parts
 from .._settings.plan import Plan
 from .._survey import survey
 from ._config import chunkers, describe
@@ -97,8 +98,10 @@ def _details(chunk: Chunk) -> dict[str, Any]:
         if name not in ("text", "body")
     ]
     lines = f"line {first}" if first == last else f"lines {first}-{last}"
+    prefix, opener, _, closer = parts(chunk)
     return {
         "text": chunk.text,
+        "added": [(prefix + opener).count("\n"), closer.rstrip().count("\n")],  # lines at each end
         "uuid": chunk.uuid,
         "kind": chunk.kind,
         "size": chunk.size,

@@ -109,11 +109,14 @@ function drawBlock(block) {
 }
 
 function drawDetails(pane, n) {
-  const { text, kind, size, lines, fields } = pane.chunks[n];
+  const { text, added: [above, below], kind, size, lines, fields } = pane.chunks[n];
   byId("chunk-name").textContent = nameOf(pane, n);
   byId("chunk-facts").textContent = `size ${sized(size, pane.unit)} · kind ${kind} · ${lines}`;
   byId("chunk-text").replaceChildren();
-  for (const line of text.split(/(?<=\n)/)) add(byId("chunk-text"), "span", "", line).dir = "auto";
+  text.split(/(?<=\n)/).forEach((line, number, all) => {
+    const isAdded = number < above || number >= all.length - below;
+    add(byId("chunk-text"), "span", isAdded ? "added" : "", line).dir = "auto";
+  });
   byId("chunk-text").scrollLeft = 0;
   byId("chunk-fields").replaceChildren();
   for (const [name, value] of fields) {
