@@ -18,7 +18,6 @@ from ._terms import TOKENIZER
 FORMAT = 1
 PATIENCE = 5.0  # seconds for which a writer waits for another
 _APPLICATION_ID = int.from_bytes(b"sChk")
-# A chunk's id, in `chunks` and `terms`, is its document's number times 2**32 plus its index.
 _SCHEMA = f"""
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     CREATE TABLE documents (

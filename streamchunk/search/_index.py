@@ -146,7 +146,7 @@ class Index:
         vector = embedder.embed("query", [query])[0] if embedder else ()
         with self._database.reading() as reader:
             depth = max(limit, _ranking.DEPTH)
-            ranking = _ranking.by_terms(reader, terms, depth, is_wanted)
+            ranking = _ranking.in_context(_rows.matching(reader, terms, depth, is_wanted))
             if embedder:
                 embedder.check(read_settings(reader).get("probe"))
                 near = self._current_matrix(reader).nearest(vector)
@@ -207,12 +207,10 @@ class Index:
 
     def delete(self, doc_id: str) -> None:
         """Removes a streamed document, if it is there."""
-        from ._vectors import drop_unused
-
         with self._database.writing() as writer:
             if number := self._streamed(writer, doc_id, True):
                 _rows.remove(writer, number)
-                drop_unused(writer)
+                _rows.drop_unused_vectors(writer)
 
     def _settings(self) -> dict[str, Any]:
         with self._database.reading() as reader:
@@ -296,11 +294,11 @@ class Index:
         """Vectors come after the rows, so that a moved file finds its own, and batches are full."""
         if self._settings().get("probe") is None:
             return 0
-        from ._vectors import drop_unused, lacking
+        from ._vectors import lacking
 
         if has_changed:
             with self._database.writing() as writer:
-                drop_unused(writer)
+                _rows.drop_unused_vectors(writer)
         with self._database.reading() as reader:
             ids = lacking(reader)
         count = 0

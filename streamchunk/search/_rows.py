@@ -1,17 +1,23 @@
-"""Documents and their chunks, within a transaction."""
+"""Documents and their chunks, within a transaction.
+
+A chunk's id, in `chunks` and `terms`, is its document's number times 2**32 plus its index. Other
+modules know only that neighbours' ids differ by one.
+"""
 
 from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from sqlite3 import Connection
 
 from .._chunk import Chunk
 from .._errors import OptionError
 from .._text.words import without_surrogates
 from ._database import parsed
-from ._terms import indexed
+from ._terms import any_of, indexed
+
+Key = tuple[str, int]  # doc_id and the chunk's id: ties fall alike however the index grew
 
 _SPAN = 1 << 32  # ids of one document
 _ENCODE = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
@@ -58,15 +64,43 @@ def get(database: Connection, key: int) -> Chunk | None:
 
 def cut_off(database: Connection, number: int, count: int) -> int:
     """Keeps so many of a document's chunks, and returns how many went."""
-    span = (number * _SPAN + count, (number + 1) * _SPAN - 1)
+    span = (key_of(number, count), key_of(number + 1, -1))
     database.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", span)
     return database.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", span).rowcount
 
 
 def chunks(database: Connection, number: int) -> Iterator[Chunk]:
     select = "SELECT row FROM chunks WHERE id BETWEEN ? AND ? ORDER BY id"
-    for (row,) in database.execute(select, (number * _SPAN, (number + 1) * _SPAN - 1)):
+    for (row,) in database.execute(select, (key_of(number, 0), key_of(number + 1, -1))):
         yield restored(row)
+
+
+def matching(
+    database: Connection, terms: list[str], limit: int, is_wanted: Callable[[str], bool] | None
+) -> dict[Key, float]:
+    """The best by BM25, in order, of the documents whose `doc_id` is wanted."""
+    database.create_function("is_wanted", 1, is_wanted)
+    select = (
+        "SELECT doc_id, terms.rowid, bm25(terms) FROM terms "
+        f"CROSS JOIN documents ON number = terms.rowid / {_SPAN} WHERE terms MATCH ? "
+        f"{'AND is_wanted(doc_id)' if is_wanted else ''} ORDER BY 3, 1, 2 LIMIT ?"
+    )
+    rows = database.execute(select, (any_of(terms), limit))
+    return {(doc_id, key): -score for doc_id, key, score in rows}
+
+
+def vectors(database: Connection) -> Iterator[tuple[str, int, bytes]]:
+    """Each behind its chunk's key, in the order that settles ties."""
+    return database.execute(
+        "SELECT doc_id, id, vector FROM documents "
+        f"CROSS JOIN chunks ON id BETWEEN number * {_SPAN} AND (number + 1) * {_SPAN} - 1 "
+        "CROSS JOIN vectors USING (hash) WHERE length(vector) ORDER BY doc_id, id"
+    )
+
+
+def drop_unused_vectors(database: Connection) -> None:
+    unused = "NOT EXISTS (SELECT 1 FROM chunks WHERE chunks.hash = vectors.hash)"
+    database.execute(f"DELETE FROM vectors WHERE hash IN (SELECT hash FROM vectors WHERE {unused})")
 
 
 def restored(row: bytes) -> Chunk:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import takewhile
 from operator import mul
 from sqlite3 import Connection
@@ -14,8 +14,8 @@ from .._errors import OptionError
 from .._retrieval import Model
 from .._text.words import without_surrogates
 from .._topics.embedder import Batch, Vector, load_embedder
+from . import _rows
 from ._database import read_settings, write_settings
-from ._rows import restored
 
 _PROBE = "In 1932, the quick brown fox jumped over a lazy dog: why was it there, and how?"
 _SAME = 0.999  # the least cosine between two machines' vectors of one model
@@ -32,7 +32,6 @@ class Embedder:
             self._call = {role: partial(self.model.encode, role) for role in self._call}
         else:
             load_embedder(embed)
-        self._probe: list[float] | None = None
 
     def embed(self, role: str, texts: list[str]) -> list[Vector]:
         answer = Batch(self._call[role], [without_surrogates(text) for text in texts]).run()
@@ -40,11 +39,9 @@ class Embedder:
             raise answer
         return answer
 
-    @property
+    @cached_property
     def probe(self) -> list[float]:
-        if self._probe is None:
-            self._probe = list(self.embed("document", [_PROBE])[0])
-        return self._probe
+        return list(self.embed("document", [_PROBE])[0])
 
     def check(self, stored: list[float] | None) -> None:
         if stored is not None and stored != self.probe:
@@ -57,7 +54,8 @@ class Embedder:
             write_settings(database, probe=self.probe)
         self.check(stored)
         select = f"SELECT hash, row FROM chunks WHERE id = ? AND {_LACKS_VECTOR}"
-        texts = {h: restored(row).text for n in ids for h, row in database.execute(select, (n,))}
+        rows = (each for key in ids for each in database.execute(select, (key,)))
+        texts = {digest: _rows.restored(row).text for digest, row in rows}
         vectors = self.embed("document", list(texts.values())) if texts else []
         _check_width(database, vectors)
         packed = [struct.pack(f"<{len(vector)}f", *vector) for vector in vectors]
@@ -76,11 +74,6 @@ def lacking(database: Connection) -> list[int]:
     return [key for (key,) in database.execute(select)]
 
 
-def drop_unused(database: Connection) -> None:
-    unused = "NOT EXISTS (SELECT 1 FROM chunks WHERE chunks.hash = vectors.hash)"
-    database.execute(f"DELETE FROM vectors WHERE hash IN (SELECT hash FROM vectors WHERE {unused})")
-
-
 def _check_width(database: Connection, vectors: list[Vector]) -> None:
     """The probe says nothing of an embedder that gives it a zero vector."""
     select = "SELECT length(vector) / 4 FROM vectors WHERE length(vector) LIMIT 1"
@@ -97,20 +90,16 @@ def _another_model() -> OptionError:
 
 
 class Matrix:
-    """All the vectors, in memory, in the order that settles ties."""
+    """All the vectors, in memory."""
 
     def __init__(self, database: Connection) -> None:
-        self.keys: list[tuple[str, int]] = []  # doc_id, and the chunk's id
+        self.keys: list[_rows.Key] = []
         self._data = bytearray()
-        for doc_id, key, vector in database.execute(
-            "SELECT doc_id, id, vector FROM documents "
-            "CROSS JOIN chunks ON id BETWEEN number << 32 AND (number + 1 << 32) - 1 "
-            "CROSS JOIN vectors USING (hash) WHERE length(vector) ORDER BY doc_id, id"
-        ):
+        for doc_id, key, vector in _rows.vectors(database):
             self.keys.append((doc_id, key))
             self._data += vector
 
-    def nearest(self, query: Vector) -> Iterator[tuple[tuple[str, int], float]]:
+    def nearest(self, query: Vector) -> Iterator[tuple[_rows.Key, float]]:
         """Keys with their cosines, best first, while those are above zero."""
         if not query or not self.keys:
             return
