@@ -5,17 +5,18 @@ from __future__ import annotations
 import argparse
 import os
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .. import OptionError, StreamchunkError
+from .. import Chunk, OptionError, StreamchunkError
 from .._text.decoder import check_encoding
-from ..search import Counts, Index
+from ..search import Counts, Index, _rows
 from ..search._database import BusyError
 from ..search._mirror import UnreadableWarning
+from ..search._settings import Settings
 from ..search._stored import local_config
 from ._arguments import chunker_flags
 from ._inputs import explain
@@ -26,10 +27,8 @@ _GLANCE = 0.2  # seconds for which a search waits to refresh
 
 def run(arguments: argparse.Namespace) -> int:
     try:
-        with open_index(arguments) as index:
-            is_of_streams = arguments.rebuild and _has_rows(index)
-            folder = _folder(index, arguments) or (None if is_of_streams else os.curdir)
-            counts, failures = _update(index, arguments, folder)
+        with CommandIndex(arguments) as index:
+            counts, failures = index.update_as_told()
     except BusyError as error:
         report(str(error))
         return 1
@@ -38,23 +37,95 @@ def run(arguments: argparse.Namespace) -> int:
     return int(bool(failures))
 
 
-def open_index(arguments: argparse.Namespace) -> Index:
-    flags = chunker_flags(arguments)
-    embed = flags.pop("embed", None)
-    check_encoding(arguments.encoding)
-    if arguments.command != "index" and arguments.index and not arguments.folder:
-        if not os.path.exists(arguments.index):
-            raise OptionError(f"there is no index {arguments.index}; to make it, name its folder")
-    with reporting_warnings():
-        index = Index(arguments.index or _own_file(arguments.folder or os.curdir), embed=embed)
-    try:
-        if flags or arguments.config:
-            index._given = _chunker(index, flags, embed, arguments.config)
-    except BaseException:
-        index.close()
-        raise
-    index._shown = partial(_shown, not arguments.quiet)
-    return index
+class CommandIndex(Index):
+    """The index that the flags name, which reports to the terminal."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self._arguments, flags = arguments, chunker_flags(arguments)
+        embed = flags.pop("embed", None)
+        check_encoding(arguments.encoding)
+        if arguments.command != "index" and arguments.index and not arguments.folder:
+            if not os.path.exists(arguments.index):
+                raise OptionError(
+                    f"there is no index {arguments.index}; to make it, name its folder"
+                )
+        with reporting_warnings():
+            path = arguments.index or _own_file(arguments.folder or os.curdir)
+            super().__init__(path, embed=embed)
+        try:
+            if flags or arguments.config:
+                self._settings.given_chunker = _chunker(
+                    self._settings, flags, embed, arguments.config
+                )
+        except BaseException:
+            self.close()
+            raise
+
+    def refresh(self) -> str:
+        """With anything to answer from, a failure is only a warning, which is also returned."""
+        has_rows = self._has_rows()
+        if (folder := self._folder()) is None and has_rows:
+            return ""  # of streams alone
+        self._spelt = self._settings.own_folder(folder or os.curdir, False)
+        if has_rows:
+            self._database.patience = _GLANCE
+        try:
+            counts, _ = self.update_as_told()
+        except (StreamchunkError, OSError) as error:
+            if not (has_rows or self._has_rows()):
+                raise
+            cause = getattr(error, "strerror", None) or as_flags(str(error))
+            state = f"the index may be out of date, as {self._spelt} was not refreshed"
+            report(warning := f"warning: {state}: {cause}")
+            return warning
+        if any(counts) and not self._arguments.quiet:
+            report(_summary(counts))
+        return ""
+
+    def update_as_told(self) -> tuple[Counts, int]:
+        """Also gives the number of files that could not be read."""
+        keywords, failures = _keywords(self._arguments), 0
+        is_of_streams = keywords.get("rebuild") and self._has_rows()
+        folder = self._folder() or (None if is_of_streams else os.curdir)
+
+        def show(warning: Warning | str, *_place: object) -> None:
+            nonlocal failures
+            if isinstance(warning, UnreadableWarning) and (error := warning.document.error):
+                failures += 1
+                cause = str(error) if isinstance(error, FileExistsError) else explain(error)
+                report(f"{warning.document.source}: {cause}")
+            else:
+                report(f"warning: {as_flags(str(warning))}")
+
+        with warnings.catch_warnings(action="always", category=UserWarning):
+            warnings.showwarning = show  # type: ignore[assignment]
+            return self.update(folder, **keywords), failures
+
+    @contextmanager
+    def reading(self, doc_id: str) -> Iterator[Callable[[], Iterator[Chunk]]]:
+        """Gives a function for a document's chunks, which are the same at each call."""
+        with self._database.reading() as reader:
+            if not (found := _rows.find(reader, doc_id)):
+                raise OptionError(
+                    f"the index has no document {doc_id!r}; take a doc_id from search"
+                )
+            yield partial(_rows.chunks, reader, found[0])
+
+    def _has_rows(self) -> bool:
+        with self._database.reading() as reader:
+            return bool(reader.execute("SELECT 1 FROM chunks LIMIT 1").fetchone())
+
+    def _folder(self) -> str | None:
+        if self._arguments.folder or not self._arguments.index:
+            return str(self._arguments.folder or os.curdir)
+        return (own := self._settings.folder()) and os.path.relpath(own)
+
+    def _shown(self, items: Sequence[Any], noun: str) -> Iterator[Any]:
+        with progress_bar(not self._arguments.quiet, total=len(items), unit=noun, delay=0.3) as bar:
+            for item in items:
+                yield item
+                if bar is not None:
+                    bar.update()
 
 
 def _own_file(folder: str) -> str:
@@ -72,7 +143,7 @@ def _own_file(folder: str) -> str:
     return str(home / "index.db")
 
 
-def _chunker(index: Index, flags: dict[str, Any], embed: str | None, paths: list[str]) -> Any:
+def _chunker(settings: Settings, flags: dict[str, Any], embed: str | None, paths: list[str]) -> Any:
     from ._config import build, defaults_of, read_config
 
     if len(paths) > 1:
@@ -80,79 +151,24 @@ def _chunker(index: Index, flags: dict[str, Any], embed: str | None, paths: list
     if paths:
         config = read_config(paths[0])
     else:
-        config = dict(index._cutting(index._settings())["chunker"])
+        config = dict(settings.cutting()["chunker"])
         if "strategy" in flags:
             taken = defaults_of(flags["strategy"])
             config = {name: value for name, value in config.items() if name in taken}
         kept = {name: value for name, value in config.items() if name not in flags}
-        config |= local_config(kept, index._folder())
+        config |= local_config(kept, settings.folder())
     is_semantic = (config | flags).get("strategy") == "semantic"
     flags = flags | ({"embed": embed} if embed and is_semantic else {})
     return build(config, flags, paths[0] if paths else "of the index")
 
 
-def refresh(index: Index, arguments: argparse.Namespace) -> str:
-    """With anything to answer from, a failure is only a warning, which is also returned."""
-    if (folder := _folder(index, arguments)) is None and _has_rows(index):
-        return ""  # of streams alone
-    folder = index._own_folder(folder or os.curdir, False) or os.curdir
-    index._spelt = folder
-    if has_rows := _has_rows(index):
-        index._database.patience = _GLANCE
-    try:
-        counts, _ = _update(index, arguments, folder)
-    except (StreamchunkError, OSError) as error:
-        if not (has_rows or _has_rows(index)):
-            raise
-        cause = getattr(error, "strerror", None) or as_flags(str(error))
-        warning = f"warning: the index may be out of date, as {folder} was not refreshed: {cause}"
-        report(warning)
-        return warning
-    if any(counts) and not arguments.quiet:
-        report(_summary(counts))
-    return ""
-
-
-def _has_rows(index: Index) -> bool:
-    with index._database.reading() as reader:
-        return bool(reader.execute("SELECT 1 FROM chunks LIMIT 1").fetchone())
-
-
-def _folder(index: Index, arguments: argparse.Namespace) -> str | None:
-    if arguments.folder or not arguments.index:
-        return str(arguments.folder or os.curdir)
-    return (own := index._folder()) and os.path.relpath(own)
-
-
-def _update(index: Index, arguments: argparse.Namespace, folder: str | None) -> tuple[Counts, int]:
-    """Also gives the number of files that could not be read."""
+def _keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     given = vars(arguments) | {"metadata": arguments.meta and dict(arguments.meta)}
     names = ("include", "exclude", "title_from", "metadata", "encoding", "gitignore", "rebuild")
     keywords: dict[str, Any] = {name: given[name] for name in names if given.get(name) is not None}
     for name in keywords.keys() & {"include", "exclude"}:
         keywords[name] = [glob for glob in keywords[name] if glob]
-    failures = 0
-
-    def show(warning: Warning | str, *_place: object) -> None:
-        nonlocal failures
-        if isinstance(warning, UnreadableWarning) and (error := warning.document.error):
-            failures += 1
-            cause = str(error) if isinstance(error, FileExistsError) else explain(error)
-            report(f"{warning.document.source}: {cause}")
-        else:
-            report(f"warning: {as_flags(str(warning))}")
-
-    with warnings.catch_warnings(action="always", category=UserWarning):
-        warnings.showwarning = show  # type: ignore[assignment]
-        return index.update(folder, **keywords), failures
-
-
-def _shown(wanted: bool, items: Sequence[Any], noun: str) -> Iterator[Any]:
-    with progress_bar(wanted, total=len(items), unit=noun, delay=0.3) as bar:
-        for item in items:
-            yield item
-            if bar is not None:
-                bar.update()
+    return keywords
 
 
 def _summary(counts: Counts) -> str:

@@ -6,7 +6,7 @@ import argparse
 import re
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from itertools import chain, dropwhile, islice, takewhile
 
@@ -14,8 +14,7 @@ from .. import Chunk, OptionError, StreamchunkError, __version__
 from .._errors import needs
 from .._text.words import without_surrogates
 from ..context import Context, Passage, assemble
-from ..search import Index, _rows
-from ._index import open_index, refresh
+from ._index import CommandIndex
 from ._terminal import reporting_warnings
 
 with needs("mcp", "mcp"):
@@ -28,17 +27,17 @@ _MAX_CHUNKS = 2000  # that one `read` looks at
 
 
 def run(arguments: argparse.Namespace) -> int:
-    open_index(arguments).close()  # wrong usage ends the command, and not each call
+    CommandIndex(arguments).close()  # wrong usage ends the command, and not each call
     server = MCPServer("streamchunk", version=__version__, log_level="WARNING")
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
     lock = threading.Lock()
 
     @contextmanager
-    def fresh() -> Iterator[tuple[Index, str]]:
+    def fresh() -> Iterator[tuple[CommandIndex, str]]:
         """Opened for each call, since the file may have been replaced. With any warning."""
         try:
-            with lock, redirect_stdout(sys.stderr), open_index(arguments) as index:
-                warning = refresh(index, arguments)
+            with lock, redirect_stdout(sys.stderr), CommandIndex(arguments) as index:
+                warning = index.refresh()
                 with reporting_warnings():
                     yield index, warning and f"\n\n{without_surrogates(warning)}"
         except (StreamchunkError, OSError) as error:
@@ -61,8 +60,9 @@ def run(arguments: argparse.Namespace) -> int:
 
         Gives at most about 8,000 tokens, and says from which `line` to go on.
         """
-        with fresh() as (index, warning):
-            chunks = _section(index, doc_id, (anchor or "").removeprefix("#"), line)
+        with fresh() as (index, warning), index.reading(doc_id) as document:
+            section = _section(document, doc_id, (anchor or "").removeprefix("#"))
+            chunks = list(islice((each for each in section if each.end_line >= line), _MAX_CHUNKS))
         context = assemble(chunks, _READ_BUDGET, unit="approx-tokens")
         end = max((passage.end for passage in context.passages), default=0)
         rest = [chunk for chunk in chunks if chunk.end > end]
@@ -75,28 +75,24 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _section(index: Index, doc_id: str, anchor: str, line: int) -> list[Chunk]:
-    with index._database.reading() as reader:
-        if not (found := _rows.find(reader, doc_id)):
-            raise OptionError(f"the index has no document {doc_id!r}; take a doc_id from search")
-        chunks: Iterator[Chunk]
-        chunks = (each for each in _rows.chunks(reader, found[0]) if each.kind != "parent")
-        if anchor:
-            exact = (c for c in _rows.chunks(reader, found[0]) if c.anchor == anchor)
-            above = ((c, n) for c in _rows.chunks(reader, found[0]) for n in _depths(c, anchor))
-            start = next(chain(((c, len(c.headings)) for c in exact), above), None)
-            if start is None:
-                anchors = dict.fromkeys(c.anchor for c in islice(chunks, _MAX_CHUNKS) if c.anchor)
-                known = ", ".join(islice(anchors, 50)) or "none"
-                raise OptionError(f"{doc_id!r} has no anchor {anchor!r}; it has: {known}")
-            first, titles = start[0], start[0].headings[: start[1]]
+def _section(document: Callable[[], Iterator[Chunk]], doc_id: str, anchor: str) -> Iterator[Chunk]:
+    """With no anchor, the whole document."""
+    chunks = (each for each in document() if each.kind != "parent")
+    if not anchor:
+        return chunks
+    exact = ((c, len(c.headings)) for c in document() if c.anchor == anchor)
+    above = ((c, depth) for c in document() for depth in _depths(c, anchor))
+    first, depth = next(chain(exact, above), (None, 0))
+    if first is None:
+        anchors = dict.fromkeys(c.anchor for c in islice(chunks, _MAX_CHUNKS) if c.anchor)
+        known = ", ".join(islice(anchors, 50)) or "none"
+        raise OptionError(f"{doc_id!r} has no anchor {anchor!r}; it has: {known}")
 
-            def is_within(chunk: Chunk) -> bool:
-                is_below = chunk.headings[: len(titles)] == titles != chunk.headings
-                return is_below or chunk.anchor == anchor
+    def is_within(chunk: Chunk) -> bool:
+        is_below = chunk.headings[:depth] == first.headings[:depth] != chunk.headings
+        return is_below or chunk.anchor == anchor
 
-            chunks = takewhile(is_within, dropwhile(lambda c: c.index < first.index, chunks))
-        return list(islice((each for each in chunks if each.end_line >= line), _MAX_CHUNKS))
+    return takewhile(is_within, dropwhile(lambda c: c.index < first.index, chunks))
 
 
 def _depths(chunk: Chunk, anchor: str) -> list[int]:

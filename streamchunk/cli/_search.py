@@ -11,7 +11,7 @@ from ..context import Passage, assemble
 from ..search import Hit
 from ..search._index import TOKENS_PER_HIT
 from ..search._terms import matched_spans, query_terms
-from ._index import open_index, refresh
+from ._index import CommandIndex
 from ._json_lines import json_line
 from ._output import open_output, show
 from ._streams import is_terminal
@@ -27,8 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
     if budget and arguments.json:
         raise OptionError("--json gives hits, so it takes --limit and not --budget")
     usual = _JSON_LIMIT if arguments.json else _LIMIT + (budget or 0) // TOKENS_PER_HIT
-    with open_index(arguments) as index:
-        refresh(index, arguments)
+    with CommandIndex(arguments) as index:
+        index.refresh()
         with reporting_warnings():
             hits = index.search(query, arguments.limit or usual, arguments.only or ())
     if not hits:

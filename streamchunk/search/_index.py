@@ -3,30 +3,30 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from itertools import islice
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from .. import __version__
 from .._chunk import Chunk
-from .._errors import MissingExtraError, OptionError
+from .._errors import OptionError
 from .._folders import TITLE_SOURCES, Document, matches
 from .._metadata import freeze, thaw
 from .._settings import checks
 from .._text.decoder import check_encoding
-from . import _ranking, _rows, _stored
-from ._database import Database, read_settings, write_settings
+from . import _ranking, _rows
+from ._database import Database, read_settings
 from ._mirror import Counts, Mirror, listed
+from ._settings import Settings, differs
 from ._terms import query_terms
 
 if TYPE_CHECKING:
     from .._chunker import Chunker
     from ..context import Context
-    from ._vectors import Embedder, Matrix
+    from ._vectors import Matrix
 
 _STORED: Any = ...  # a keyword that was not given
 _KEYWORDS: dict[str, Any] = {
@@ -57,14 +57,15 @@ class Index:
 
             if not isinstance(chunker, Chunker):
                 checks.refuse("chunker", "a Chunker", chunker)
-        self._given, self._embed = chunker, embed
+        embedder = None
         if embed is not None:
-            self._embedder  # noqa: B018 - refuse at once
+            from ._vectors import Embedder
+
+            embedder = Embedder(embed)
         self._database = Database(os.fspath(path))
-        self._home = os.path.dirname(os.path.realpath(path))
+        self._settings = Settings(self._database, chunker, embedder)
         self._spelt: str | None = None  # the folder, as `update` was given it
         self._matrix: tuple[int, Matrix] | None = None  # with the state that it is of
-        self._shown: Callable[[Sequence[Any], str], Iterable[Any]] = lambda items, _noun: items
 
     def __enter__(self) -> Self:
         return self
@@ -78,14 +79,7 @@ class Index:
     @property
     def chunker(self) -> Chunker:
         """The one given, else the stored one, else `hybrid` with `clean`."""
-        return self._chunker(self._cutting(self._settings())["chunker"])
-
-    def _chunker(self, config: dict[str, Any]) -> Chunker:
-        if self._given:
-            return self._given
-        from .._strategies import create_chunker
-
-        return create_chunker(**_stored.local_config(config, self._folder()))
+        return self._settings.chunker(self._settings.cutting()["chunker"])
 
     def update(
         self,
@@ -104,23 +98,22 @@ class Index:
         The keywords are those of `chunk_folder`. `rebuild` cuts and embeds everything again, and
         allows another folder or model.
         """
-        stored = self._settings()
+        stored = self._settings.stored()
         given = (include, exclude, title_from, metadata, encoding, gitignore)
         keywords = _checked(
             (stored.get("keywords") or _KEYWORDS)
             | {k: v for k, v in zip(_KEYWORDS, given, strict=True) if v is not _STORED}
         )
-        settings = self._cutting(stored)
+        settings = self._settings.cutting()
         settings.update(keywords=keywords, release=__version__)
-        folder = self._own_folder(folder, checks.flag("rebuild", rebuild))
+        folder = self._settings.own_folder(folder, checks.flag("rebuild", rebuild))
         documents = listed(folder, keywords) if folder else []
         if folder:
-            relative = os.path.relpath(os.path.realpath(folder), self._home)
-            settings["folder"] = relative.replace(os.sep, "/")
-        chunker = cache(partial(self._chunker, settings["chunker"]))
-        if rebuild or any(stored.get(name) != value for name, value in settings.items()):
+            settings["folder"] = self._settings.storable_folder(folder)
+        chunker = cache(partial(self._settings.chunker, settings["chunker"]))
+        if rebuild or differs(settings, stored):
             chunker().incremental(title=keywords["title_from"])  # refuse before any change
-        self._remember(stored, settings, rebuild)
+        self._settings.remember(settings, rebuild)
         mirror = Mirror(self._database, settings, chunker)
         if folder:
             self._spelt = folder
@@ -142,7 +135,7 @@ class Index:
         if not terms:
             yield []
             return
-        embedder = self._embedder if self._settings().get("probe") is not None else None
+        embedder = self._settings.embedder if self._settings.has_vectors() else None
         vector = embedder.embed("query", [query])[0] if embedder else ()
         with self._database.reading() as reader:
             depth = max(limit, _ranking.DEPTH)
@@ -152,7 +145,7 @@ class Index:
                 near = self._current_matrix(reader).nearest(vector)
                 wanted = (each for each in near if not is_wanted or is_wanted(each[0][0]))
                 ranking = _ranking.fused(ranking, _ranking.in_context(dict(islice(wanted, depth))))
-            found = [self._chunk(reader, *key) for key, _ in ranking[:limit]]
+            found = self._chunks(reader, [key for key, _ in ranking[:limit]])
             yield [Hit(c, score) for c, (_, score) in zip(found, ranking, strict=False) if c]
 
     def context(
@@ -183,8 +176,8 @@ class Index:
         """A sink for a stream. Each chunk is searchable when it returns."""
         with self._database.reading() as reader:
             self._streamed(reader, doc_id)
-        stored = self._settings()
-        self._remember(stored, {} if "chunker" in stored else self._cutting(stored), False)
+        settings = self._settings
+        settings.remember({} if "chunker" in settings.stored() else settings.cutting())
         count = 0
 
         def sink(chunk: Chunk) -> None:
@@ -195,8 +188,8 @@ class Index:
             with self._database.writing() as writer:
                 number = self._streamed(writer, doc_id) or _rows.add(writer, doc_id, False)
                 key = _rows.put(writer, number, chunk)
-                if self._embedder:
-                    self._embedder.fill(writer, [key])
+                if settings.embedder:
+                    settings.embedder.fill(writer, [key])
             count = chunk.index + 1
 
         yield sink
@@ -212,87 +205,13 @@ class Index:
                 _rows.remove(writer, number)
                 _rows.drop_unused_vectors(writer)
 
-    def _settings(self) -> dict[str, Any]:
-        with self._database.reading() as reader:
-            return read_settings(reader)
-
-    def _folder(self) -> str | None:
-        stored = self._settings().get("folder")
-        return os.path.normpath(os.path.join(self._home, stored)) if stored else None
-
-    def _own_folder(self, given: str | os.PathLike[str] | None, rebuild: bool) -> str | None:
-        if (own := self._folder()) is None and given is None and not rebuild:
-            raise OptionError("this index mirrors no folder yet, so name one")
-        if given is None:
-            return own
-        if own and not rebuild and os.path.realpath(given) != os.path.realpath(own):
-            raise OptionError(
-                f"this index mirrors {own}, not {given}; name another file for it, or start over "
-                "with `streamchunk index --rebuild` or `update(rebuild=True)`"
-            )
-        return os.fspath(given) or os.curdir
-
-    def _cutting(self, stored: dict[str, Any]) -> dict[str, Any]:
-        """The chunker's config. One that nobody chose follows the model."""
-        if self._given:
-            return {"chunker": _stored.config_of(self._given), "is_chosen": True}
-        config, is_chosen = stored.get("chunker", _stored.DEFAULT), stored.get("is_chosen", False)
-        _stored.check_whole(config)
-        if not is_chosen and self._embed and self._embedder and self._embedder.model:
-            tokenizer, reach = self._embedder.model.fitting_options()
-            if reach > 0:
-                size = min(reach, _stored.DEFAULT_TOKENS)
-                tokenizer = os.path.realpath(tokenizer) if os.path.isfile(tokenizer) else tokenizer
-                config = _stored.DEFAULT | {"tokenizer": tokenizer, "size": size}
-        return {"chunker": config, "is_chosen": is_chosen}
-
-    def _remember(self, stored: dict[str, Any], settings: dict[str, Any], rebuild: bool) -> None:
-        if rebuild or self._embed is not None:
-            if embedder := self._embedder:
-                embedder.check(None if rebuild else stored.get("probe"))
-                if rebuild or stored.get("probe") is None:
-                    settings = settings | {"probe": embedder.probe}
-            elif stored.get("probe") is not None:
-                raise OptionError(
-                    "a rebuild would lose the vectors: give their embedder or another, "
-                    f"or delete {self._database.path} to go by words alone"
-                )
-            if isinstance(self._embed, str):
-                settings = settings | {"model": _stored.storable_model(self._embed)}
-            elif rebuild and self._embed:
-                settings = settings | {"model": None}
-        if rebuild or any(stored.get(name) != value for name, value in settings.items()):
-            with self._database.writing() as writer:
-                write_settings(writer, **settings)
-                if rebuild and settings.get("folder") != stored.get("folder"):
-                    select = "SELECT number FROM documents WHERE is_file"
-                    for (number,) in writer.execute(select).fetchall():
-                        _rows.remove(writer, number)
-                if rebuild:
-                    writer.execute("UPDATE documents SET stamp = NULL, digest = NULL")
-                    writer.execute("DELETE FROM vectors")
-
-    @cached_property
-    def _embedder(self) -> Embedder | None:
-        settings = self._settings() if self._embed is None else {}
-        if self._embed is None and settings.get("probe") is None:
-            return None
-        from ._vectors import Embedder
-
-        if self._embed is not None:
-            return Embedder(self._embed)
-        cause = "the index's embedder was a callable, which must be given again"
-        if name := settings.get("model"):
-            try:
-                return Embedder(f"hf:{_stored.local_model(name, self._folder())}")
-            except (OptionError, MissingExtraError) as error:
-                cause = str(error)
-        warnings.warn(f"going by words alone, without the vectors: {cause}", stacklevel=4)
-        return None
+    def _shown(self, items: Sequence[Any], noun: str) -> Iterable[Any]:
+        """The steps of long work, for a subclass that shows progress."""
+        return items
 
     def _fill(self, has_changed: bool) -> int:
         """Vectors come after the rows, so that a moved file finds its own, and batches are full."""
-        if self._settings().get("probe") is None:
+        if not self._settings.has_vectors():
             return 0
         from ._vectors import lacking
 
@@ -302,7 +221,7 @@ class Index:
         with self._database.reading() as reader:
             ids = lacking(reader)
         count = 0
-        if ids and (embedder := self._embedder):
+        if ids and (embedder := self._settings.embedder):
             for start in self._shown(range(0, len(ids), _BATCH), "batch"):
                 with self._database.writing() as writer:
                     count += embedder.fill(writer, ids[start : start + _BATCH])
@@ -321,7 +240,7 @@ class Index:
         """The number of a streamed document, if it has one."""
         if not isinstance(doc_id, str):
             checks.refuse("doc_id", "a string", doc_id)
-        found, folder = _rows.find(database, doc_id), self._folder()
+        found, folder = _rows.find(database, doc_id), self._settings.folder()
         is_on_disk = not is_leaving and folder and os.path.isfile(os.path.join(folder, doc_id))
         if found[1] if found else is_on_disk:
             raise OptionError(f"the doc_id {doc_id!r} is a file's, which only `update` changes")
@@ -331,17 +250,19 @@ class Index:
         doc_id, _, index = chunk_id.rpartition(":")
         with self._database.reading() as reader:
             found = _rows.find(reader, doc_id)
-            return found and self._chunk(reader, doc_id, _rows.key_of(found[0], int(index)))
+            return found and self._chunks(reader, [(doc_id, _rows.key_of(found[0], int(index)))])[0]
 
-    def _chunk(self, reader: Connection, doc_id: str, key: int) -> Chunk | None:
+    def _chunks(self, reader: Connection, keys: list[_rows.Key]) -> list[Chunk | None]:
         """A file's `source` is stored as its `doc_id`, since the folder may move."""
-        chunk, found = _rows.get(reader, key), _rows.find(reader, doc_id)
-        if not (chunk and found and found[1] and chunk.metadata.get("source") == doc_id):
-            return chunk
-        path = os.path.normpath(os.path.join(self._spelt or self._folder() or "", doc_id))
-        row = chunk.to_dict()
-        row["metadata"]["source"] = Document(path, doc_id).source
-        return Chunk.from_dict(row)
+        folder, chunks = self._spelt or self._settings.folder() or "", []
+        for doc_id, key in keys:
+            chunk, found = _rows.get(reader, key), _rows.find(reader, doc_id)
+            if chunk and found and found[1] and chunk.metadata.get("source") == doc_id:
+                row, path = chunk.to_dict(), os.path.normpath(os.path.join(folder, doc_id))
+                row["metadata"]["source"] = Document(path, doc_id).source
+                chunk = Chunk.from_dict(row)
+            chunks.append(chunk)
+        return chunks
 
 
 def _checked(keywords: dict[str, Any]) -> dict[str, Any]:

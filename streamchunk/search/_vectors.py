@@ -26,9 +26,9 @@ named_model = lru_cache(maxsize=2)(Model)
 class Embedder:
     def __init__(self, embed: Any) -> None:
         self._call = dict.fromkeys(("query", "document"), embed)
-        self.model = None
+        self.name = self.model = None
         if isinstance(embed, str) and embed.startswith("hf:") and embed[3:]:
-            self.model = named_model(embed[3:])
+            self.name, self.model = embed, named_model(embed[3:])
             self._call = {role: partial(self.model.encode, role) for role in self._call}
         else:
             load_embedder(embed)
