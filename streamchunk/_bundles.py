@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ._chunk import Chunk
 from ._chunker import Chunker, Metadata
 from ._delivery.incremental import IncrementalChunker
-from ._errors import WrongTypeError
-from ._folders import SUFFIXES, Document
+from ._folders import Document, is_taken
 from ._markdown.front_matter import read_front_matter
 from ._text.decoder import Decoder
 
@@ -155,14 +154,13 @@ class Bundle:
     def __init__(
         self, chunker: Chunker, separator: re.Pattern[str] | None, metadata: Metadata,
         encoding: str | None, first: Document | None = None, title_from: str | None = None,
-        ids: dict[str, int] | None = None, is_wanted: Callable[[str], bool] | None = None,
+        ids: dict[str, int] | None = None, include: Sequence[str] = (), exclude: Sequence[str] = (),
     ) -> None:  # fmt: skip
         self.starts = self.skipped = 0
         self._chunker, self._metadata, self._title_from = chunker, metadata or {}, title_from
         self._splitter, self._decoder = Splitter(separator), Decoder(encoding)
-        self._is_wanted = is_wanted or (lambda path: path.lower().endswith(SUFFIXES))
+        self._include, self._exclude = include, exclude
         self._ids = {} if ids is None else ids  # how often each was used
-        self._is_text: bool | None = None
         self._stream: IncrementalChunker | None = None
         if first:
             self._open(first.doc_id, first.source, first.title(title_from))
@@ -170,14 +168,11 @@ class Bundle:
             self._open("doc", None, None)
 
     def push(self, piece: str | bytes, final: bool = False) -> Iterator[Chunk]:
-        is_text, error = isinstance(piece, str), None
-        if piece and self._is_text is None:
-            self._is_text = is_text
-        if piece and is_text is not self._is_text:
-            raise WrongTypeError("a bundle's pieces are all str or all bytes")
-        if not isinstance(piece, str) or (final and not self._is_text):
-            piece, error = self._decoder.decode(piece or b"", final)  # type: ignore[arg-type]
-        for part in self._splitter.feed(piece, final and not error):
+        """The final piece is of bytes, and may be empty, so that the decoder is told too."""
+        text, error = (
+            (piece, None) if isinstance(piece, str) else self._decoder.decode(piece, final)
+        )
+        for part in self._splitter.feed(text, final and not error):
             if isinstance(part, Start):
                 yield from self._stream.finish() if self._stream else ()
                 self._begin(part)
@@ -190,7 +185,7 @@ class Bundle:
 
     def _begin(self, start: Start) -> None:
         self.starts += 1
-        if self._splitter.kind == "=" and not self._is_wanted(start.name):
+        if self._splitter.kind == "=" and not is_taken(start.name, self._include, self._exclude):
             self.skipped, self._stream = self.skipped + 1, None
             return
         name = start.name or str(self.starts)

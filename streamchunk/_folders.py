@@ -6,9 +6,10 @@ import codecs
 import os
 import posixpath
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from functools import partial
+from typing import Any, BinaryIO, NamedTuple
 
 from ._errors import DecodeError
 from ._gitignore import Ignored
@@ -40,6 +41,11 @@ class Document(NamedTuple):
             return None
         path = posixpath.splitext(self.doc_id)[0]
         return path if title_from == "path" else posixpath.basename(path)
+
+    def keywords(self, title_from: str | None, metadata: Mapping[str, Any]) -> dict[str, Any]:
+        """What a chunker's entry points are told of it."""
+        metadata = {"source": self.source, **metadata}
+        return {"doc_id": self.doc_id, "metadata": metadata, "title": self.title(title_from)}
 
 
 def walk(
@@ -74,7 +80,7 @@ def walk(
             if entry.is_dir(follow_symlinks=False):
                 if not entry.name.startswith(".") and not ignored.holds(entry.name + "/"):
                     waiting.append((entry.path, name + "/", ignored.within(entry.name)))
-            elif matches(name, include) if include else entry.name.lower().endswith(suffixes):
+            elif _is_included(name, include, suffixes):
                 if _is_document(entry) and not ignored.holds(entry.name):
                     waiting.append((entry.path, name, None))
 
@@ -93,7 +99,11 @@ def is_taken(name: str, include: Sequence[str], exclude: Sequence[str]) -> bool:
     parts = name.split("/")
     if any(matches("/".join(parts[:depth]), exclude) for depth in range(1, len(parts) + 1)):
         return False
-    return matches(name, include) if include else name.lower().endswith(SUFFIXES)
+    return _is_included(name, include, SUFFIXES)
+
+
+def _is_included(name: str, include: Sequence[str], suffixes: tuple[str, ...]) -> bool:
+    return matches(name, include) if include else name.lower().endswith(suffixes)
 
 
 def matches(relative: str, globs: Sequence[str]) -> bool:
@@ -127,3 +137,7 @@ def only_text(pieces: Iterable[bytes], encoding: str | None) -> Iterator[bytes]:
             if opening.startswith(b"%PDF-") or (b"\0" in opening and not may_be_wide):
                 raise BinaryError("this is a binary file (a PDF, or it holds NUL bytes)", 0)
         yield piece
+
+
+def text_pieces(file: BinaryIO, encoding: str | None) -> Iterator[bytes]:
+    return only_text(iter(partial(file.read, PIECE), b""), encoding)

@@ -9,7 +9,6 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
@@ -17,8 +16,8 @@ from ._bundles import Bundle
 from ._chunk import Chunk, checked_chunks
 from ._chunker import Chunker
 from ._delivery.sources import Piece, read_pieces, slices
-from ._errors import DecodeError, OptionError, WrongTypeError
-from ._folders import PIECE, SUFFIXES, TITLE_SOURCES, Document, only_text, walk
+from ._errors import DecodeError, OptionError
+from ._folders import SUFFIXES, TITLE_SOURCES, Document, text_pieces, walk
 from ._settings import checks
 from ._text.decoder import check_encoding
 
@@ -66,28 +65,18 @@ def chunk_folder(
     for document in documents:
         if document.error:
             raise document.error
-    read = partial(_chunk_file, chunker, title_from, metadata or {}, encoding)
-    return (chunk for document in documents for chunk in read(document))
 
+    def chunks(document: Document) -> Iterator[Chunk]:
+        keywords = document.keywords(title_from, metadata or {})
+        with open(document.path, "rb") as file:
+            try:
+                yield from chunker.stream(
+                    text_pieces(file, encoding), encoding=encoding, **keywords
+                )
+            except DecodeError as error:
+                raise DecodeError(f"{document.source}: {error}", error.offset) from None
 
-def _chunk_file(
-    chunker: Chunker,
-    title_from: str | None,
-    metadata: Mapping[str, Any],
-    encoding: str | None,
-    document: Document,
-) -> Iterator[Chunk]:
-    with open(document.path, "rb") as file:
-        try:
-            yield from chunker.stream(
-                only_text(iter(partial(file.read, PIECE), b""), encoding),
-                doc_id=document.doc_id,
-                metadata={"source": document.source, **metadata},
-                encoding=encoding,
-                title=document.title(title_from),
-            )
-        except DecodeError as error:
-            raise DecodeError(f"{document.source}: {error}", error.offset) from None
+    return (chunk for document in documents for chunk in chunks(document))
 
 
 def chunk_bundle(
@@ -100,22 +89,18 @@ def chunk_bundle(
     """The chunks of each document in an `llms-full.txt` or a repository's digest, as it arrives."""
     if not isinstance(chunker, Chunker):
         checks.refuse("chunker", "a Chunker", chunker)
-    chunker.incremental(metadata=metadata)  # refuse at once
+    # An engine that is never fed refuses wrong metadata at once, and later a wrong piece.
+    accept = chunker.incremental(metadata=metadata)._engine.accept
     pattern = None if separator is None else checks.line_pattern("separator", separator)
-    return _chunk_bundle(
-        Bundle(chunker, pattern, metadata, check_encoding(encoding)), read_pieces(pieces)
-    )
+    bundle = Bundle(chunker, pattern, metadata, check_encoding(encoding))
+    return _chunk_bundle(bundle, map(accept, read_pieces(pieces)))
 
 
-def _chunk_bundle(bundle: Bundle, pieces: Iterable[Piece]) -> Iterator[Chunk]:
+def _chunk_bundle(bundle: Bundle, pieces: Iterable[str | bytes]) -> Iterator[Chunk]:
     for piece in pieces:
-        if not isinstance(piece, str | bytes | bytearray | memoryview | None):
-            raise WrongTypeError(
-                f"a piece must be str, bytes-like or None, not {type(piece).__name__}"
-            )
-        for part in slices(piece if isinstance(piece, str) else bytes(piece or b"")):
+        for part in slices(piece):
             yield from bundle.push(part)
-    yield from bundle.push("", final=True)
+    yield from bundle.push(b"", final=True)
     if not bundle.starts:
         warnings.warn(
             "no start of a document was found, so the bundle is one document", stacklevel=2

@@ -18,7 +18,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from .. import Chunk, Chunker, DecodeError
 from .._bundles import Bundle
-from .._folders import STDIN, Document, is_taken
+from .._folders import STDIN, Document
 from .._settings.checks import line_pattern
 from ._advice import Advice
 from ._doubts import Doubt, Warner, Watch
@@ -59,13 +59,8 @@ class Work(NamedTuple, Generic[Item]):
         if self.bundle:
             yield from self._on_bundle(document, self.bundle(document))
             return
-        metadata = {"source": document.source, **self.metadata}
-        engine = self.chunker.incremental(
-            doc_id=document.doc_id,
-            metadata=metadata,
-            encoding=self.encoding,
-            title=document.title(self.title_from),
-        )
+        keywords = document.keywords(self.title_from, self.metadata)
+        engine = self.chunker.incremental(encoding=self.encoding, **keywords)
         watch = Watch(document, [self.chunker], self.encoding)
         trial = Trial(document.source, self.chunker, self.encoding) if self.tries_repair else None
         try:
@@ -122,11 +117,11 @@ class Run(Generic[Item]):
         if arguments.bundle or arguments.bundle_separator is not None:
             given = arguments.bundle_separator
             separator = None if given is None else line_pattern("--bundle-separator", given)
-            is_wanted = partial(is_taken, include=arguments.include, exclude=arguments.exclude)
             # The ids are shared, so that two bundles give none twice.
             bundle = partial(
                 Bundle, chunker, separator, metadata, arguments.encoding,
-                title_from=arguments.title_from, ids={}, is_wanted=is_wanted,
+                title_from=arguments.title_from, ids={},
+                include=arguments.include, exclude=arguments.exclude,
             )  # fmt: skip
         self._work = Work(
             chunker,

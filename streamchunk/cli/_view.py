@@ -45,8 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         return 1
 
     warn_of_doubts({document: source}, settings)
-    metadata = {"source": document.source, **dict(arguments.meta)}
-    title = document.title(arguments.title_from)
+    keywords = document.keywords(arguments.title_from, dict(arguments.meta))
     astral = [found.start() for found in _ASTRAL.finditer(source)]
 
     def in_script(*positions: int) -> list[int]:
@@ -55,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     panes, surveys = [], []
     for chunker in settings:
-        chunks = chunker.chunk(source, doc_id=document.doc_id, metadata=metadata, title=title)
+        chunks = chunker.chunk(source, **keywords)
         plan = chunker._plan if isinstance(chunker._plan, Plan) else chunker._plan.base
         surveys.append(seen := survey(plan, source))
         own = [(chunk.start, chunk.end) for chunk in chunks]

@@ -9,13 +9,12 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from .._chunk import Chunk
 from .._errors import DecodeError, OptionError
-from .._folders import PIECE, SUFFIXES, Document, only_text, walk
+from .._folders import SUFFIXES, Document, text_pieces, walk
 from . import _rows
 from ._database import Database
 
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from .._chunker import Chunker
 
 _SUFFIXES = (*SUFFIXES, ".qmd", ".rmd")
+_OF_CUTTING = ("title_from", "metadata", "encoding")  # the keywords that change a file's chunks
 _CLOCK = 2_000_000_000  # ns: the coarsest resolution of a file system's times
 _TRIES = 3  # to read a file that keeps changing
 
@@ -81,8 +81,7 @@ class Mirror:
         self._database = database
         self._chunker = chunker  # not built while no file has changed
         self._keywords = keywords = settings["keywords"]
-        cutting = [settings["release"], settings["chunker"]]
-        cutting += [keywords[name] for name in ("title_from", "metadata", "encoding")]
+        cutting = [settings["release"], settings["chunker"], *map(keywords.get, _OF_CUTTING)]
         self._way = hashlib.sha256(json.dumps(cutting, sort_keys=True).encode()).hexdigest()[:16]
         self.counts: Counter[str] = Counter()
 
@@ -144,7 +143,7 @@ class Mirror:
             digest = self._way + hashlib.file_digest(file, "sha256").hexdigest()
             if digest != writer.execute(select, (number,)).fetchone()[0]:
                 file.seek(0)
-                new = self._written(writer, number, document, iter(partial(file.read, PIECE), b""))
+                new = self._written(writer, number, document, file)
                 if found:
                     from ..sync import diff
 
@@ -160,16 +159,12 @@ class Mirror:
         return counts
 
     def _written(
-        self, writer: Connection, number: int, document: Document, pieces: Iterable[bytes]
+        self, writer: Connection, number: int, document: Document, file: BinaryIO
     ) -> Iterator[Chunk]:
-        encoding = self._keywords["encoding"]
+        title_from, metadata, encoding = (self._keywords[name] for name in _OF_CUTTING)
+        keywords = document.keywords(title_from, {"source": document.doc_id, **metadata})
         _rows.cut_off(writer, number, 0)
-        for chunk in self._chunker().stream(
-            only_text(pieces, encoding),
-            doc_id=document.doc_id,
-            metadata={"source": document.doc_id, **self._keywords["metadata"]},
-            encoding=encoding,
-            title=document.title(self._keywords["title_from"]),
-        ):
+        pieces = text_pieces(file, encoding)
+        for chunk in self._chunker().stream(pieces, encoding=encoding, **keywords):
             _rows.put(writer, number, chunk)
             yield chunk
