@@ -379,6 +379,41 @@ def test_dask_with_clean_pages(tmp_path):
     assert (chunk.body, chunk.end_page) == ("See the list for all fares.", 2)
 
 
+LINKING = HybridChunker(markup="clean", links=True)
+LINKED = "# A\nSee [the fares](/fares).\n# B\nNone."
+LINKS = [[{"text": "the fares", "url": "/fares", "is_image": False}], []]
+
+
+@pytest.mark.parametrize("fields", [None, ["links"]])
+def test_langchain_with_links(fields):
+    pytest.importorskip("langchain_text_splitters")
+    from streamchunk.integrations.langchain import StreamchunkSplitter
+
+    parts = StreamchunkSplitter(LINKING, fields=fields).create_documents([LINKED])
+    assert [json.loads(part.metadata["links"]) for part in parts] == LINKS
+
+
+@pytest.mark.parametrize("fields", [None, ["links"]])
+def test_llama_index_with_links(llama, fields):
+    from streamchunk.integrations.llama_index import StreamchunkNodeParser
+
+    stored = StreamchunkNodeParser(chunker=LINKING, fields=fields).to_dict()
+    parser = StreamchunkNodeParser.from_dict(stored)
+    nodes = parser.get_nodes_from_documents([llama.Document(text=LINKED)])
+    assert [json.loads(node.metadata["links"]) for node in nodes] == LINKS
+    assert nodes[0].get_content("embed") == "# A\n\nSee the fares."
+
+
+def test_dask_with_links(tmp_path):
+    pytest.importorskip("dask.bag")
+    from streamchunk.integrations.dask import chunk_files
+
+    (tmp_path / "a.md").write_text(LINKED)
+    bag = chunk_files(LINKING, tmp_path / "a.md")
+    chunks = bag.compute(scheduler="processes", num_workers=1)  # so that all is pickled
+    assert [chunk.to_dict()["links"] for chunk in chunks] == LINKS
+
+
 FRONT_MATTER = "---\naudience: all\nsource: web\nkind: note\n---\n# A\ntext"
 
 
