@@ -35,6 +35,18 @@ def test_flags_are_remembered_and_pages_shown(cli, tmp_path):
     assert "draft.md" in cli("search", "slip", "--exclude", "", "--strategy", "recursive").out
 
 
+def test_an_empty_value_unsets_a_flag(cli, tmp_path):
+    def seen(*flags):
+        chunk = json.loads(cli("search", "slip", "--json", *flags).out)["chunk"]
+        return chunk["headings"], chunk["metadata"].get("v"), chunk["body"]
+
+    write(tmp_path, {"a.md": "Slip é"})
+    cli("index", "--title-from", "name", "--meta", "v=1", "--encoding", "cp1252")
+    assert seen() == (["a"], "1", "Slip Ã©")
+    assert seen("--title-from", "") == ([], "1", "Slip Ã©")
+    assert seen("--meta", "", "--encoding", "") == seen() == ([], None, "Slip é")
+
+
 def test_a_terminal_gets_highlights_and_none_of_a_documents_escapes(tmp_path):
     write(tmp_path, {"a\x1b.md": "Fired \x1b]0;x\x07 twice: 烧窑温度"})
     reader, terminal = os.openpty()

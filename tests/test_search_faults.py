@@ -200,3 +200,62 @@ def test_a_stored_name_loads_only_from_the_cache(index, docs, tmp_path, monkeypa
     change(tmp_path / "index.db", f"REPLACE INTO settings VALUES {values}")
     with Index(tmp_path / "index.db") as cloned, pytest.warns(match="not in the local cache"):
         assert found(cloned, "firing") == ["kiln.md:0"]
+
+
+def count(path, table):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+
+def test_an_encoding_that_read_nothing_is_not_remembered(tmp_path):
+    folder = write(tmp_path / "d", {"a.md": "Café."})
+    with Index(tmp_path / "i.db") as index:
+        with pytest.warns(UserWarning, match="not read"):
+            index.update(folder, encoding="ascii", exclude="draft*")
+        assert index.update(write(folder, {"draft.md": "Slip."})) == (1, 0, 0, 0)
+        (folder / "a.md").write_bytes(b"Th\xe9.")
+        index.update(encoding="cp1252")
+        with pytest.warns(UserWarning, match="not read"):
+            index.update(encoding="utf-8")
+        (folder / "b.md").write_bytes(b"Cr\xe8me.")
+        assert index.update() == (1, 0, 0, 0) and found(index, "crème") == ["b.md:0"]
+
+
+def test_an_empty_embed_drops_the_vectors_but_only_in_a_rebuild(tmp_path, docs, cli):
+    with Index(path := tmp_path / "i.db", embed=Words()) as index:
+        index.update(docs)
+    assert "--embed ''" in cli("index", "--index", path, "--rebuild", status=2).err
+    assert "--rebuild" in cli("index", "--index", path, "--embed", "", status=2).err
+    assert count(path, "vectors") == 3
+    cli("index", "--index", path, "--embed", "", "--rebuild")
+    result = cli("search", "firing", "--index", path)
+    assert "1000 degrees" in result.out and not result.err and count(path, "vectors") == 0
+    with Index(path, embed=Words(1)) as index:
+        assert index.update().embedded == 3
+
+
+def test_a_stream_leaves_no_vectors_of_what_it_replaced(tmp_path):
+    with Index(path := tmp_path / "i.db", embed=(words := Words())) as index:
+        for text in ("# A\none\n# B\ntwo\n# C\nthree", "# D\nfour\n# A\none"):
+            with index.document("doc") as sink:
+                index.chunker.chunk(text, sink=sink)
+        assert count(path, "vectors") == 2 and words.texts.count("# A\n\none") == 1
+        with pytest.raises(ConnectionError), index.document("doc") as sink:
+            index.chunker.chunk("# E\nfive", sink=sink)
+            raise ConnectionError
+        assert count(path, "vectors") == count(path, "chunks") == 2
+
+
+def test_a_stream_of_no_chunks_empties_its_document_only_from_the_start(tmp_path):
+    with Index(path := tmp_path / "i.db", embed=Words()) as index:
+        stream = index.chunker.incremental(resumable=True)
+        for piece in ("# A\nCeladon.\n# B\nTen", "mo"):  # a block for each, as for each request
+            stream = index.chunker.incremental(resume=stream.checkpoint())
+            with index.document("doc") as sink:
+                list(map(sink, stream.push(piece)))
+        with pytest.raises(ConnectionError), index.document("doc", from_start=True):
+            raise ConnectionError
+        assert found(index, "celadon") == ["doc:0"]
+        with index.document("doc", from_start=True) as sink:
+            index.chunker.chunk("", sink=sink)
+        assert count(path, "chunks") == count(path, "vectors") == 0

@@ -181,20 +181,22 @@ def _add_search(*parsers: argparse.ArgumentParser) -> None:
     index.add_argument(
         "--rebuild",
         action="store_true",
-        help="cut and embed all again, as for another folder or model",
+        help="cut and embed all again, as for another folder or model, or --embed '' for none",
     )
     for each in parsers:
         each.add_argument("folder", nargs="?", metavar="FOLDER", help="default: the index's, or .")
         each.add_argument("--index", metavar="FILE", help="default: in FOLDER/.streamchunk")
         each.add_argument("-q", "--quiet", action="store_true", help="no progress and no summary")
-        add = each.add_argument_group("input", "The index remembers these.").add_argument
+        add = each.add_argument_group(
+            "input", "The index remembers these; '' unsets one."
+        ).add_argument
         if each is not search:
             add("--include", help="take these, not .md, .markdown, .mdx, .qmd, .rmd, .txt", **globs)
-        add("--exclude", help="skip these files and folders; '' for none", **globs)
+        add("--exclude", help="skip these files and folders", **globs)
         add("--gitignore", action=argparse.BooleanOptionalAction, help="honour it (the default)")
         add("--encoding", help=_ENCODING)
-        add("--title-from", choices=TITLE_SOURCES, help=_TITLE_FROM)
-        add("--meta", action="append", type=_pair, metavar="KEY=VALUE", help=_META)
+        add("--title-from", choices=(*TITLE_SOURCES, ""), metavar="{name,path}", help=_TITLE_FROM)
+        add("--meta", action="append", type=_pair_or_none, metavar="KEY=VALUE", help=_META)
         _add_chunker(each, several=False, is_stored=True)
 
 
@@ -379,6 +381,10 @@ def _pair(text: str) -> tuple[str, str]:
     if not (key and equals):
         raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not {text!r}")
     return key, value
+
+
+def _pair_or_none(text: str) -> tuple[str, str] | None:
+    return _pair(text) if text else None
 
 
 def _unescaped(text: str) -> str:

@@ -43,7 +43,7 @@ class CommandIndex(Index):
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments, flags = arguments, chunker_flags(arguments)
         embed = flags.pop("embed", None)
-        check_encoding(arguments.encoding)
+        check_encoding(arguments.encoding or None)
         if arguments.command != "index" and arguments.index and not arguments.folder:
             if not os.path.exists(arguments.index):
                 raise OptionError(
@@ -163,12 +163,17 @@ def _chunker(settings: Settings, flags: dict[str, Any], embed: str | None, paths
 
 
 def _keywords(arguments: argparse.Namespace) -> dict[str, Any]:
-    given = vars(arguments) | {"metadata": arguments.meta and dict(arguments.meta)}
-    names = ("include", "exclude", "title_from", "metadata", "encoding", "gitignore", "rebuild")
-    keywords: dict[str, Any] = {name: given[name] for name in names if given.get(name) is not None}
-    for name in keywords.keys() & {"include", "exclude"}:
-        keywords[name] = [glob for glob in keywords[name] if glob]
-    return keywords
+    """For `update`, from the flags that were given. An empty value unsets one."""
+    given = vars(arguments) | {"metadata": arguments.meta}
+    readers: dict[str, Callable[[Any], Any]] = {
+        **dict.fromkeys(("include", "exclude"), lambda globs: list(filter(None, globs))),
+        **dict.fromkeys(("title_from", "encoding"), lambda name: name or None),
+        **dict.fromkeys(("gitignore", "rebuild"), bool),
+        "metadata": lambda pairs: dict(filter(None, pairs)),
+    }
+    return {
+        name: read(given[name]) for name, read in readers.items() if given.get(name) is not None
+    }
 
 
 def _summary(counts: Counts) -> str:

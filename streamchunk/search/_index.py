@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from itertools import islice
 from sqlite3 import Connection
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from .. import __version__
 from .._chunk import Chunk
-from .._errors import OptionError
+from .._errors import OptionError, StreamchunkError
 from .._folders import TITLE_SOURCES, Document, matches
 from .._metadata import freeze, thaw
 from .._settings import checks
@@ -46,7 +46,8 @@ class Hit(NamedTuple):
 class Index:
     """A folder's and streams' chunks in one SQLite file, which is made if it is missing.
 
-    What is not given is as the index remembers it. Threads may share one.
+    What is not given is as the index remembers it. `embed=""` asks for no model, in place of
+    the remembered one. Threads may share an index.
     """
 
     def __init__(
@@ -57,13 +58,13 @@ class Index:
 
             if not isinstance(chunker, Chunker):
                 checks.refuse("chunker", "a Chunker", chunker)
-        embedder = None
-        if embed is not None:
+        embedder, wants_none = None, isinstance(embed, str) and not embed
+        if embed is not None and not wants_none:
             from ._vectors import Embedder
 
             embedder = Embedder(embed)
         self._database = Database(os.fspath(path))
-        self._settings = Settings(self._database, chunker, embedder)
+        self._settings = Settings(self._database, chunker, embedder, wants_none)
         self._spelt: str | None = None  # the folder, as `update` was given it
         self._matrix: tuple[int, Matrix] | None = None  # with the state that it is of
 
@@ -100,9 +101,9 @@ class Index:
         """
         stored = self._settings.stored()
         given = (include, exclude, title_from, metadata, encoding, gitignore)
+        earlier = stored.get("keywords") or _KEYWORDS
         keywords = _checked(
-            (stored.get("keywords") or _KEYWORDS)
-            | {k: v for k, v in zip(_KEYWORDS, given, strict=True) if v is not _STORED}
+            earlier | {k: v for k, v in zip(_KEYWORDS, given, strict=True) if v is not _STORED}
         )
         settings = self._settings.cutting()
         settings.update(keywords=keywords, release=__version__)
@@ -117,7 +118,13 @@ class Index:
         mirror = Mirror(self._database, settings, chunker)
         if folder:
             self._spelt = folder
-            mirror.run(documents, self._shown)
+            try:
+                mirror.run(documents, self._shown)
+            finally:
+                if mirror.has_misread and not mirror.has_read:  # the encoding was a wrong guess
+                    self._settings.remember(
+                        {"keywords": keywords | {"encoding": earlier["encoding"]}}
+                    )
         counts = mirror.counts
         return Counts(counts["add"], counts["update"], counts["delete"], self._fill(bool(counts)))
 
@@ -172,16 +179,21 @@ class Index:
             return assemble(hits, budget, unit=unit, tokenizer=tokenizer, **options)
 
     @contextmanager
-    def document(self, doc_id: str) -> Iterator[Callable[[Chunk], None]]:
-        """A sink for a stream. Each chunk is searchable when it returns."""
+    def document(
+        self, doc_id: str, *, from_start: bool = False
+    ) -> Iterator[Callable[[Chunk], None]]:
+        """A sink for a stream. Each chunk is searchable when it returns.
+
+        A stream of no chunks may be a resumed one, so it empties the document only `from_start`.
+        """
         with self._database.reading() as reader:
-            self._streamed(reader, doc_id)
+            has_replaced = self._streamed(reader, doc_id) is not None
         settings = self._settings
+        count = 0 if checks.flag("from_start", from_start) else None  # of the chunks that stay
         settings.remember({} if "chunker" in settings.stored() else settings.cutting())
-        count = 0
 
         def sink(chunk: Chunk) -> None:
-            nonlocal count
+            nonlocal count, has_replaced
             if not isinstance(chunk, Chunk) or chunk.doc_id != doc_id:
                 given = getattr(chunk, "doc_id", chunk)
                 checks.refuse("the doc_id of a chunk for this sink", repr(doc_id), given)
@@ -190,13 +202,21 @@ class Index:
                 key = _rows.put(writer, number, chunk)
                 if settings.embedder:
                     settings.embedder.fill(writer, [key])
+            has_replaced |= chunk.index < (count or 0)
             count = chunk.index + 1
 
-        yield sink
-        if count:
-            with self._database.writing() as writer:
-                if number := self._streamed(writer, doc_id):
-                    _rows.cut_off(writer, number, count)
+        try:
+            yield sink
+            if count is not None:
+                with self._database.writing() as writer:
+                    if number := self._streamed(writer, doc_id):
+                        _rows.cut_off(writer, number, count)
+        finally:
+            # Only now, since a later chunk may have a replaced one's text. It hides no other error.
+            with suppress(StreamchunkError, OSError):
+                if has_replaced and settings.has_vectors():
+                    with self._database.writing() as writer:
+                        _rows.drop_unused_vectors(writer)
 
     def delete(self, doc_id: str) -> None:
         """Removes a streamed document, if it is there."""

@@ -84,11 +84,14 @@ class Mirror:
         cutting = [settings["release"], settings["chunker"], *map(keywords.get, _OF_CUTTING)]
         self._way = hashlib.sha256(json.dumps(cutting, sort_keys=True).encode()).hexdigest()[:16]
         self.counts: Counter[str] = Counter()
+        self.has_read = False  # any file, now or before, in this way
+        self.has_misread = False  # any, as its bytes are not in this encoding
 
     def run(self, documents: list[Document], shown: Callable[..., Iterable[Document]]) -> None:
         with self._database.reading() as reader:
             stamps = dict(reader.execute("SELECT doc_id, stamp FROM documents WHERE is_file"))
         stale = [each for each in documents if not self._is_fresh(each, stamps.get(each.doc_id))]
+        self.has_read = len(stale) < len(documents)
         for document in shown(stale, "file") if stale else ():
             if error := document.error or self._take(document):
                 warning = UnreadableWarning(
@@ -122,12 +125,14 @@ class Mirror:
             except _Changed:
                 continue
             except (DecodeError, FileExistsError) as error:
+                self.has_misread |= isinstance(error, DecodeError)
                 return error
             except OSError as error:
                 if isinstance(error, OptionError) or error.filename not in (None, document.path):
                     raise
                 return error
             self.counts += counts
+            self.has_read = True
             return None
         return OptionError("it keeps changing")
 

@@ -20,9 +20,14 @@ class Settings:
     """Nothing stored is kept in memory, since another process may change it."""
 
     def __init__(
-        self, database: Database, chunker: Chunker | None, embedder: Embedder | None
+        self,
+        database: Database,
+        chunker: Chunker | None,
+        embedder: Embedder | None,
+        wants_none: bool,
     ) -> None:
         self.given_chunker, self._given_embedder = chunker, embedder
+        self._wants_none = wants_none  # of an embedder, whichever is stored
         self._database = database
         self._home = os.path.dirname(os.path.realpath(database.path))
 
@@ -60,6 +65,8 @@ class Settings:
         stored = self.stored()
         config, is_chosen = stored.get("chunker", _stored.DEFAULT), stored.get("is_chosen", False)
         _stored.check_whole(config)
+        if not is_chosen and self._wants_none:
+            config = _stored.DEFAULT
         if not is_chosen and self._given_embedder and (model := self._given_embedder.model):
             tokenizer, reach = model.fitting_options()
             if reach > 0:
@@ -75,7 +82,7 @@ class Settings:
 
     @cached_property
     def embedder(self) -> Embedder | None:
-        if self._given_embedder or not self.has_vectors():
+        if self._given_embedder or self._wants_none or not self.has_vectors():
             return self._given_embedder
         from ._vectors import Embedder
 
@@ -106,13 +113,20 @@ class Settings:
 
     def _embedding(self, probe: list[float] | None, rebuild: bool) -> dict[str, Any]:
         """What is to be stored of the embedder. Raises if it does not go with the vectors."""
+        if self._wants_none:
+            if probe is not None and not rebuild:
+                raise OptionError(
+                    "embed='' would drop the vectors that the index holds, so it needs "
+                    "`streamchunk index --rebuild` or `update(rebuild=True)`"
+                )
+            return {"probe": None, "model": None}
         given = self._given_embedder
         embedder = self.embedder if rebuild else given
         if not embedder:
             if rebuild and probe is not None:
                 raise OptionError(
                     "a rebuild would lose the vectors: give their embedder or another, "
-                    f"or delete {self._database.path} to go by words alone"
+                    "or embed='' to go by words alone"
                 )
             return {}
         settings: dict[str, Any] = {}
