@@ -167,8 +167,13 @@ class Bundle:
         else:
             self._open("doc", None, None)
 
-    def push(self, piece: str | bytes, final: bool = False) -> Iterator[Chunk]:
-        """The final piece is of bytes, and may be empty, so that the decoder is told too."""
+    def push(self, piece: str | bytes) -> Iterator[Chunk]:
+        return self._feed(piece, False)
+
+    def finish(self) -> Iterator[Chunk]:
+        return self._feed(b"", True)
+
+    def _feed(self, piece: str | bytes, final: bool) -> Iterator[Chunk]:
         text, error = (
             (piece, None) if isinstance(piece, str) else self._decoder.decode(piece, final)
         )

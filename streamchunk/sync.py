@@ -100,7 +100,7 @@ def _chunk_bundle(bundle: Bundle, pieces: Iterable[str | bytes]) -> Iterator[Chu
     for piece in pieces:
         for part in slices(piece):
             yield from bundle.push(part)
-    yield from bundle.push(b"", final=True)
+    yield from bundle.finish()
     if not bundle.starts:
         warnings.warn(
             "no start of a document was found, so the bundle is one document", stacklevel=2

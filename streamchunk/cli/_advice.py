@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections import Counter
-from enum import Enum, auto
+from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
@@ -29,17 +29,19 @@ _NUMBER = re.compile(r"(\d{1,3}(?:\.\d{1,3})*|[A-Z](?:\.\d{1,3})+)\.? ")
 
 
 class Fault(Enum):
-    MARKUP = auto()
-    NO_WORD = auto()
-    FLAT = auto()
-    MISNUMBERED = auto()
-    PAGE_MARKER = auto()
-    NO_HEADING = auto()
-    BARE_ROWS = auto()
-    BARE_HTML_ROWS = auto()
-    SLIVER = auto()
-    TWIN = auto()
-    TOO_LONG = auto()
+    """Of what it is a share; the least count and share that are worth a word; and the words."""
+
+    MARKUP = "characters", 200, 0.08, "{share} of the characters are markup"
+    NO_WORD = "chunks", 2, 0.02, "{n} of {of} have no visible word"
+    FLAT = "outlines", 1, 0.5, "All headings are at one level in {n} of {of} with several headings"
+    MISNUMBERED = "numbered", 2, 0.2, "{n} headings are not under the one that their number names"
+    PAGE_MARKER = "chunks", 1, 0, "Page markers in the bodies: {n}"
+    NO_HEADING = "chunks", 2, 0.2, "{n} of {of} have no heading"
+    BARE_ROWS = "chunks", 2, 0.01, "{n} of {of} start with table rows and no header"
+    BARE_HTML_ROWS = "chunks", 2, 0.01, "{n} of {of} hold rows of an HTML table without its header"
+    SLIVER = "chunks", 5, 0.2, f"{{n}} of {{of}} are slivers of under {_SLIVER} words"
+    TWIN = "chunks", 5, 0.15, "{n} of {of} are twins of an earlier one"
+    TOO_LONG = "chunks", 1, 0, "{n} of {of} would be cut short at {limit:,} tokens"
 
 
 class Advice(NamedTuple):
@@ -85,7 +87,7 @@ def inspect(chunk: Chunk, fits: tuple[str, int] | None) -> Inspected:
     return Inspected(file, chunk.start_line, len(own), chunk.content_hash[:16], section, found)
 
 
-class _Tally:
+class Tally:
     """A total, the file with the most, and the line of that file's worst."""
 
     def __init__(self) -> None:
@@ -106,10 +108,10 @@ class _Tally:
 class Advisor:
     def __init__(self, chunker: Chunker, fits: tuple[str, int] | None) -> None:
         self._chunker = chunker
-        self._fits = fits
+        self._tokenizer, self._limit = fits or ("", 0)
         if fits:
             _measure("tokens", fits[0])  # refuse a wrong one before any file is read
-        self._tallies = {fault: _Tally() for fault in Fault}
+        self._tallies = {fault: Tally() for fault in Fault}
         self._totals: Counter[str] = Counter()
         self._digests: set[str] = set()
         self._start_document()
@@ -156,17 +158,21 @@ class Advisor:
     def advise(self) -> list[Advice]:
         self.end_document()
         advice = []
-        for fault, (whole, least, share, problem, option) in self._rules().items():
+        for fault, option in self._cures().items():
+            whole, least, share, problem = fault.value
             tally, of = self._tallies[fault], max(1, self._totals[whole])
             if option and tally.total >= max(least, share * of):
-                noun = "document" if whole == "outlines" else "chunk"
-                figures = {"n": f"{tally.total:,}", "of": counted(of, noun)}
-                problem = problem.format(share=f"{tally.total / of:.0%}", **figures)
-                advice.append(Advice(problem, tally.total, *tally.worst[1:], option))
+                problem = problem.format(
+                    n=f"{tally.total:,}",
+                    of=counted(of, "document" if whole == "outlines" else "chunk"),
+                    share=f"{tally.total / of:.0%}",
+                    limit=self._limit,
+                )
+                advice.append(Advice(problem, tally.total, *tally.worst[1:], option.strip()))
         return advice
 
-    def _rules(self) -> dict[Fault, tuple[str, int, float, str, str]]:
-        """Of what it is a share; the least count and share; the words; and the option, if any."""
+    def _cures(self) -> dict[Fault, str]:
+        """The option that mends each fault, or nothing if this setting has it already."""
         config = self._chunker.to_config()
         strategy, is_clean = config["strategy"], config.get("markup") == "clean"
         is_markdown = "heading_level" in config
@@ -180,72 +186,16 @@ class Advisor:
         least = round(4 * _SLIVER * per_word)
         may_join = strategy in ("hybrid", "window", "sentence") and not config.get("min_size")
         join = f"{hybrid}--min-size {least}" if may_join and config["size"] >= 2 * least else ""
-        tokenizer, limit = self._fits or ("", 0)
-        rules = {
-            Fault.MARKUP: ("characters", 200, 0.08, "{share} of the characters are markup", drop),
-            Fault.NO_WORD: ("chunks", 2, 0.02, "{n} of {of} have no visible word", drop),
-            Fault.FLAT: (
-                "outlines",
-                1,
-                0.5,
-                "All headings are at one level in {n} of {of} with several headings",
-                infer,
-            ),
-            Fault.MISNUMBERED: (
-                "numbered",
-                2,
-                0.2,
-                "{n} headings are not under the one that their number names",
-                infer,
-            ),
-            Fault.PAGE_MARKER: (
-                "chunks",
-                1,
-                0,
-                "Page markers in the bodies: {n}",
-                f"{markdown}--pages" * (not config.get("page_marker")),
-            ),
-            Fault.NO_HEADING: (
-                "chunks",
-                2,
-                0.2,
-                "{n} of {of} have no heading",
-                "--title-from name" * is_markdown,
-            ),
-            Fault.BARE_ROWS: (
-                "chunks",
-                2,
-                0.01,
-                "{n} of {of} start with table rows and no header",
-                hybrid or f"--size {2 * (config['size'] or 1000)}",
-            ),
-            Fault.BARE_HTML_ROWS: (
-                "chunks",
-                2,
-                0.01,
-                "{n} of {of} hold rows of an HTML table without its header",
-                (hybrid + clean) * (not is_clean),
-            ),
-            Fault.SLIVER: (
-                "chunks",
-                5,
-                0.2,
-                f"{{n}} of {{of}} are slivers of under {_SLIVER} words",
-                join,
-            ),
-            Fault.TWIN: (
-                "chunks",
-                5,
-                0.15,
-                "{n} of {of} are twins of an earlier one",
-                "--exclude GLOB",
-            ),
-            Fault.TOO_LONG: (
-                "chunks",
-                1,
-                0,
-                f"{{n}} of {{of}} would be cut short at {limit:,} tokens",
-                f"--tokenizer {shlex.quote(tokenizer)} --size {limit}",
-            ),
+        return {
+            Fault.MARKUP: drop,
+            Fault.NO_WORD: drop,
+            Fault.FLAT: infer,
+            Fault.MISNUMBERED: infer,
+            Fault.PAGE_MARKER: f"{markdown}--pages" * (not config.get("page_marker")),
+            Fault.NO_HEADING: "--title-from name" * is_markdown,
+            Fault.BARE_ROWS: hybrid or f"--size {2 * (config['size'] or 1000)}",
+            Fault.BARE_HTML_ROWS: (hybrid + clean) * (not is_clean),
+            Fault.SLIVER: join,
+            Fault.TWIN: "--exclude GLOB",
+            Fault.TOO_LONG: f"--tokenizer {shlex.quote(self._tokenizer)} --size {self._limit}",
         }
-        return {fault: (*rule[:4], rule[4].strip()) for fault, rule in rules.items()}

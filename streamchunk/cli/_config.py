@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import Chunker, OptionError, create_chunker
+from .._settings.plan import Plan
 from .._size.units import DEFAULT_TOKENIZER
 from ._arguments import chunker_flags
 from ._terminal import ConfigError, reporting_warnings
@@ -88,6 +89,11 @@ def read_config(path: str) -> dict[str, Any]:
     if not isinstance(config, dict):
         raise OptionError(f'the config {path} must hold options, such as {{"size": 200}}')
     return {name.replace("-", "_"): value for name, value in config.items()}
+
+
+def plan_of(chunker: Chunker) -> Plan:
+    """For `adaptive`, what all its plans have in common."""
+    return chunker._plan if isinstance(chunker._plan, Plan) else chunker._plan.base
 
 
 def describe(chunker: Chunker) -> str:

@@ -11,8 +11,7 @@ from typing import NamedTuple
 from .. import Chunker
 from .._folders import SUFFIXES, Document
 from .._markdown.pages import read_page_marker
-from .._settings.plan import Plan
-from .._text.decoder import Decoder
+from ._config import plan_of
 from ._terminal import counted, report
 
 _NOT_MARKDOWN = "read as Markdown, though the ending names another format; convert it first"
@@ -33,35 +32,30 @@ class Doubt(NamedTuple):
 
 
 class Watch:
-    """Follows one document as it is read, for the `doubts` that are left at its end."""
+    """Follows one document as it is read, for the doubts that are left at its end."""
 
-    def __init__(self, document: Document, chunkers: Iterable[Chunker], encoding: str | None):
-        plans = [c._plan if isinstance(c._plan, Plan) else c._plan.base for c in chunkers]
+    def __init__(self, document: Document, chunkers: Iterable[Chunker]) -> None:
+        plans = list(map(plan_of, chunkers))
         self._document = document
         self._is_markdown = any(plan.markdown for plan in plans)
         self._unseen = {plan.page_marker for plan in plans if plan.page_marker}
-        self._decoder = Decoder(encoding)
         self._line = ""  # the last one, which may go on
 
-    def read_bytes(self, piece: bytes, final: bool = False) -> None:
-        if self._unseen:
-            self.read_text(self._decoder.decode(piece, final)[0], final)
-
-    def read_text(self, text: str, final: bool) -> None:
+    def read(self, text: str, final: bool) -> Iterable[Doubt]:
         # Chunks cannot tell: those of a single page with its marker say page 1 too.
-        if not self._unseen:
-            return
-        lines = (self._line + text).replace("\r", "\n").split("\n")
-        self._line = "" if final else lines.pop()[: _LONGEST_MARKER + 2]
-        short = [line.removeprefix("\ufeff") for line in lines if len(line) <= _LONGEST_MARKER]
-        self._unseen = {
-            marker
-            for marker in self._unseen
-            if not ("\f" in text and marker.fullmatch("\f"))
-            and not any(read_page_marker(marker, line, 0) for line in short)
-        }
+        if self._unseen:
+            lines = (self._line + text).replace("\r", "\n").split("\n")
+            self._line = "" if final else lines.pop()[: _LONGEST_MARKER + 2]
+            short = [line.removeprefix("\ufeff") for line in lines if len(line) <= _LONGEST_MARKER]
+            self._unseen = {
+                marker
+                for marker in self._unseen
+                if not ("\f" in text and marker.fullmatch("\f"))
+                and not any(read_page_marker(marker, line, 0) for line in short)
+            }
+        return self._doubts() if final else ()
 
-    def doubts(self) -> Iterator[Doubt]:
+    def _doubts(self) -> Iterator[Doubt]:
         document = self._document
         ending = os.path.splitext(document.path)[1].lower()
         is_foreign = _FORMAT.fullmatch(ending) and ending not in _TEXT_ENDINGS
@@ -90,8 +84,6 @@ def warn_of_doubts(texts: dict[Document, str], chunkers: Sequence[Chunker]) -> N
     """For a command that reads its documents whole."""
     warner = Warner()
     for document, text in texts.items():
-        watch = Watch(document, chunkers, None)
-        watch.read_text(text, final=True)
-        for doubt in watch.doubts():
+        for doubt in Watch(document, chunkers).read(text, final=True):
             warner.warn(doubt)
     warner.finish()

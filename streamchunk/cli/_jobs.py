@@ -20,7 +20,7 @@ from .. import Chunk, Chunker, DecodeError
 from .._bundles import Bundle
 from .._folders import STDIN, Document
 from .._settings.checks import line_pattern
-from ._advice import Advice
+from .._text.decoder import Decoder, check_encoding
 from ._doubts import Doubt, Warner, Watch
 from ._inputs import READ_ERRORS, explain, read_pieces
 from ._repairs import Dropped, Repairs, Trial
@@ -32,6 +32,14 @@ Item = TypeVar("Item")
 # A worker gets several small files at once, or the round trips would cost more than the work.
 _BATCH_FILES, _BATCH_BYTES = 64, 1 << 20
 _MOST_WORKERS_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more
+_NO_START = "no start of a document was found, so it is one document"
+
+
+class Read(NamedTuple):
+    """What came of one piece."""
+
+    items: list[Any]  # its rendered chunks
+    length: int
 
 
 class Failure(NamedTuple):
@@ -39,63 +47,62 @@ class Failure(NamedTuple):
 
 
 class Bundled(NamedTuple):
-    starts: int
+    documents: int
     skipped: int
 
 
-class Work(NamedTuple, Generic[Item]):
-    chunker: Chunker
-    encoding: str | None
-    metadata: dict[str, str]
-    title_from: str | None
-    render: Callable[[Chunk], Item]
-    tries_repair: bool
-    bundle: Callable[[Document], Bundle] | None
+Event = Read | Failure | Bundled | Doubt | Dropped
 
-    def on(
-        self, document: Document
-    ) -> Iterator[tuple[list[Item], int] | Failure | Doubt | Dropped | Advice | Bundled]:
-        """For each piece that is read, its rendered chunks and its length."""
-        if self.bundle:
-            yield from self._on_bundle(document, self.bundle(document))
-            return
-        keywords = document.keywords(self.title_from, self.metadata)
-        engine = self.chunker.incremental(encoding=self.encoding, **keywords)
-        watch = Watch(document, [self.chunker], self.encoding)
-        trial = Trial(document.source, self.chunker, self.encoding) if self.tries_repair else None
-        try:
-            for piece in read_pieces(document, self.encoding):
-                yield list(map(self.render, engine.push(piece))), len(piece)
-                watch.read_bytes(piece)
-                if trial:
-                    yield trial.read(piece)
-            yield list(map(self.render, engine.finish())), 0
-            watch.read_bytes(b"", final=True)
-            yield from watch.doubts()
-            if trial:
-                yield trial.read(b"", final=True)
-                yield from trial.advise_bundle()
-        except READ_ERRORS as error:
-            if isinstance(error, DecodeError):
-                yield list(map(self.render, error.chunks)), 0
-            yield Failure(f"{document.source}: {explain(error)}")
 
-    def _on_bundle(
-        self, document: Document, bundle: Bundle
-    ) -> Iterator[tuple[list[Item], int] | Failure | Doubt | Bundled]:
-        items: list[Item] = []
+class Work:
+    """What is done with each document. A worker gets a copy, and sends its events back."""
+
+    def __init__(
+        self,
+        arguments: argparse.Namespace,
+        chunker: Chunker,
+        render: Callable[[Chunk], object],
+        tries_repair: bool,
+    ) -> None:
+        self._chunker, self._render, self._tries_repair = chunker, render, tries_repair
+        self._encoding = check_encoding(arguments.encoding)
+        self._title_from, self._metadata = arguments.title_from, dict(arguments.meta)
+        self.bundle: Callable[[Document], Bundle] | None = None
+        if (given := arguments.bundle_separator) is not None or arguments.bundle:
+            separator = None if given is None else line_pattern("--bundle-separator", given)
+            # The ids are shared, so that two bundles give none twice.
+            self.bundle = partial(
+                Bundle, chunker, separator, self._metadata, self._encoding, ids={},
+                title_from=self._title_from, include=arguments.include, exclude=arguments.exclude,
+            )  # fmt: skip
+
+    def on(self, document: Document) -> Iterator[Event]:
+        keywords = document.keywords(self._title_from, self._metadata)
+        bundle = self.bundle(document) if self.bundle else None
+        stream = bundle or self._chunker.incremental(encoding=self._encoding, **keywords)
+        decoder, watch = Decoder(self._encoding), Watch(document, [self._chunker])
+        trial = Trial(document.source, self._chunker) if self._tries_repair else None
+        items: list[object] = []
         try:
-            for piece in chain(read_pieces(document, self.encoding), [None]):
-                items.extend(map(self.render, bundle.push(piece or b"", piece is None)))
-                yield items, len(piece or b"")
+            for piece in chain(read_pieces(document, self._encoding), [b""]):
+                final = not piece
+                items.extend(map(self._render, stream.finish() if final else stream.push(piece)))
+                yield Read(items, len(piece))
                 items = []
+                if not bundle:
+                    text, _ = decoder.decode(piece, final)
+                    yield from watch.read(text, final)
+                    if trial:
+                        yield trial.read(text, final)
         except READ_ERRORS as error:
-            yield items, 0
+            items.extend(map(self._render, error.chunks if isinstance(error, DecodeError) else ()))
+            yield Read(items, 0)
             yield Failure(f"{document.source}: {explain(error)}")
             return
-        yield Bundled(bundle.starts, bundle.skipped)
-        if not bundle.starts:
-            yield Doubt(document.source, "no start of a document was found, so it is one document")
+        if bundle:
+            yield Bundled(bundle.starts - bundle.skipped, bundle.skipped)
+            if not bundle.starts:
+                yield Doubt(document.source, _NO_START)
 
 
 class Run(Generic[Item]):
@@ -113,36 +120,17 @@ class Run(Generic[Item]):
         shows_progress: bool = True,
         repairs: Repairs | None = None,
     ) -> None:
-        metadata, bundle = dict(arguments.meta), None
-        if arguments.bundle or arguments.bundle_separator is not None:
-            given = arguments.bundle_separator
-            separator = None if given is None else line_pattern("--bundle-separator", given)
-            # The ids are shared, so that two bundles give none twice.
-            bundle = partial(
-                Bundle, chunker, separator, metadata, arguments.encoding,
-                title_from=arguments.title_from, ids={},
-                include=arguments.include, exclude=arguments.exclude,
-            )  # fmt: skip
-        self._work = Work(
-            chunker,
-            arguments.encoding,
-            metadata,
-            arguments.title_from,
-            render,
-            bool(repairs),
-            bundle,
-        )
-        self.advice: list[Advice] = []
-        self.bundled = self.skipped = 0  # documents
+        self._work = Work(arguments, chunker, render, bool(repairs))
         self._repairs = repairs
         self._documents = documents
-        self._jobs = 1 if bundle else arguments.jobs
+        self._jobs = 1 if self._work.bundle else arguments.jobs
         self._shows_progress = shows_progress
         self.failures = self.chunks = self.bytes = 0
+        self.bundled = self.skipped = 0  # documents
 
     def __iter__(self) -> Generator[list[Item], None, None]:
         documents = self._documents
-        is_live = any(not (d.error or os.path.isfile(d.path)) and _exists(d) for d in documents)
+        is_live = any(map(_is_live, documents))
         if self._jobs > 1 and len(documents) > 1 and not is_live:
             events = _in_processes(self._work, documents, self._jobs)
         else:
@@ -152,36 +140,31 @@ class Run(Generic[Item]):
             if bar is not None and not is_live:
                 bar.reset(sum(map(_size, documents)))
             for event in events:
-                if isinstance(event, Failure):
-                    self.failures += 1
-                    report(event.message)
-                    continue
-                if isinstance(event, Doubt):
-                    warner.warn(event)
-                    continue
-                if isinstance(event, Dropped):
-                    assert self._repairs
-                    self._repairs.add(event)
-                    continue
-                if isinstance(event, Advice):
-                    self.advice = self.advice or [event]
-                    continue
-                if isinstance(event, Bundled):
-                    self.bundled += event.starts - event.skipped
-                    self.skipped += event.skipped
-                    continue
-                items, length = event
-                self.chunks += len(items)
-                self.bytes += length
-                if bar is not None:
-                    bar.update(length)
-                if items:
-                    yield items
+                match event:
+                    case Read(items, length):
+                        self.chunks += len(items)
+                        self.bytes += length
+                        if bar is not None:
+                            bar.update(length)
+                        if items:
+                            yield items
+                    case Failure(message):
+                        self.failures += 1
+                        report(message)
+                    case Bundled(bundled, skipped):
+                        self.bundled += bundled
+                        self.skipped += skipped
+                    case Doubt():
+                        warner.warn(event)
+                    case Dropped() if self._repairs:
+                        self._repairs.add(event)
         warner.finish()
 
 
-def _exists(document: Document) -> bool:
-    return document.path == STDIN or os.path.exists(document.path)
+def _is_live(document: Document) -> bool:
+    """A pipe or a device, which has no size and which no worker could open."""
+    path = document.path
+    return not (document.error or os.path.isfile(path)) and (path == STDIN or os.path.exists(path))
 
 
 def _size(document: Document) -> int:
@@ -206,8 +189,8 @@ def _batches(documents: Sequence[Document], jobs: int) -> Iterator[list[Document
 
 
 def _in_processes(
-    work: Work[Any], documents: Sequence[Document], jobs: int
-) -> Generator[Any, None, None]:
+    work: Work, documents: Sequence[Document], jobs: int
+) -> Generator[Event, None, None]:
     """Results come back through files, so that no process holds all of a large document's."""
     import multiprocessing
     from concurrent.futures import Future, ProcessPoolExecutor
@@ -244,10 +227,10 @@ def _in_processes(
             pool.shutdown(cancel_futures=True)
 
 
-_worker_work: Work[Any]
+_worker_work: Work
 
 
-def _start_worker(work: Work[Any], folder: str) -> None:
+def _start_worker(work: Work, folder: str) -> None:
     global _worker_work
     _worker_work = work
     leave_to_parent()
@@ -274,7 +257,7 @@ def _spool(batch: list[Document], path: str) -> str:
     return path
 
 
-def _unspool(path: str) -> Iterator[Any]:
+def _unspool(path: str) -> Iterator[Event]:
     with open(path, "rb") as file:
         while file.peek(1):
             yield pickle.load(file)

@@ -11,9 +11,8 @@ from .._markdown.front_matter import FrontMatter
 from .._markdown.pages import USUAL_MARKERS
 from .._pipeline import make_rewriters
 from .._repair.repair import Repair
-from .._settings.plan import Plan
-from .._text.decoder import Decoder
-from ._advice import Advice
+from ._advice import Advice, Tally
+from ._config import plan_of
 
 _MOST_REMEMBERED = 10_000  # different lines
 _COMMONEST = 5
@@ -26,24 +25,25 @@ class Dropped(NamedTuple):
     source: str
     of: int  # lines that were read
     lines: list[tuple[str, str, int]]  # kind, words and number
+    starts: int  # with the last piece: how many documents of a bundle it would hold
 
 
 class Trial:
     """Runs the rewriters up to `repair`, beside the chunker."""
 
-    def __init__(self, source: str, chunker: Chunker, encoding: str | None) -> None:
-        plan = chunker._plan if isinstance(chunker._plan, Plan) else chunker._plan.base
+    def __init__(self, source: str, chunker: Chunker) -> None:
+        plan = plan_of(chunker)
         marker = plan.page_marker or (None if plan.repairs else USUAL_MARKERS)
         plan = plan._replace(markdown=True, cleans=True, repairs=True, page_marker=marker)
-        self._source, self._decoder = source, Decoder(encoding)
+        self._source = source
         self._rewriters = make_rewriters(plan, FrontMatter(), "")[:-1]
         self._splitter = Splitter(None)
         self._length = self._starts = 0
 
-    def read(self, piece: bytes, final: bool = False) -> Dropped:
+    def read(self, text: str, final: bool) -> Dropped:
         *before, repair = self._rewriters
         assert isinstance(repair, Repair)
-        text, repair.dropped = self._decoder.decode(piece, final)[0], []
+        repair.dropped = []
         self._starts += sum(isinstance(part, Start) for part in self._splitter.feed(text, final))
         for rewriter in before:
             text = rewriter.feed(text, final)
@@ -57,11 +57,7 @@ class Trial:
         position = self._length
         for rewriter in reversed(self._rewriters):
             position = rewriter.map.release(position)
-        return Dropped(self._source, text.count("\n"), lines)
-
-    def advise_bundle(self) -> list[Advice]:
-        problem = f"One file holds {self._starts:,} documents"
-        return [Advice(problem, self._starts, self._source, 1, "--bundle")] * (self._starts > 2)
+        return Dropped(self._source, text.count("\n"), lines, self._starts if final else 0)
 
 
 class Repairs:
@@ -69,7 +65,8 @@ class Repairs:
         self._kinds: Counter[str] = Counter()
         self._lines: Counter[str] = Counter()
         self._read = 0
-        self._current = self._worst = (0, "", 0)  # count, file, first line
+        self._tally = Tally()
+        self.bundle_advice: list[Advice] = []  # for the first file that looks like one
 
     def add(self, dropped: Dropped) -> None:
         self._read += dropped.of
@@ -77,11 +74,10 @@ class Repairs:
             self._kinds[kind] += 1
             if words in self._lines or len(self._lines) < _MOST_REMEMBERED:
                 self._lines[words] += 1
-            count, file, first = self._current
-            self._current = (
-                (count + 1, file, first) if file == dropped.source else (1, dropped.source, number)
-            )
-            self._worst = max(self._worst, self._current)
+            self._tally.add(1, dropped.source, number)
+        if dropped.starts > 2 and not self.bundle_advice:
+            problem = f"One file holds {dropped.starts:,} documents"
+            self.bundle_advice = [Advice(problem, dropped.starts, dropped.source, 1, "--bundle")]
 
     def to_dict(self) -> dict[str, Any]:
         lines = [(words, n) for words, n in self._lines.most_common(_COMMONEST + 1) if words]
@@ -89,7 +85,7 @@ class Repairs:
         return {"kinds": dict(self._kinds.most_common()), "commonest": commonest}
 
     def advise(self, config: dict[str, Any]) -> list[Advice]:
-        total = self._kinds.total()
+        total = self._tally.total
         if config.get("repair") or total < max(_LEAST, _LEAST_SHARE * self._read):
             return []
         needs = {
@@ -100,4 +96,4 @@ class Repairs:
         }
         problem = f"{total:,} lines are running headers, page numbers or contents"
         option = " ".join(flag for flag, is_needed in needs.items() if is_needed)
-        return [Advice(problem, total, *self._worst[1:], option)]
+        return [Advice(problem, total, *self._tally.worst[1:], option)]

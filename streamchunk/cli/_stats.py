@@ -37,15 +37,14 @@ def run(arguments: argparse.Namespace) -> int:
                     advisor.end_document()
                 if inspected:
                     advisor.add(inspected)
+    advice = repairs.bundle_advice + advisor.advise() + repairs.advise(config)
     figures = {
         "files": len(documents) - results.failures,
         "failed": results.failures,
         "unit": chunker.unit,
         **summary.to_dict(),
         "config": config,
-        "advice": [
-            each._asdict() for each in results.advice + advisor.advise() + repairs.advise(config)
-        ],
+        "advice": [each._asdict() for each in advice],
     }
     if results.bundled or results.skipped:
         figures["bundle"] = {"documents": results.bundled, "skipped": results.skipped}

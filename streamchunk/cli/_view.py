@@ -16,9 +16,8 @@ from typing import Any
 
 from .. import Chunk, Chunker, OptionError
 from .._parts import parts
-from .._settings.plan import Plan
 from .._survey import survey
-from ._config import chunkers, describe
+from ._config import chunkers, describe, plan_of
 from ._doubts import warn_of_doubts
 from ._guard import Outputs
 from ._inputs import READ_ERRORS, explain, find_documents, read_text
@@ -55,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     panes, surveys = [], []
     for chunker in settings:
         chunks = chunker.chunk(source, **keywords)
-        plan = chunker._plan if isinstance(chunker._plan, Plan) else chunker._plan.base
+        plan = plan_of(chunker)
         surveys.append(seen := survey(plan, source))
         own = [(chunk.start, chunk.end) for chunk in chunks]
         if plan.cleans:
