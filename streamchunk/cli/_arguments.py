@@ -41,6 +41,15 @@ _EXAMPLES = {
 _ENCODING = "such as cp1252 (default: UTF-8, or UTF-16 or UTF-32 with a BOM)"
 _TITLE_FROM = "head each document's chunks with its file's name, or its path in the folder"
 _META = "add to each chunk's metadata"
+_UNDER_CLEAN = {
+    "--infer-headings": "guess the levels that a converter lost",
+    "--repair": "drop a PDF's running headers and contents, and mend its words",
+    "--links": "keep the targets of links and images",
+}
+_LITERALS = {
+    "--separators --separator": "recursive: repeat it, best first",
+    "--delimiter": "delimiter: may be repeated; write --delimiter=--- for dashes",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -153,20 +162,9 @@ def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) 
         add("--exclude", help="skip these files and folders", **globs)
         add("--gitignore", action="store_true", help="skip what .gitignore files name")
     add("--root", metavar="DIR", help="name each file as if it had been found in this folder")
-    add(
-        "--title-from",
-        choices=TITLE_SOURCES,
-        help=_TITLE_FROM,
-    )
+    add("--title-from", choices=TITLE_SOURCES, help=_TITLE_FROM)
     if metadata:
-        add(
-            "--meta",
-            action="append",
-            default=[],
-            type=_pair,
-            metavar="KEY=VALUE",
-            help=_META,
-        )
+        add("--meta", action="append", default=[], type=_pair, metavar="KEY=VALUE", help=_META)
 
 
 def _add_search(*parsers: argparse.ArgumentParser) -> None:
@@ -209,17 +207,20 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool, is_stored: bool
         "--config", action="append", default=[], metavar="FILE", help="options in JSON or TOML"
     )
 
-    def add(*flags: str, **options: Any) -> None:
-        name = options.pop("option", flags[0][2:].replace("-", "_"))
-        if "type" in options and "metavar" not in options:
-            options["metavar"] = "N"
-        group.add_argument(*flags, dest=f"option_{name}", default=argparse.SUPPRESS, **options)
+    number: dict[str, Any] = {"type": _integer, "metavar": "N"}
+    text: dict[str, Any] = {"type": _unescaped, "metavar": "TEXT"}
+    switch: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+
+    def add(flags: str, help: str, option: str = "", **options: Any) -> None:
+        names = flags.split()
+        dest = f"option_{option or names[0][2:].replace('-', '_')}"
+        group.add_argument(*names, dest=dest, default=argparse.SUPPRESS, help=help, **options)
 
     def comparable(flag: str, parse: Any, metavar: str, help: str) -> None:
         if several:
-            add(flag, type=_listed(parse), action="extend", metavar=f"{metavar},...", help=help)
+            add(flag, help, type=_listed(parse), action="extend", metavar=f"{metavar},...")
         else:
-            add(flag, type=parse, metavar=metavar, help=help)
+            add(flag, help, type=parse, metavar=metavar)
 
     comparable(
         "--strategy", str, "NAME",
@@ -228,71 +229,31 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool, is_stored: bool
     )  # fmt: skip
     comparable("--size", _integer, "N", "the limit, in --unit")
     comparable("--overlap", _overlap, "N", "a number of units, or a share of the size such as 0.1")
-    add("--unit", metavar="UNIT", help="words, chars, approx-tokens or tokens")
-    add(
-        "--tokenizer",
-        metavar="NAME",
-        help="a tiktoken encoding or model, hf:ORG/MODEL, or a tokenizer.json",
-    )
-    add("--heading-level", type=_integer, help="the deepest heading that starts a section")
-    add("--prefix", action=argparse.BooleanOptionalAction, help="put the headings before each body")
-    add(
-        "--prefix-template",
-        option="prefix",
-        type=_unescaped,
-        metavar="TEXT",
-        help=r"in their place, such as '{metadata.product}: {section}\n\n'",
-    )
-    add("--slug", metavar="RULE", help="whose anchors: github (the default), mkdocs or vitepress")
-    add("--page-marker", metavar="REGEX", help="the whole line that stands between pages")
-    add(
-        "--pages",
-        option="page_marker",
-        action="store_const",
-        const=True,
-        help="number the pages by the markers that converters usually write",
-    )
-    add("--keywords", type=_integer, help="keywords to extract for each chunk")
+    add("--unit", "words, chars, approx-tokens or tokens", metavar="UNIT")
+    tokenizers = "a tiktoken encoding or model, hf:ORG/MODEL, or a tokenizer.json"
+    add("--tokenizer", tokenizers, metavar="NAME")
+    add("--heading-level", "the deepest heading that starts a section", **number)
+    add("--prefix", "put the headings before each body", **switch)
+    example = r"in their place, such as '{metadata.product}: {section}\n\n'"
+    add("--prefix-template", example, "prefix", **text)
+    add("--slug", "whose anchors: github (the default), mkdocs or vitepress", metavar="RULE")
+    add("--page-marker", "the whole line that stands between pages", metavar="REGEX")
+    usual = "number the pages by the markers that converters usually write"
+    add("--pages", usual, "page_marker", action="store_const", const=True)
+    add("--keywords", "keywords to extract for each chunk", **number)
     comparable(
         "--markup", str, "MODE",
         f"keep{'' if is_stored else ' (the default)'}; clean, for what a reader sees; "
         "or, for window, strip to plain words",
     )  # fmt: skip
-    add(
-        "--infer-headings",
-        action=argparse.BooleanOptionalAction,
-        help="with --markup clean: guess the levels that a converter lost",
-    )
-    add(
-        "--repair",
-        action=argparse.BooleanOptionalAction,
-        help="with --markup clean: drop a PDF's running headers and contents, and mend its words",
-    )
-    add(
-        "--links",
-        action=argparse.BooleanOptionalAction,
-        help="with --markup clean: keep the targets of links and images",
-    )
-    add(
-        "--stable",
-        action=argparse.BooleanOptionalAction,
-        help="hybrid, parent_child: cuts that survive edits",
-    )
-    add("--embed", metavar="MODEL", help="semantic, and an index's vectors: hf:ORG/MODEL")
-    add("--min-size", type=_integer, help="hybrid, adaptive: join smaller sections")
-    add("--parent-size", type=_integer, help="parent_child: the parents' limit")
-    literal: dict[str, Any] = {"action": "append", "type": _unescaped, "metavar": "TEXT"}
-    add(
-        "--separators",
-        "--separator",
-        help=r"recursive: repeat it, best first; \n, \t and \f work",
-        **literal,
-    )
-    add(
-        "--delimiter",
-        help=r"delimiter: may be repeated; write --delimiter=--- for dashes; \n, \t and \f work",
-        **literal,
-    )
+    for flag, effect in _UNDER_CLEAN.items():
+        add(flag, f"with --markup clean: {effect}", **switch)
+    add("--stable", "hybrid, parent_child: cuts that survive edits", **switch)
+    add("--embed", "semantic, and an index's vectors: hf:ORG/MODEL", metavar="MODEL")
+    add("--min-size", "hybrid, adaptive: join smaller sections", **number)
+    add("--parent-size", "parent_child: the parents' limit", **number)
+    for flags, use in _LITERALS.items():
+        add(flags, rf"{use}; \n, \t and \f work", action="append", **text)
 
 
 def _add_evaluation(parser: argparse.ArgumentParser) -> None:
