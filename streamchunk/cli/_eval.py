@@ -22,7 +22,10 @@ _COMPARABLE = ("strategy", "size", "overlap", "markup")
 _DEFAULT_STRATEGIES = ["window", "hybrid", "sentence"]
 _DEFAULT_SIZES = {"words": [100, 200, 400], "chars": [600, 1200, 2400]}
 _DEFAULT_TOKENS = [128, 256, 512]
-_MEASURES = ("recall", "hit_rate", "mrr", "ndcg", "precision", "no_hit")
+_MEASURES = {
+    "recall": "recall", "hit_rate": "hit@5", "mrr": "MRR", "ndcg": "nDCG",
+    "precision": "precision", "no_hit": "no hit",
+}  # fmt: skip
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -123,31 +126,13 @@ def _row(result: Result) -> dict[str, Any]:
 
 
 def _table(results: list[Result]) -> str:
-    rows = [
-        [
-            "setting",
-            "chunks",
-            "recall",
-            "hit@5",
-            "MRR",
-            "nDCG",
-            "precision",
-            "no hit",
-            "against the best",
-        ]
-    ]
+    rows = [["setting", "chunks", *_MEASURES.values(), "against the best"]]
     for result in results:
         low, high = (100 * bound for bound in result.interval)
-        verdict = f"{low:+.1f} to {high:+.1f}  {'noise' if result.within_noise else 'worse'}"
+        against = f"{low:+.1f} to {high:+.1f}  {'noise' if result.within_noise else 'worse'}"
+        verdict = "best" if result is results[0] else against
         shares = [f"{100 * getattr(result, name):.1f}" for name in _MEASURES]
-        rows.append(
-            [
-                inert_line(result.name),
-                f"{result.chunks:,}",
-                *shares,
-                "best" if result is results[0] else verdict,
-            ]
-        )
+        rows.append([inert_line(result.name), f"{result.chunks:,}", *shares, verdict])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows

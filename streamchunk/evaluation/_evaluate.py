@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache as remembered
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
@@ -47,7 +47,13 @@ class Result:
 
     def interval_against(self, other: Result) -> tuple[float, float]:
         """The same interval against another result on the same questions."""
-        return _paired_interval(self.recalls, other.recalls)
+        import numpy as np
+
+        differences = np.subtract(self.recalls, other.recalls)
+        random = np.random.default_rng(0)
+        means = [random.choice(differences, len(differences)).mean() for _ in range(_RESAMPLES)]
+        low, high = np.percentile(means, [2.5, 97.5])
+        return float(low), float(high)
 
 
 def evaluate(
@@ -99,7 +105,7 @@ def rank_settings(
     progress: Callable[[], object] | None = None,
     title_from: str | None = None,
 ) -> list[Result]:
-    runs: list[tuple[str, int, list[Scores], int]] = []
+    results = []
     for name, splitter in settings.items():
         index = build_index(splitter, documents, title_from)
         by_document: dict[str, set[Passage]] = defaultdict(set)
@@ -114,11 +120,10 @@ def rank_settings(
             scores.append(score(_passages(index, ranking), evidence, relevant, allowance, counting))
             if progress:
                 progress()
-        runs.append((name, len(index.searched), scores, truncated))
+        results.append(_result(name, len(index.searched), scores, truncated))
 
-    runs.sort(key=lambda run: -fmean(each.recall for each in run[2]))
-    best = [each.recall for each in runs[0][2]]
-    return [_result(*run, best) for run in runs]
+    results.sort(key=lambda result: -result.recall)
+    return [replace(each, interval=each.interval_against(results[0])) for each in results]
 
 
 def _check(
@@ -158,26 +163,10 @@ def _passages(index: Index, ranking: Sequence[int]) -> Iterator[Passage]:
             yield passage
 
 
-def _result(
-    name: str, chunks: int, scores: list[Scores], truncated: int, best: list[float]
-) -> Result:
+def _result(name: str, chunks: int, scores: list[Scores], truncated: int) -> Result:
+    """Its interval waits until the best is known."""
     means = dict(zip(Scores._fields, map(fmean, zip(*scores, strict=True)), strict=True))
     recalls = tuple(each.recall for each in scores)
     return Result(
-        name=name,
-        chunks=chunks,
-        interval=_paired_interval(recalls, best),
-        recalls=recalls,
-        truncated=truncated,
-        **means,
+        name=name, chunks=chunks, interval=(0, 0), recalls=recalls, truncated=truncated, **means
     )
-
-
-def _paired_interval(ours: Sequence[float], theirs: Sequence[float]) -> tuple[float, float]:
-    import numpy as np
-
-    differences = np.subtract(ours, theirs)
-    random = np.random.default_rng(0)
-    means = [random.choice(differences, len(differences)).mean() for _ in range(_RESAMPLES)]
-    low, high = np.percentile(means, [2.5, 97.5])
-    return float(low), float(high)
