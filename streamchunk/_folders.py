@@ -6,9 +6,9 @@ import codecs
 import os
 import posixpath
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import partial
+from io import RawIOBase
 from typing import Any, BinaryIO, NamedTuple
 
 from ._errors import DecodeError
@@ -127,17 +127,13 @@ def storable(name: str) -> str:
     return os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
-def only_text(pieces: Iterable[bytes], encoding: str | None) -> Iterator[bytes]:
+def text_pieces(file: BinaryIO | RawIOBase, encoding: str | None) -> Iterator[bytes]:
     """Raises `BinaryError` for a binary file, unless its encoding was named."""
     opening = b""
-    for piece in pieces:
+    while piece := file.read(PIECE):
         if len(opening) < SNIFFED and not encoding:
             opening += piece[: SNIFFED - len(opening)]
             may_be_wide = any(mark.startswith(opening[: len(mark)]) for mark in WIDE_MARKS)
             if opening.startswith(b"%PDF-") or (b"\0" in opening and not may_be_wide):
                 raise BinaryError("this is a binary file (a PDF, or it holds NUL bytes)", 0)
         yield piece
-
-
-def text_pieces(file: BinaryIO, encoding: str | None) -> Iterator[bytes]:
-    return only_text(iter(partial(file.read, PIECE), b""), encoding)

@@ -14,8 +14,7 @@ from ._config import chunkers
 from ._guard import Outputs
 from ._inputs import find_documents
 from ._jobs import Run
-from ._json_lines import json_line
-from ._output import open_output
+from ._output import json_line, open_output
 from ._streams import is_terminal
 from ._terminal import counted, inert, inert_line, report
 

@@ -5,18 +5,17 @@ from __future__ import annotations
 import argparse
 import io
 import json
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from typing import Any
 
 from .. import Chunk, OptionError
 from .._folders import STDIN
 from ..sync import diff
 from ._guard import Outputs
-from ._json_lines import json_line
-from ._output import open_output
-from ._streams import StandardInput
+from ._output import json_line, open_output
+from ._streams import Input, unbuffered
 from ._terminal import report
 
 _BUFFERED = 65536  # bytes of changes that are written at once
@@ -62,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _open(path: str) -> Any:
-    return nullcontext(io.BufferedReader(StandardInput())) if path == STDIN else open(path, "rb")
+    return io.BufferedReader(Input(unbuffered(sys.stdin))) if path == STDIN else open(path, "rb")
 
 
 def _read(file: Any, path: str) -> Iterator[Chunk]:

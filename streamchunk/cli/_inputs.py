@@ -3,26 +3,16 @@
 from __future__ import annotations
 
 import argparse
-import codecs
 import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
 from .. import DecodeError, OptionError
-from .._folders import (
-    SNIFFED,
-    STDIN,
-    SUFFIXES,
-    WIDE_MARKS,
-    BinaryError,
-    Document,
-    only_text,
-    storable,
-    walk,
-)
+from .._folders import SNIFFED, STDIN, SUFFIXES, BinaryError, Document, storable, text_pieces, walk
+from .._text.decoder import Decoder, check_encoding
 from ._guard import CHUNKS, Outputs
-from ._streams import read_to_end, unbuffered
+from ._streams import Input, unbuffered
 
 
 class UnusableError(ValueError):
@@ -95,7 +85,7 @@ def read_pieces(document: Document, encoding: str | None) -> Iterator[bytes]:
     with nullcontext(unbuffered(sys.stdin)) if is_stdin else open(document.path, "rb", 0) as file:
         size = os.path.getsize(document.path) if not is_stdin and file.seekable() else None
         opening, length = b"", 0
-        for piece in only_text(read_to_end(file), encoding):
+        for piece in text_pieces(Input(file), encoding):
             opening += piece[: SNIFFED - len(opening)]
             length += len(piece)
             # Behind `| tee`, nothing else shows that this file is the output.
@@ -107,15 +97,10 @@ def read_pieces(document: Document, encoding: str | None) -> Iterator[bytes]:
 def read_text(document: Document, encoding: str | None) -> str:
     """The whole text, with the same positions as chunks of the file have."""
     data = b"".join(read_pieces(document, encoding))
-    if not encoding:
-        is_32 = data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE))
-        encoding = "utf-32" if is_32 else "utf-16" if data.startswith(WIDE_MARKS) else "utf-8"
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise DecodeError(f"cannot decode as {encoding}", error.start) from None
-    except UnicodeError:  # a codec that does not say where
-        raise DecodeError(f"cannot decode as {encoding}", 0) from None
+    text, error = Decoder(check_encoding(encoding)).decode(data, True)
+    if error:
+        raise DecodeError(f"cannot decode as {encoding}", error.offset) if encoding else error
+    return text
 
 
 def explain(error: Exception, can_exclude: bool = True) -> str:

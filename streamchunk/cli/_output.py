@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import BinaryIO, cast
@@ -10,6 +12,10 @@ from typing import BinaryIO, cast
 from .._files import replacing
 from ._signals import orderly_exit
 from ._streams import StandardOutput
+
+# JSON allows these bare, but a terminal acts on some and `str.splitlines` splits at others.
+_ESCAPED = re.compile("[\x7f-\x9f\u2028\u2029]")
+_ENCODE = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 @contextmanager
@@ -33,3 +39,13 @@ def show(text: str) -> None:
     """Print in UTF-8, whatever the locale."""
     with open_output(None) as output:
         output.write(f"{text}\n".encode("utf-8", "backslashreplace"))
+
+
+def json_line(value: object) -> bytes:
+    """Safe to print, and to split at any line end."""
+    line = _ENCODE(value)
+    data = line.encode("utf-8", "backslashreplace")  # a lone surrogate becomes its escape
+    if b"\x7f" in data or b"\xc2" in data or "\u2028" in line or "\u2029" in line:
+        line = _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+        data = line.encode("utf-8", "backslashreplace")
+    return data + b"\n"

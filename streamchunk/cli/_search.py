@@ -12,8 +12,7 @@ from ..search import Hit
 from ..search._index import TOKENS_PER_HIT
 from ..search._terms import matched_spans, query_terms
 from ._index import CommandIndex
-from ._json_lines import json_line
-from ._output import open_output, show
+from ._output import json_line, open_output, show
 from ._streams import is_terminal
 from ._terminal import inert, inert_line, report, reporting_warnings
 

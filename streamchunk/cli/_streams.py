@@ -6,11 +6,8 @@ import errno
 import io
 import select
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, TextIO
-
-from .._folders import PIECE
 
 
 def is_terminal(stream: TextIO | None) -> bool:
@@ -24,24 +21,18 @@ def unbuffered(stream: TextIO | None) -> Any:
     return getattr(stream.buffer, "raw", stream.buffer)
 
 
-def read_to_end(file: Any) -> Iterator[bytes]:
-    """The pieces of an unbuffered file, each as soon as it comes."""
-    while (piece := file.read(PIECE)) != b"":
-        if piece is None:
-            select.select([file], [], [])
-        else:
-            yield piece
+class Input(io.RawIOBase):
+    """An unbuffered file, whose pauses are waited out: a buffered reader takes one for the end."""
 
-
-class StandardInput(io.RawIOBase):
-    """Waits out a pause, which a buffered reader would take for the end."""
+    def __init__(self, file: Any) -> None:
+        self._file = file
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        while (count := (file := unbuffered(sys.stdin)).readinto(buffer)) is None:
-            select.select([file], [], [])
+        while (count := self._file.readinto(buffer)) is None:
+            select.select([self._file], [], [])
         return int(count)
 
 
