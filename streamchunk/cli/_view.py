@@ -15,9 +15,9 @@ from string import Template
 from typing import Any
 
 from .. import Chunk, Chunker, OptionError
-from .._settings.plan import Plan
+from .._parts import parts
 from .._survey import survey
-from ._config import chunkers, describe
+from ._config import chunkers, describe, plan_of
 from ._doubts import warn_of_doubts
 from ._guard import Outputs
 from ._inputs import READ_ERRORS, explain, find_documents, read_text
@@ -44,8 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         return 1
 
     warn_of_doubts({document: source}, settings)
-    metadata = {"source": document.source, **dict(arguments.meta)}
-    title = document.title(arguments.title_from)
+    keywords = document.keywords(arguments.title_from, dict(arguments.meta))
     astral = [found.start() for found in _ASTRAL.finditer(source)]
 
     def in_script(*positions: int) -> list[int]:
@@ -54,8 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     panes, surveys = [], []
     for chunker in settings:
-        chunks = chunker.chunk(source, doc_id=document.doc_id, metadata=metadata, title=title)
-        plan = chunker._plan if isinstance(chunker._plan, Plan) else chunker._plan.base
+        chunks = chunker.chunk(source, **keywords)
+        plan = plan_of(chunker)
         surveys.append(seen := survey(plan, source))
         own = [(chunk.start, chunk.end) for chunk in chunks]
         if plan.cleans:
@@ -97,8 +96,10 @@ def _details(chunk: Chunk) -> dict[str, Any]:
         if name not in ("text", "body")
     ]
     lines = f"line {first}" if first == last else f"lines {first}-{last}"
+    prefix, opener, _, closer = parts(chunk)
     return {
         "text": chunk.text,
+        "added": [(prefix + opener).count("\n"), closer.rstrip().count("\n")],  # lines at each end
         "uuid": chunk.uuid,
         "kind": chunk.kind,
         "size": chunk.size,
