@@ -9,6 +9,7 @@ from typing import Any, Final
 from .._settings.plan import Plan
 from .._text.buffer import NeedMoreText
 from .._text.rewriter import Rewriter
+from .._text.words import without_surrogates
 from .dialects import grammar
 from .inference import Levels
 from .marks import Mark
@@ -19,7 +20,6 @@ from .source import Notes, Source, skip_indent
 from .state import BLOCK, CODE, LINE, TAG, TEXT, State
 from .writer import Writer
 
-_UNSTORABLE: Final = re.compile("[\\x00\\ud800-\\udfff]")
 _BLANKS: Final = re.compile(r"[^\S\n]*")
 # Text that the scanner would take for the start of a block that hides others, or for a heading.
 _LOOKS_LIKE_BLOCK: Final = re.compile(
@@ -49,8 +49,7 @@ class Cleaner(Rewriter):
 
     def feed(self, text: str, final: bool) -> str:
         source, state = self._source, self._state
-        if "\0" in text or not text.isascii():
-            text = _UNSTORABLE.sub("\ufffd", text)
+        text = without_surrogates(text).replace("\0", "\ufffd")
         self._is_line_ended = text.endswith("\n") if text else self._is_line_ended
         source.padding = int(final and not self._is_line_ended)
         if not source.extend(text + "\n" * source.padding, final):

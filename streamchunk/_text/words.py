@@ -53,7 +53,11 @@ def count_words(text: str) -> int:
 
 
 def without_surrogates(text: str) -> str:
-    return text if text.isascii() else pattern(r"[\ud800-\udfff]").sub("\ufffd", text)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return re.sub(r"[\ud800-\udfff]", "\ufffd", text)
+    return text
 
 
 def last_word_start(text: str, after: int, top: int) -> int | None:
