@@ -13,9 +13,9 @@ from ._topics.embedder import load_model
 _PROMPT_NAMES = {"query": ("query",), "document": ("document", "passage", "corpus")}
 
 
-def fusion_score(rank: Any) -> Any:
-    """Reciprocal rank fusion with its usual constant, for a rank from 0 or an array of them."""
-    return 1 / (61 + rank)
+def fusion_score(rank: Any, constant: int = 60) -> Any:
+    """Reciprocal rank fusion, for a rank from 0 or an array of them."""
+    return 1 / (constant + 1 + rank)
 
 
 class Model:

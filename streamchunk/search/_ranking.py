@@ -9,6 +9,9 @@ from ._rows import Key
 
 DEPTH = 200  # of each ranking
 _OF_DOCUMENT, _OF_NEIGHBOUR = 0.3, 0.1  # shares of their best scores that a chunk gains
+# With the usual 60, a middling place in both rankings beats the first in one.
+_DAMPING = 10
+_OF_VECTORS = 0.8  # their weight beside words, which alone find more than a small model alone
 Ranking = list[tuple[Key, float]]
 
 
@@ -23,11 +26,11 @@ def in_context(scores: dict[Key, float]) -> Ranking:
     return _best_first(raised)
 
 
-def fused(*rankings: Ranking) -> Ranking:
+def fused(by_words: Ranking, by_vectors: Ranking) -> Ranking:
     scores: dict[Key, float] = defaultdict(float)
-    for ranking in rankings:
+    for ranking, weight in ((by_words, 1.0), (by_vectors, _OF_VECTORS)):
         for rank, (key, _) in enumerate(ranking):
-            scores[key] += fusion_score(rank)
+            scores[key] += weight * fusion_score(rank, _DAMPING)
     return _best_first(scores)
 
 
