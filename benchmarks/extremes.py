@@ -88,7 +88,7 @@ INPUTS = {
 }
 # Even the shorter input must hold several chunks, or only the longer one would be cut at all.
 UNITS = {"words": 60, "approx-tokens": 80, "chars": 400, "tokens": 100}
-LONGER = {"word": 8, "json": 8, "almost gaps": 40, "long comments": 40}
+LONGER = {"word": 8, "accents": 8, "json": 8, "almost gaps": 40, "long comments": 40}
 # Under `clean`, the 65,536 characters that are held cost more memory and less time than the rest.
 LONGER_CLEANED = LONGER | {"table": 4, "open cells": 4, "front matter": 12}
 STRATEGIES = [
