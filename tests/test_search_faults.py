@@ -246,16 +246,13 @@ def test_a_stream_leaves_no_vectors_of_what_it_replaced(tmp_path):
         assert count(path, "vectors") == count(path, "chunks") == 2
 
 
-def test_a_stream_of_no_chunks_empties_its_document_only_from_the_start(tmp_path):
+def test_a_resumed_stream_that_completes_no_chunk_keeps_its_rows(tmp_path):
     with Index(path := tmp_path / "i.db", embed=Words()) as index:
         stream = index.chunker.incremental(resumable=True)
         for piece in ("# A\nCeladon.\n# B\nTen", "mo"):  # a block for each, as for each request
             stream = index.chunker.incremental(resume=stream.checkpoint())
             with index.document("doc") as sink:
                 list(map(sink, stream.push(piece)))
-        with pytest.raises(ConnectionError), index.document("doc", from_start=True):
-            raise ConnectionError
         assert found(index, "celadon") == ["doc:0"]
-        with index.document("doc", from_start=True) as sink:
-            index.chunker.chunk("", sink=sink)
+        index.delete("doc")
         assert count(path, "chunks") == count(path, "vectors") == 0

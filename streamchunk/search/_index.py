@@ -179,17 +179,14 @@ class Index:
             return assemble(hits, budget, unit=unit, tokenizer=tokenizer, **options)
 
     @contextmanager
-    def document(
-        self, doc_id: str, *, from_start: bool = False
-    ) -> Iterator[Callable[[Chunk], None]]:
+    def document(self, doc_id: str) -> Iterator[Callable[[Chunk], None]]:
         """A sink for a stream. Each chunk is searchable when it returns.
 
-        A stream of no chunks may be a resumed one, so it empties the document only `from_start`.
+        A stream of no chunks may be a resumed one, so it deletes nothing.
         """
         with self._database.reading() as reader:
             has_replaced = self._streamed(reader, doc_id) is not None
-        settings = self._settings
-        count = 0 if checks.flag("from_start", from_start) else None  # of the chunks that stay
+        settings, count = self._settings, 0  # of the chunks that stay
         settings.remember({} if "chunker" in settings.stored() else settings.cutting())
 
         def sink(chunk: Chunk) -> None:
@@ -202,12 +199,12 @@ class Index:
                 key = _rows.put(writer, number, chunk)
                 if settings.embedder:
                     settings.embedder.fill(writer, [key])
-            has_replaced |= chunk.index < (count or 0)
+            has_replaced |= chunk.index < count
             count = chunk.index + 1
 
         try:
             yield sink
-            if count is not None:
+            if count:
                 with self._database.writing() as writer:
                     if number := self._streamed(writer, doc_id):
                         _rows.cut_off(writer, number, count)
