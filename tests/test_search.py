@@ -205,6 +205,13 @@ def test_a_stream_is_searchable_at_once_and_survives_a_resume(index, docs):
         pass
 
 
+def test_a_word_counts_for_more_in_a_heading(tmp_path):
+    pages = {"a.md": "# Fire\n\nGlaze the pot.", "b.md": "# Glaze\n\nFire the pot."}
+    with Index(tmp_path / "i.db") as index:
+        index.update(write(tmp_path / "d", pages))
+        assert found(index, "glaze") == ["b.md:0", "a.md:0"]
+
+
 def test_vectors_are_fused_kept_and_guarded(tmp_path, docs, index):
     path, embed = tmp_path / "index.db", Words()
     with Index(path, embed=embed) as fused:

@@ -47,7 +47,8 @@ def put(database: Connection, number: int, chunk: Chunk) -> int:
     database.execute("INSERT OR REPLACE INTO chunks VALUES (?, ?, ?)", (key, digest, stored))
     if digest:
         insert = "INSERT OR REPLACE INTO terms (rowid, text) VALUES (?, ?)"
-        database.execute(insert, (key, indexed(chunk.text)))
+        # Headings say what a chunk is about, so they count once more than its text has them.
+        database.execute(insert, (key, indexed(f"{chunk.section}\n{chunk.text}")))
     else:
         database.execute("DELETE FROM terms WHERE rowid = ?", (key,))
     return key
