@@ -37,9 +37,8 @@ _INDEXES: Final = (
 _TITLE: Final = re.compile(
     rf"(?:[\dA-Z][\d.]* )?(?:{_LISTS}|({_INDEXES})):?(?: \(?(?:continued|cont\.?)\)?)?", re.I
 )
-_MAY_BE_TITLE: Final = re.compile(
-    "(?i)con|toc|ind|índ|list|tab|fig|illu|inh|verz|som|sum|elen|inn|sis|spis|obs|cup|tart|içi"
-    "|daf|mục|reg|skor|rej|diz|[^\x00-\u024f]"
+_ASCII_STEMS: Final = re.compile(  # one is in each title, and they are far quicker to rule out
+    "con|toc|ind|list|tab|fig|illu|inh|verz|som|sum|elen|inn|sis|spis|obs|cup|tart|daf|reg|skor|diz"
 )
 _LEADER: Final = re.compile(r"(?:[.·․] ?){4}|…{2}|… …")
 _PAGE: Final = r"(?:[A-Z]-)?(\d{1,4})(?:[-–]\d{1,4}|f{1,2}\.?)?|[ivxl]{1,7}|[IVXL]{2,6}"
@@ -63,25 +62,27 @@ class Contents(Stage):
         self._page = 0  # of the last entry
 
     def add(self, line: Line) -> None:
-        if not (self._is_open or line.is_furniture or 1 < len(line.bare) <= _MAX_TITLE):
-            self._next.add(line)
-            return
-        title = None
-        if 1 < len(line.bare) <= _MAX_TITLE and _MAY_BE_TITLE.search(line.bare):
-            if not (line.is_fixed or line.bare[0] == "|"):
+        bare, title = line.bare, None
+        if 1 < len(bare) <= _MAX_TITLE and not line.is_fixed and bare[0] != "|":
+            if not bare.isascii() or _ASCII_STEMS.search(bare.lower()):
                 title = _TITLE.fullmatch(line.words)
         if title and not (line.is_furniture and self._is_open):
             self._close()
             self._is_open, self._is_index, self._page = True, title[1] is not None, 0
         if line.is_furniture:
             self._drop(line, FURNITURE)
-            return
-        if title:
+        elif title:
             self._held.append(line)
-            return
-        if not self._is_open:
+        elif self._is_open:
+            self._hold(line)
+        else:
             self._next.add(line)
-            return
+
+    def finish(self) -> None:
+        self._close()
+        self._next.finish()
+
+    def _hold(self, line: Line) -> None:
         self._held.append(line)
         if line.is_marker:
             self._entries.clear()
@@ -93,10 +94,6 @@ class Contents(Stage):
             self._drop_held()
         if len(self._held) > _MAX_HELD:
             self._close()
-
-    def finish(self) -> None:
-        self._close()
-        self._next.finish()
 
     def _read(self, line: Line) -> None:
         words = line.words

@@ -19,24 +19,24 @@ _FINISHED: Final = re.compile(r"(?:[.!?。)>]|://\S+)[\"'”’*_]*\Z")
 class Footnotes(Stage):
     def __init__(self, next_stage: Stage) -> None:
         self._next = next_stage
-        self._is_unfinished = False  # the last text that was handed on
-        self._last = ""  # its end
+        self._last = Line(".", 0, 0)  # with text, that was handed on
         self._notes: list[Line] = []
         self._rest: list[Line] = []  # from the page marker on
         self._goes_on = False
 
     def add(self, line: Line) -> None:
-        if not self._notes:
-            if (
-                self._is_unfinished
-                and line.bare
-                and not line.is_fixed
-                and _FOOTNOTE.match(line.bare)
-            ):
-                self._notes.append(line)
-            else:
-                self._pass(line)
-            return
+        if self._notes:
+            self._hold(line)
+        elif not line.bare[:1].isalpha() and _interrupts(line, self._last):
+            self._notes.append(line)
+        else:
+            self._pass(line)
+
+    def finish(self) -> None:
+        self._flush()
+        self._next.finish()
+
+    def _hold(self, line: Line) -> None:
         if self._goes_on:
             if line.bare and not (line.lead or line.is_marker or line.is_fixed or line.hashes):
                 self._go_on(line)
@@ -44,7 +44,7 @@ class Footnotes(Stage):
             self._flush()
         elif self._rest and line.bare:
             first = line.bare[0]
-            may_be_capital = first >= "\u3040" or _NEEDS_NOUN.search(self._last) is not None
+            may_be_capital = first >= "\u3040" or _NEEDS_NOUN.search(self._last.bare[-8:])
             if first.islower() or (may_be_capital and first.isalpha()):
                 self._go_on(line)
                 return
@@ -58,10 +58,6 @@ class Footnotes(Stage):
             self._pass(line)
         if len(self._notes) + len(self._rest) > _MAX_HELD:
             self._flush()
-
-    def finish(self) -> None:
-        self._flush()
-        self._next.finish()
 
     def _are_whole(self) -> bool:
         """Or it is the footnote, or a numbered section, that goes on."""
@@ -95,9 +91,13 @@ class Footnotes(Stage):
 
     def _pass(self, line: Line) -> None:
         if line.bare:
-            self._last = line.bare[-8:]
-            is_prose = not (line.is_fixed or line.is_marker or line.bare[0] in "#|")
-            self._is_unfinished = is_prose and (
-                line.bare[-1].isalpha() or line.bare[-1] in ",-，、"
-            )
+            self._last = line
         self._next.add(line)
+
+
+def _interrupts(line: Line, above: Line) -> bool:
+    """Whether it is a footnote, below an unfinished sentence."""
+    if not (above.bare[-1].isalpha() or above.bare[-1] in ",-，、"):
+        return False
+    is_prose = not (above.is_fixed or above.is_marker or above.bare[0] in "#|")
+    return is_prose and not line.is_fixed and _FOOTNOTE.match(line.bare) is not None

@@ -24,7 +24,9 @@ _ROMAN: Final = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})(?<=[ivxl])"
 _NUMBER: Final = re.compile(
     rf"(?=[\d\Wivxl])(?:\d{{1,9}}|\A\W*{_ROMAN}\b|(?<![^\s-]){_ROMAN}\W*\Z)"
 )
-_MAY_HAVE_NUMBER: Final = re.compile(r"\W*+[ivxl]++\b|\D*+\d|.*+(?<=[ivxl-])")
+_DIGITS: Final = re.compile(r"\d{1,9}")
+_STARTS_ROMAN: Final = re.compile(r"\W*+[ivxl]++\b")
+_ENDS_ROMAN: Final = re.compile(r"[ -][ivxl]++\W*+\Z")
 _NOT_LETTER: Final = re.compile(r"[\W\d_]+")
 _NOT_LETTERS: Final = bytes([code for code in range(128) if not chr(code).isalpha()])
 _PAGE_WORD: Final = re.compile(
@@ -34,7 +36,9 @@ _OWN_HEADING: Final = re.compile(r"\d|(?i:chapter|part|appendix|kapitel|chapitre
 _CHAPTER: Final = re.compile(r"\A(?:chapter|appendix)")
 _CHAPTER_ALONE: Final = re.compile(r"(?i)(?:chapter|part|article|section|step|question) \w+\.?")
 # A number that names a part or a year, and so is no page's.
-_NAMED: Final = re.compile(rf"(?i)\b(?:{PARTS}) \d+\b|(?<=[^\W\d] )(?<!page )(?:19|20)\d\d\b")
+_NAMED: Final = re.compile(
+    rf"(?i)\b(?=\d|\w++ \d)(?:(?:{PARTS}) \d+|(?<=[^\W\d] )(?<!page )(?:19|20)\d\d)\b"
+)
 _LETTERED: Final = re.compile(r"[A-Z][-–]\d+")  # as the pages of an appendix are
 
 
@@ -42,41 +46,59 @@ class _Edge:
     """A line near the top or foot of its page."""
 
     def __init__(self, line: Line, depth: int, page: int) -> None:
-        self.line, self.depth, self.page = line, depth, page
-        is_long = len(line.bare) > _MAX_LENGTH and "    " not in line.bare
-        words = "" if is_long or len(line.bare) > 4 * _MAX_LENGTH else line.words
-        is_row = line.bare.startswith(("|", "<t", "</t"))
-        if line.is_fixed or is_row or len(words) > _MAX_LENGTH or _is_numbered(words):
-            words = ""
-        self.words = words
+        self.line, self.depth, self.page, self.hashes = line, depth, page, line.hashes
+        self.words = words = _words_that_may_run(line)
         self.leading: int | None = None  # what the page's index would lack, were this its number
         self.trailing: int | None = None
-        numbers = list(_NUMBER.finditer(words)) if _MAY_HAVE_NUMBER.match(words) else []
-        self.numbers = [number_value(found[0]) for found in numbers]
-        self.letters = _letters(_NUMBER.sub("", words) if numbers else words)
-        self.is_number = bool(numbers) and _PAGE_WORD.fullmatch(self.letters) is not None
-        self.is_number = self.is_number or _LETTERED.fullmatch(words) is not None
-        self.names: list[str] = _NAMED.findall(words) if numbers and not self.is_number else []
+        self.numbers: list[int] = []
+        self.names: list[str] = []
+        self.is_number = False
+        if _may_have_roman(words):
+            self.letters = _letters(_NUMBER.sub("", words))
+            numbers = list(_NUMBER.finditer(words))
+        else:
+            self.letters = _letters(words)
+            numbers = list(_DIGITS.finditer(words))
         if numbers:
-            first, last = numbers[0], numbers[-1]
-            if not first.start() and words[first.end() : first.end() + 1] in " ":
-                self.leading = self.numbers[0] - page
-            if last.end() == len(words) and words[last.start() - 1 : last.start()] in " -":
-                is_named = bool(self.names) and words.endswith(self.names[-1])
-                self.trailing = None if is_named else self.numbers[-1] - page
+            self._read_numbers(numbers)
 
-    def counts_pages_with(self, other: _Edge) -> bool | None:
-        """Whether a number grows with the page; None unless their other numbers are equal."""
+    def _read_numbers(self, numbers: list[re.Match[str]]) -> None:
+        words, first, last = self.words, numbers[0], numbers[-1]
+        self.numbers = [number_value(found[0]) for found in numbers]
+        self.is_number = bool(_PAGE_WORD.fullmatch(self.letters) or _LETTERED.fullmatch(words))
+        if not self.is_number:
+            self.names = _NAMED.findall(words)
+        if not first.start() and words[first.end() : first.end() + 1] in " ":
+            self.leading = self.numbers[0] - self.page
+        if last.end() == len(words) and words[last.start() - 1 : last.start()] in " -":
+            if not (self.names and words.endswith(self.names[-1])):
+                self.trailing = self.numbers[-1] - self.page
+
+    def is_like(self, other: _Edge) -> bool:
+        """Whether each of their numbers is equal, or grows with the page."""
         if len(self.numbers) != len(other.numbers) or self.names != other.names:
-            return None
-        step = other.page - self.page
-        steps = {b - a for a, b in zip(self.numbers, other.numbers, strict=True)}
-        return step in steps if steps <= {0, step} else None
+            return False
+        for ours, theirs in zip(self.numbers, other.numbers, strict=True):
+            if ours != theirs and ours - self.page != theirs - other.page:
+                return False
+        return True
 
 
-def _is_numbered(words: str) -> bool:
-    """A caption or a chapter, whose number may happen to keep step with the pages."""
-    return bool(CAPTION.match(words) or _CHAPTER_ALONE.fullmatch(words))
+def _words_that_may_run(line: Line) -> str:
+    """Not those of a caption or a chapter, whose number may happen to keep step with the pages."""
+    bare = line.bare
+    is_long = len(bare) > _MAX_LENGTH * (4 if "    " in bare else 1)
+    if is_long or line.is_fixed or bare.startswith(("|", "<t", "</t")):
+        return ""
+    words = line.words
+    stays = len(words) > _MAX_LENGTH or CAPTION.match(words) or _CHAPTER_ALONE.fullmatch(words)
+    return "" if stays else words
+
+
+def _may_have_roman(words: str) -> bool:
+    if _STARTS_ROMAN.match(words):
+        return True
+    return bool(_ENDS_ROMAN.search(words) and (words[-1] in "ivxl-" or _DIGITS.search(words)))
 
 
 class _Page:
@@ -94,12 +116,11 @@ class Furniture(Stage):
         self._next = next_stage
         self._behind: deque[_Page] = deque(maxlen=_PAGES_BEHIND)
         self._held = deque([_Page(0)])
-        self._length = 0
+        self._start = 0  # the position of what is held
 
     def add(self, line: Line) -> None:
         page = self._held[-1]
         page.lines.append(line)
-        self._length += len(line.text) + line.lead
         if line.is_marker:
             self._end_page(page)
             self._held.append(_Page(page.index + 1))
@@ -111,13 +132,13 @@ class Furniture(Stage):
                 page.edges[0].append(_Edge(line, len(page.texts), page.index))
             if len(page.texts) < _MAX_REMEMBERED:
                 page.texts.append(line.bare[: 4 * _MAX_LENGTH])
-        while self._length > MAX_HELD:
+        while line.end - self._start > MAX_HELD:
             if len(self._held) > 1:
                 self._release_page()
             else:  # so long a page is handed on before its end
                 self._decide(self._held[0], False)
                 first = self._held[0].lines.popleft()
-                self._length -= len(first.text) + first.lead
+                self._start = first.end
                 self._next.add(first)
 
     def finish(self) -> None:
@@ -132,10 +153,9 @@ class Furniture(Stage):
     def _release_page(self) -> None:
         page = self._held[0]
         self._decide(page, True)
-        add = self._next.add
         for line in page.lines:
-            add(line)
-        self._length -= sum([len(line.text) + line.lead for line in page.lines])
+            self._next.add(line)
+            self._start = line.end
         page.lines.clear()
         self._behind.append(self._held.popleft())
 
@@ -154,13 +174,12 @@ class Furniture(Stage):
             if not edge.words or (is_blocked and not edge.is_number):
                 is_blocked = is_blocked or not edge.line.bare.startswith(("<!--", "!["))
                 continue
-            alike = [(n, edge.counts_pages_with(n)) for n in near if n.letters == edge.letters]
-            counting = len({other.page for other, counts in alike if counts})
+            same = [n for n in near if n.letters == edge.letters and edge.is_like(n)]
+            counting = len({other.page for other in same if other.numbers != edge.numbers})
             if edge.is_number:
                 enough = 2 if is_blocked else 1
-                is_running = not has_number and max(counting, _votes(edge, near)) >= enough
+                is_running = not has_number and (counting >= enough or _votes(edge, near) >= enough)
             else:
-                same = [other for other, counts in alike if counts is not None]
                 is_running = _recurs(edge, same, counting, page, others, side) or (
                     not has_number and _carries_page_number(edge, near)
                 )
@@ -174,12 +193,13 @@ class Furniture(Stage):
 def _votes(edge: _Edge, near: list[_Edge]) -> int:
     """On how many pages a line at this edge starts or ends with the number that fits this one's."""
     offsets = {edge.leading, edge.trailing} - {None}
-    return len({n.page for n in near if n.depth < 2 and offsets & {n.leading, n.trailing}})
+    fitting = [n for n in near if n.leading in offsets or n.trailing in offsets]
+    return len({other.page for other in fitting if other.depth < 2})
 
 
 def _carries_page_number(edge: _Edge, near: list[_Edge]) -> bool:
     """As a header does that names the section, and so is never the same."""
-    if edge.depth or edge.line.hashes or len(edge.words) > 100 or edge.words[-1] in ".,;:)":
+    if edge.depth or edge.hashes or len(edge.words) > 100 or edge.words[-1] in ".,;:)":
         return False
     if edge.leading is None and edge.trailing is None:
         return False
@@ -192,18 +212,17 @@ def _carries_page_number(edge: _Edge, near: list[_Edge]) -> bool:
 def _recurs(
     edge: _Edge, same: list[_Edge], counting: int, page: _Page, others: list[_Page], side: int
 ) -> bool:
-    line = edge.line
-    same = [n for n in same if abs(n.depth - edge.depth) < 2 and n.line.hashes == line.hashes]
-    pages = {other.page for other in same}
-    is_short = len(edge.words.split()) < 3
+    pages = {n.page for n in same if abs(n.depth - edge.depth) < 2 and n.hashes == edge.hashes}
+    is_short = edge.words.count(" ") < 2
     if len(edge.letters) < 2 or len(pages) < (1 if counting and not is_short else 2):
         return False
-    if counting and is_short and not side and (line.hashes or edge.leading is None):
-        if _OWN_HEADING.match(edge.words) or line.hashes:
+    if not counting:
+        elsewhere = sum([each.texts.count(edge.line.bare) for each in (page, *others)]) - 1
+        if elsewhere - len(pages) >= max(2, len(pages) / 2):
+            return False  # it is common in mid-page
+    elif is_short and not side:
+        if edge.hashes or (edge.leading is None and _OWN_HEADING.match(edge.words)):
             return False  # "Step 2" on the page after "Step 1"
-    elsewhere = sum([each.texts.count(line.bare) for each in (page, *others)]) - 1
-    if not counting and elsewhere - len(pages) >= max(2, len(pages) / 2):
-        return False  # it is common in mid-page
     if all(len(each.texts) < 2 for each in (page, *others)):
         return False  # it is all that the pages hold
     return (
@@ -216,8 +235,8 @@ def _opens_chapter(edge: _Edge, others: list[_Page], pages: set[int]) -> bool:
     before = [each for each in others if each.index < edge.page]
     is_run = pages == {edge.page + 1, edge.page + 2}
     ends_soon = is_run and any(each.index > edge.page + 2 and each.texts for each in others)
-    if edge.line.hashes:
-        is_plain_start = 0 < edge.page < 3 and edge.line.hashes > 1
+    if edge.hashes:
+        is_plain_start = 0 < edge.page < 3 and edge.hashes > 1
         return ends_soon or not is_plain_start or _OWN_HEADING.match(edge.words) is not None
     if not before or edge.depth:
         return False
@@ -247,7 +266,7 @@ def _echoes_title(edge: _Edge, page: _Page, others: list[_Page]) -> bool:
             text for text in texts if len(text) <= len(edge.words) + 16 and not text.isupper()
         ]
         return any(_letters(title) == letters for title in titles)
-    if edge.line.hashes:
+    if edge.hashes:
         return False
     firsts = [each.edges[0][0] for each in others if each.index < page.index and each.edges[0]]
     return any(first.letters == letters and not first.line.is_furniture for first in firsts[-2:])

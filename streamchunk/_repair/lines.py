@@ -16,18 +16,17 @@ _MARKUP: Final = re.compile(r"[<*_`#|](?:(?<!<)[*_`#|]*|/?[A-Za-z][^<>]{0,200}>)
 
 
 class Line:
-    is_marker = False  # of a page
-    is_code = False
-    is_fixed = False  # it is code, or a part of a long line
-    is_furniture = False
-    place: Place | None = None  # of all that was reordered with it
-
     def __init__(self, text: str, start: int, number: int, lead: int = 0) -> None:
         self.text = text  # with its line end, unless it is a part or the last
-        self.start = start
+        self.start, self.end = start, start + len(text)
         self.number = number
         self.lead = lead  # empty lines before it, which so cost no time of their own
         self.bare = text.strip()
+        self.is_marker = False  # of a page
+        self.is_code = False
+        self.is_fixed = False  # it is code, or a part of a long line
+        self.is_furniture = False
+        self.place: Place | None = None  # of all that was reordered with it
 
     def above(self) -> Line:
         """Its lead."""

@@ -15,6 +15,7 @@ from .vocabulary import Vocabulary
 from .words import Words
 
 _LINE: Final = re.compile(rf"(\n{{0,8}}+)([^\n]{{0,{MAX_LINE - 1}}}+\n|[^\n]{{0,{MAX_LINE}}})")
+# Of a fence, or of one of the usual markers.
 _USUAL_START: Final = re.compile(r"[ \t]*+(?:[<{\f`~>]|---|(?:[-+*]|\d+[.)]) +[`~])")
 _FENCE: Final = re.compile(r"[>\s]*(?:(?:[-+*]|\d+[.)]) +)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 
@@ -31,8 +32,7 @@ class Repair(Rewriter):
         )
         if page_marker:
             self._first = Furniture(self._first)
-        is_usual = page_marker in (None, USUAL_MARKERS)
-        self._may_matter = (_USUAL_START if is_usual else re.compile("")).match  # a marker or fence
+        self._is_usual = page_marker in (None, USUAL_MARKERS)
         self._rest = ""
         self._position, self._number = 0, 1
         self._fence = ""
@@ -43,14 +43,15 @@ class Repair(Rewriter):
         if lines and not final and not lines[-1][1].endswith("\n") and len(lines[-1][1]) < MAX_LINE:
             self._rest = "".join(lines.pop())
         for lead, each in lines:
-            if lead:
-                self._position += len(lead)
-                self._number, self._is_in_line = self._number + len(lead), False
-            line = Line(each, self._position, self._number, len(lead))
-            self._position += len(each)
-            if self._fence or self._is_in_line or each[-1:] != "\n" or self._may_matter(each):
+            if blanks := len(lead):
+                self._number, self._is_in_line = self._number + blanks, False
+            line = Line(each, self._position + blanks, self._number, blanks)
+            self._position = line.end
+            is_text = self._is_usual and (line.bare[:1].isalpha() or not _USUAL_START.match(each))
+            if not is_text or self._fence or self._is_in_line or each[-1:] != "\n":
                 self._classify(line)
-            self._number += not self._is_in_line
+            if not self._is_in_line:
+                self._number += 1
             self._vocabulary.add(each)
             self._first.add(line)
         if final:

@@ -15,7 +15,8 @@ _MAX_WORD: Final = 64  # bytes
 # Bytes, since splitting those takes a fraction of the time.
 _TO_WORDS: Final = bytes(
     c if c > 127 or chr(c).isalpha() or c == ord("-") else 32 for c in range(256)
-)
+).lower()
+_PARTING: Final = re.compile(b"-  ?")
 _MARKS: Final = re.compile("[\xa0«»\u2010-\u2027\ufb00-\ufb06]")
 _CONJUNCTIONS: Final = frozenset(
     "and or to nor und oder bzw bis sowie et ou y o e en и или".split()
@@ -32,26 +33,29 @@ _ENDING: Final = re.compile(
 _BEGINNINGS: Final = frozenset("con com dis ob pur notwith".split())  # and no words
 
 
+def _unmarked(mark: re.Match[str]) -> str:
+    return LIGATURES.get(mark[0], " ")
+
+
 class Vocabulary:
     def __init__(self) -> None:
-        self._unread: list[str] = []
+        self._unread: list[bytes] = []
         self._length = 0
         self._newer: set[bytes] = set()
         self._older: set[bytes] = set()
 
     def add(self, text: str) -> None:
-        self._unread.append(text)
         self._length += len(text)
+        if not text.isascii():
+            text = _MARKS.sub(_unmarked, text.lower())
+        self._unread.append(text.encode("utf-8", "ignore"))
         if self._length > _MAX_UNREAD:
             self._read()
 
     def _read(self) -> None:
-        text, self._unread, self._length = "".join(self._unread).lower(), [], 0
-        if not text.isascii():
-            text = _MARKS.sub(lambda found: LIGATURES.get(found[0], " "), text)
-        data = text.encode(errors="ignore").translate(_TO_WORDS)
+        data, self._unread, self._length = b"".join(self._unread).translate(_TO_WORDS), [], 0
         # The halves of a parted word stay together, so that neither passes for a word.
-        new = set(data.replace(b"-  ", b"- ").replace(b"- ", b"--").split()) - self._newer
+        new = set(_PARTING.sub(b"--", data).split()) - self._newer
         self._newer.update([word for word in new if len(word) <= _MAX_WORD])
         if len(self._newer) > _MAX_WORDS:
             self._older, self._newer = self._newer, set()

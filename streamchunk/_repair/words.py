@@ -46,12 +46,11 @@ class Words(Stage):
         start, bare = 0, line.bare
         last = bare[-1:]
         may_go_on = last and (last in _HYPHENS or (last > "\u3000" and _is_wide(last)))
-        if not (may_go_on or self._open or line.place or _FAULT.search(bare)):
+        may_have_fault = "- " in bare or not bare.isascii()
+        if not (may_go_on or self._open or line.place or (may_have_fault and _FAULT.search(bare))):
             if line.start - line.lead == self._follows:
-                self._follows += line.lead + len(line.text)
-                self._parts.append("\n" * line.lead + line.text)
-                self._length += line.lead + len(line.text)
-                self._line += line.lead + line.text.count("\n")
+                self._write("\n" * line.lead + line.text)
+                self._follows = line.end
                 return
         if line.lead:
             self.add(line.above())
