@@ -19,6 +19,8 @@ _PAGES_BEHIND: Final = 8
 _DEPTH: Final = 3  # lines at each edge
 _MAX_LENGTH: Final = 160  # characters of words in such a line
 _MAX_REMEMBERED: Final = 256  # lines of a page, by which one is seen to be common in mid-page
+_TOP: Final = 0
+_FOOT: Final = 1
 
 _ROMAN: Final = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})(?<=[ivxl])"
 _NUMBER: Final = re.compile(
@@ -128,18 +130,21 @@ class Furniture(Stage):
                 self._release_page()
         elif line.bare:
             page.last.append(line)
-            if len(page.texts) < _DEPTH:
-                page.edges[0].append(_Edge(line, len(page.texts), page.index))
-            if len(page.texts) < _MAX_REMEMBERED:
+            depth = len(page.texts)
+            if depth < _DEPTH:
+                page.edges[_TOP].append(_Edge(line, depth, page.index))
+            if depth < _MAX_REMEMBERED:
                 page.texts.append(line.bare[: 4 * _MAX_LENGTH])
         while line.end - self._start > MAX_HELD:
             if len(self._held) > 1:
                 self._release_page()
             else:  # so long a page is handed on before its end
-                self._decide(self._held[0], False)
-                first = self._held[0].lines.popleft()
-                self._start = first.end
-                self._next.add(first)
+                page = self._held[0]
+                if not page.is_top_decided:
+                    self._peel(page, _TOP)
+                    page.is_top_decided = True
+                self._start = page.lines[0].end
+                self._next.add(page.lines.popleft())
 
     def finish(self) -> None:
         self._end_page(self._held[-1])
@@ -148,26 +153,25 @@ class Furniture(Stage):
         self._next.finish()
 
     def _end_page(self, page: _Page) -> None:
-        page.edges[1].extend([_Edge(n, d, page.index) for d, n in enumerate(reversed(page.last))])
+        for depth, line in enumerate(reversed(page.last)):
+            page.edges[_FOOT].append(_Edge(line, depth, page.index))
 
     def _release_page(self) -> None:
         page = self._held[0]
-        self._decide(page, True)
+        if not page.is_top_decided:
+            self._peel(page, _TOP)
+        self._peel(page, _FOOT)
         for line in page.lines:
             self._next.add(line)
             self._start = line.end
         page.lines.clear()
         self._behind.append(self._held.popleft())
 
-    def _decide(self, page: _Page, is_whole: bool) -> None:
-        for side in (0, 1):
-            if (is_whole if side else not page.is_top_decided) and page.edges[side]:
-                others = [each for each in (*self._behind, *self._held) if each is not page]
-                self._peel(page, side, others)
-        page.is_top_decided = True
-
-    def _peel(self, page: _Page, side: int, others: list[_Page]) -> None:
+    def _peel(self, page: _Page, side: int) -> None:
         """From the edge inwards. Only a page's number is looked for behind a line that stays."""
+        if not page.edges[side]:
+            return
+        others = [each for each in (*self._behind, *self._held) if each is not page]
         near = [edge for other in others for edge in other.edges[side] if edge.words]
         is_blocked = has_number = False
         for edge in page.edges[side]:
@@ -180,10 +184,11 @@ class Furniture(Stage):
                 enough = 2 if is_blocked else 1
                 is_running = not has_number and (counting >= enough or _votes(edge, near) >= enough)
             else:
-                is_running = _recurs(edge, same, counting, page, others, side) or (
-                    not has_number and _carries_page_number(edge, near)
+                is_running = (
+                    (bool(same) and _recurs(edge, same, counting, page, others, side))
+                    or (not has_number and _carries_page_number(edge, near))
+                    or (side == _TOP and _echoes_title(edge, page, others))
                 )
-                is_running = is_running or (not side and _echoes_title(edge, page, others))
             if is_running:
                 edge.line.is_furniture = True
                 has_number = has_number or edge.is_number or counting > 0
@@ -220,14 +225,13 @@ def _recurs(
         elsewhere = sum([each.texts.count(edge.line.bare) for each in (page, *others)]) - 1
         if elsewhere - len(pages) >= max(2, len(pages) / 2):
             return False  # it is common in mid-page
-    elif is_short and not side:
+    elif is_short and side == _TOP:
         if edge.hashes or (edge.leading is None and _OWN_HEADING.match(edge.words)):
             return False  # "Step 2" on the page after "Step 1"
     if all(len(each.texts) < 2 for each in (page, *others)):
         return False  # it is all that the pages hold
-    return (
-        bool(side or counting) or min(pages) < page.index or not _opens_chapter(edge, others, pages)
-    )
+    is_first = side == _TOP and not counting and min(pages) > page.index
+    return not (is_first and _opens_chapter(edge, others, pages))
 
 
 def _opens_chapter(edge: _Edge, others: list[_Page], pages: set[int]) -> bool:
@@ -254,8 +258,8 @@ def _letters(text: str) -> str:
 
 def _echoes_title(edge: _Edge, page: _Page, others: list[_Page]) -> bool:
     """A line beside the page's number that repeats an earlier title in capitals, or a chapter's."""
-    tops = page.edges[0][:2]
-    if edge.depth > 1 or not any(top.is_number for top in tops):
+    tops = page.edges[_TOP][:2]
+    if edge.depth > 1 or not (tops[0].is_number or tops[-1].is_number):
         return False
     letters = _CHAPTER.sub("", edge.letters)
     if len(letters) < 4:
@@ -268,5 +272,5 @@ def _echoes_title(edge: _Edge, page: _Page, others: list[_Page]) -> bool:
         return any(_letters(title) == letters for title in titles)
     if edge.hashes:
         return False
-    firsts = [each.edges[0][0] for each in others if each.index < page.index and each.edges[0]]
+    firsts = [top for each in others if each.index < page.index for top in each.edges[_TOP][:1]]
     return any(first.letters == letters and not first.line.is_furniture for first in firsts[-2:])

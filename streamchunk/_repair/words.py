@@ -32,6 +32,7 @@ class Words(Stage):
     def __init__(self, vocabulary: Vocabulary, source_map: SourceMap) -> None:
         self._vocabulary, self._map = vocabulary, source_map
         self._parts: list[str] = []
+        self._counted = 0  # how many of them the next two include
         self._length, self._line = 0, 1  # of the output
         self._follows = 0  # the position at which a copy needs no new entry in the map
         self._open: Line | None = None  # its end is not written yet
@@ -39,7 +40,8 @@ class Words(Stage):
         self._between: list[Line] = []
 
     def take(self) -> str:
-        text, self._parts = "".join(self._parts), []
+        self._count()
+        text, self._parts, self._counted = "".join(self._parts), [], 0
         return text
 
     def add(self, line: Line) -> None:
@@ -49,7 +51,7 @@ class Words(Stage):
         may_have_fault = "- " in bare or not bare.isascii()
         if not (may_go_on or self._open or line.place or (may_have_fault and _FAULT.search(bare))):
             if line.start - line.lead == self._follows:
-                self._write("\n" * line.lead + line.text)
+                self._parts.append("\n" * line.lead + line.text)
                 self._follows = line.end
                 return
         if line.lead:
@@ -132,18 +134,21 @@ class Words(Stage):
             self.put(line.text[start:end], line.place)
         elif start < end:
             if (position := line.start + start) != self._follows:
+                self._count()
                 self._map.shift(self._length, position - self._length, line.number - self._line)
-            self._write(line.text[start:end])
+            self._parts.append(line.text[start:end])
             self._follows = line.start + end
 
     def put(self, text: str, place: Place) -> None:
         if text:
+            self._count()
             self._map.replace(self._length, place)
-            self._write(text)
+            self._parts.append(text)
             self._follows = -1
 
-    def _write(self, text: str) -> None:
-        self._parts.append(text)
+    def _count(self) -> None:
+        """Only when the map needs it, which few lines do."""
+        text, self._counted = "".join(self._parts[self._counted :]), len(self._parts)
         self._length += len(text)
         self._line += text.count("\n")
 
