@@ -26,9 +26,9 @@ _ROMAN: Final = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})(?<=[ivxl])"
 _NUMBER: Final = re.compile(
     rf"(?=[\d\Wivxl])(?:\d{{1,9}}|\A\W*{_ROMAN}\b|(?<![^\s-]){_ROMAN}\W*\Z)"
 )
-_DIGITS: Final = re.compile(r"\d{1,9}")
-_STARTS_ROMAN: Final = re.compile(r"\W*+[ivxl]++\b")
-_ENDS_ROMAN: Final = re.compile(r"[ -][ivxl]++\W*+\Z")
+_DIGITS: Final = re.compile(r"\d{1,9}")  # is far quicker, and finds the same in most lines
+_MAY_HAVE_NUMBER: Final = re.compile(r"(\W*+[ivxl]++\b)|\D*+\d|.*+(?<=[ivxl-])")
+_MAY_END_ROMAN: Final = re.compile(r"[ -][ivxl]++\W*+\Z")
 _NOT_LETTER: Final = re.compile(r"[\W\d_]+")
 _NOT_LETTERS: Final = bytes([code for code in range(128) if not chr(code).isalpha()])
 _PAGE_WORD: Final = re.compile(
@@ -55,14 +55,13 @@ class _Edge:
         self.numbers: list[int] = []
         self.names: list[str] = []
         self.is_number = False
-        if _may_have_roman(words):
-            self.letters = _letters(_NUMBER.sub("", words))
-            numbers = list(_NUMBER.finditer(words))
-        else:
-            self.letters = _letters(words)
-            numbers = list(_DIGITS.finditer(words))
-        if numbers:
-            self._read_numbers(numbers)
+        self.letters = _letters(words)
+        if found := _MAY_HAVE_NUMBER.match(words):
+            pattern = _DIGITS
+            if found[1] or _MAY_END_ROMAN.search(words):
+                pattern, self.letters = _NUMBER, _letters(_NUMBER.sub("", words))
+            if numbers := list(pattern.finditer(words)):
+                self._read_numbers(numbers)
 
     def _read_numbers(self, numbers: list[re.Match[str]]) -> None:
         words, first, last = self.words, numbers[0], numbers[-1]
@@ -80,8 +79,9 @@ class _Edge:
         """Whether each of their numbers is equal, or grows with the page."""
         if len(self.numbers) != len(other.numbers) or self.names != other.names:
             return False
-        for ours, theirs in zip(self.numbers, other.numbers, strict=True):
-            if ours != theirs and ours - self.page != theirs - other.page:
+        step = other.page - self.page
+        for index, number in enumerate(self.numbers):
+            if other.numbers[index] - number not in (0, step):
                 return False
         return True
 
@@ -95,12 +95,6 @@ def _words_that_may_run(line: Line) -> str:
     words = line.words
     stays = len(words) > _MAX_LENGTH or CAPTION.match(words) or _CHAPTER_ALONE.fullmatch(words)
     return "" if stays else words
-
-
-def _may_have_roman(words: str) -> bool:
-    if _STARTS_ROMAN.match(words):
-        return True
-    return bool(_ENDS_ROMAN.search(words) and (words[-1] in "ivxl-" or _DIGITS.search(words)))
 
 
 class _Page:
@@ -245,9 +239,15 @@ def _opens_chapter(edge: _Edge, others: list[_Page], pages: set[int]) -> bool:
     if not before or edge.depth:
         return False
     letters = _CHAPTER.sub("", edge.letters)
-    titles = [text for each in before for text in each.texts if len(text) < len(edge.words) + 16]
+    titles = _short_texts(before, edge, 15)
     was_titled = any(_CHAPTER.sub("", _letters(title)) == letters for title in titles)
     return not was_titled and (ends_soon or len(before) > 2)
+
+
+def _short_texts(pages: list[_Page], edge: _Edge, more: int) -> list[str]:
+    """Those at most so much longer than the line, latest first, where its title most likely is."""
+    longest = len(edge.words) + more
+    return [text for page in reversed(pages) for text in page.texts if len(text) <= longest]
 
 
 def _letters(text: str) -> str:
@@ -264,13 +264,11 @@ def _echoes_title(edge: _Edge, page: _Page, others: list[_Page]) -> bool:
     letters = _CHAPTER.sub("", edge.letters)
     if len(letters) < 4:
         return False
+    before = [each for each in others if each.index < page.index]
     if edge.words.isupper():
-        texts = [t for each in (*others, page) if each.index <= page.index for t in each.texts]
-        titles = [
-            text for text in texts if len(text) <= len(edge.words) + 16 and not text.isupper()
-        ]
-        return any(_letters(title) == letters for title in titles)
+        titles = _short_texts([*before, page], edge, 16)
+        return any(_letters(title) == letters for title in titles if not title.isupper())
     if edge.hashes:
         return False
-    firsts = [top for each in others if each.index < page.index for top in each.edges[_TOP][:1]]
+    firsts = [top for each in before for top in each.edges[_TOP][:1]]
     return any(first.letters == letters and not first.line.is_furniture for first in firsts[-2:])
