@@ -70,21 +70,15 @@ class Footnotes(Stage):
             self._flush()
 
     def _flush(self) -> None:
-        if not self._notes:
-            return
-        lines, first, last = self._notes + self._rest, self._notes[0], self._notes[0]
+        lines = self._notes + self._rest
         if self._goes_on:
-            last = self._rest[-1]
+            first, last = lines[0], lines[-1]
+            place = first.start, last.start + len(last.text.rstrip()), first.number, last.number
             apart = [Line("\n", 0, 0) for _ in range(2 - last.text.endswith("\n"))]
             lines = [*self._rest, *apart, *self._notes, Line("\n", 0, 0)]
             first.lead = 0
             for line in lines:
-                line.place = (
-                    first.start,
-                    last.start + len(last.text.rstrip()),
-                    first.number,
-                    last.number,
-                )
+                line.place = place
         self._notes, self._rest, self._goes_on = [], [], False
         for line in lines:
             self._pass(line)

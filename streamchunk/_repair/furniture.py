@@ -106,6 +106,10 @@ class _Page:
         self.last: deque[Line] = deque(maxlen=_DEPTH)
         self.is_top_decided = False
 
+    def end(self) -> None:
+        for depth, line in enumerate(reversed(self.last)):
+            self.edges[_FOOT].append(_Edge(line, depth, self.index))
+
 
 class Furniture(Stage):
     def __init__(self, next_stage: Stage) -> None:
@@ -118,7 +122,7 @@ class Furniture(Stage):
         page = self._held[-1]
         page.lines.append(line)
         if line.is_marker:
-            self._end_page(page)
+            page.end()
             self._held.append(_Page(page.index + 1))
             if len(self._held) > PAGES_AHEAD:
                 self._release_page()
@@ -141,14 +145,10 @@ class Furniture(Stage):
                 self._next.add(page.lines.popleft())
 
     def finish(self) -> None:
-        self._end_page(self._held[-1])
+        self._held[-1].end()
         while self._held:
             self._release_page()
         self._next.finish()
-
-    def _end_page(self, page: _Page) -> None:
-        for depth, line in enumerate(reversed(page.last)):
-            page.edges[_FOOT].append(_Edge(line, depth, page.index))
 
     def _release_page(self) -> None:
         page = self._held[0]

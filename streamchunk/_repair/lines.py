@@ -34,6 +34,9 @@ class Line:
         lead.place = self.place
         return lead
 
+    def place_of(self, start: int, end: int) -> Place:
+        return self.place or (self.start + start, self.start + end, self.number, self.number)
+
     @property
     def words(self) -> str:
         """Without emphasis, tags, hashes and borders."""

@@ -27,11 +27,11 @@ class Repair(Rewriter):
         self._page_marker = page_marker
         self._vocabulary = Vocabulary()
         self._words = Words(self._vocabulary, self.map)
-        self._first: Stage = Contents(
-            Footnotes(self._words) if page_marker else self._words, self._drop
-        )
+        self._first: Stage
         if page_marker:
-            self._first = Furniture(self._first)
+            self._first = Furniture(Contents(Footnotes(self._words), self._drop))
+        else:
+            self._first = Contents(self._words, self._drop)
         self._is_usual = page_marker in (None, USUAL_MARKERS)
         self._rest = ""
         self._position, self._number = 0, 1
@@ -63,22 +63,21 @@ class Repair(Rewriter):
         is_part = self._is_in_line or (not is_ended and len(text) == MAX_LINE)
         self._is_in_line, line.is_code = not is_ended, bool(self._fence)
         if not is_part and ("```" in text or "~~~" in text) and (fence := _FENCE.match(line.bare)):
-            is_closer = fence[1].startswith(self._fence) and not fence[2]
-            self._fence, line.is_code = (
-                "" if self._fence and is_closer else self._fence or fence[1],
-                True,
-            )
+            line.is_code = True
+            if not self._fence:
+                self._fence = fence[1]
+            elif fence[1].startswith(self._fence) and not fence[2]:
+                self._fence = ""
         line.is_fixed = line.is_code or is_part
         if self._page_marker and not is_part and text != "\n":
             if read_page_marker(self._page_marker, text.rstrip("\n"), 0):
                 line.is_marker, line.bare = True, text.strip(" \t\n")
-                self._number_first_page(line)
+                self._number_first_page(line, self._page_marker)
 
-    def _number_first_page(self, marker: Line) -> None:
+    def _number_first_page(self, marker: Line, pattern: re.Pattern[str]) -> None:
         """While it is still held, by the marker that the cleaner takes for the start of a page."""
-        assert self._page_marker
         if not self._has_marker and marker.start <= MAX_HELD - MAX_LINE:
-            if (page := closed_page(self._page_marker, marker.bare)) is not None:
+            if (page := closed_page(pattern, marker.bare)) is not None:
                 self._words.put(f"<!-- page {page} of {page} -->\n", (0, 0, 1, 1))
         self._has_marker = True
 

@@ -16,16 +16,9 @@ _HEAD: Final = re.compile(r"(?:[^\W\d_]{1,32}|\d)(?=[-\u2010\xad]\Z)")
 _TAIL: Final = re.compile(r"[^\W\d_]{1,32}|\d+(?![.)] )")
 _FAULT: Final = re.compile(r"[-\ufb00-\ufb06](?:(?<!-)|(?<=[^\W\d_]{2}-) (?=[^\W\d_]{2}))")
 _CODE_SPAN: Final = re.compile(r"(`++).*?(?<!`)\1(?!`)")
+# Chinese or Japanese, or their punctuation. Korean has spaces.
+_WIDE: Final = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]")
 _NEW_CLAUSE: Final = re.compile(r"第.{1,5}[章节節条條]|[一二三四五六七八九十]+、|（.{1,3}）")
-
-
-def _is_wide(character: str) -> bool:
-    """Chinese or Japanese, or their punctuation. Korean has spaces."""
-    return (
-        "\u3000" < character <= "\u30ff"
-        or "\u3400" <= character <= "\u9fff"
-        or ("\uff01" <= character <= "\uff60")
-    )
 
 
 class Words(Stage):
@@ -47,7 +40,7 @@ class Words(Stage):
     def add(self, line: Line) -> None:
         start, bare = 0, line.bare
         last = bare[-1:]
-        may_go_on = last and (last in _HYPHENS or (last > "\u3000" and _is_wide(last)))
+        may_go_on = last and (last in _HYPHENS or (last > "\u3000" and _WIDE.match(last)))
         may_have_fault = "- " in bare or not bare.isascii()
         if not (may_go_on or self._open or line.place or (may_have_fault and _FAULT.search(bare))):
             if line.start - line.lead == self._follows:
@@ -82,10 +75,10 @@ class Words(Stage):
             self._copy(above, end, end + len(joint))
             # With a place of its own, or the line end would go with the character before it.
             start, first = line.text.index(line.bare[0]), line.bare[0]
-            self.put(LIGATURES.get(first, first), line.place or _place(line, start, start + 1))
+            self.put(LIGATURES.get(first, first), line.place_of(start, start + 1))
             return start + 1
         if joint == "":  # the cleaner closes up a soft hyphen at a page's end
-            self.put("\xad", above.place or _place(above, end, end + 1))
+            self.put("\xad", above.place_of(end, end + 1))
             end = len(above.text.rstrip("\n"))
         self._copy(above, end, len(above.text))
         for each in between:
@@ -98,7 +91,7 @@ class Words(Stage):
         if above.bare[-1] not in _HYPHENS:
             is_wrapped = len(above.bare) >= max(_MIN_WRAPPED, len(line.bare) // 2)
             is_title = len(above.bare) < 24 and _NEW_CLAUSE.match(above.bare)
-            goes_on = _is_wide(line.bare[0]) and not _NEW_CLAUSE.match(line.bare)
+            goes_on = _WIDE.match(line.bare[0]) and not _NEW_CLAUSE.match(line.bare)
             return "" if is_wrapped and goes_on and not is_title else None
         head, tail = _HEAD.search(above.bare[-40:]), _TAIL.match(line.bare)
         if not head or not tail or above.bare.count("`") % 2:
@@ -112,20 +105,16 @@ class Words(Stage):
         return None if joint and may_be_code else joint
 
     def _mend(self, line: Line, start: int, end: int) -> None:
-        text = line.text
-        if not line.is_code and ("- " in text or not text.isascii()):
-            code: list[re.Match[str]] | None = None
+        if not line.is_code and _FAULT.search(line.text, start, end):
+            text = _CODE_SPAN.sub(lambda code: "`" * len(code[0]), line.text)
             for fault in _FAULT.finditer(text, start, end):
-                code = list(_CODE_SPAN.finditer(text)) if code is None else code
-                if any(span.start() < fault.start() < span.end() for span in code):
-                    continue
                 if (new := LIGATURES.get(fault[0])) is None:
                     head = _HEAD.search(text[max(0, fault.start() - 32) : fault.start() + 1])
                     tail = _TAIL.match(text, fault.end())
                     if not head or not tail or self._vocabulary.joint(head[0], tail[0], True) != "":
                         continue
                 self._copy(line, start, fault.start())
-                self.put(new or "", line.place or _place(line, *fault.span()))
+                self.put(new or "", line.place_of(*fault.span()))
                 start = fault.end()
         self._copy(line, start, end)
 
@@ -151,7 +140,3 @@ class Words(Stage):
         text, self._counted = "".join(self._parts[self._counted :]), len(self._parts)
         self._length += len(text)
         self._line += text.count("\n")
-
-
-def _place(line: Line, start: int, end: int) -> Place:
-    return line.start + start, line.start + end, line.number, line.number
