@@ -17,6 +17,7 @@ from ._settings.plan import Cutting, Embed, Plan, Prefix
 from ._settings.template import Template
 
 _SEPARATORS = ("\n\n", "\n", " ", "")
+_ADDED = ("infer_headings", "slug", "repair", "links", "stable")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,16 +32,9 @@ class _MarkdownChunker(Chunker):
     links: bool = False
 
     _markups: ClassVar[tuple[str, ...]] = ("keep", "clean")
-    _added: ClassVar[tuple[str, ...]] = (
-        "markup",
-        "infer_headings",
-        "slug",
-        "repair",
-        "links",
-        "stable",
-    )
+    _added: ClassVar[tuple[str, ...]] = ("markup", *_ADDED)
 
-    def _markdown(self, plan: Plan, cutting: Cutting) -> Plan:
+    def _markdown(self, plan: Plan, cutting: Cutting = Cutting.BLOCKS) -> Plan:
         prefix = Template.parse(self.prefix) if isinstance(self.prefix, str) else self.prefix
         if not isinstance(prefix, bool) and not callable(prefix):
             checks.refuse("prefix", "True, False, a template or a callable", prefix)
@@ -61,6 +55,7 @@ class _MarkdownChunker(Chunker):
             prefix=prefix,
             links=self.links,
             page_marker=checks.page_marker(self.page_marker),
+            is_stable=checks.flag("stable", getattr(self, "stable", False)),
         )
 
 
@@ -70,7 +65,7 @@ class WindowChunker(_MarkdownChunker):
 
     strategy = "window"
     _markups = ("keep", "clean", "strip")
-    _added = tuple(name for name in _MarkdownChunker._added if name != "markup")
+    _added = _ADDED  # it had `markup` from the start
     _defaults = (300, "words", 0.05)
 
     def _make_plan(self, plan: Plan) -> Plan:
@@ -89,9 +84,7 @@ class HybridChunker(_MarkdownChunker):
 
     def _make_plan(self, plan: Plan) -> Plan:
         min_size = checks.integer("min_size", self.min_size, 0, plan.size)
-        return self._markdown(plan, Cutting.BLOCKS)._replace(
-            min_size=min_size, is_stable=checks.flag("stable", self.stable)
-        )
+        return self._markdown(plan)._replace(min_size=min_size)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +102,7 @@ class SemanticChunker(_MarkdownChunker):
     def _make_plan(self, plan: Plan) -> Plan:
         from ._topics.embedder import load_embedder
 
-        return self._markdown(plan, Cutting.BLOCKS)._replace(embed=load_embedder(self.embed))
+        return self._markdown(plan)._replace(embed=load_embedder(self.embed))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,7 +113,7 @@ class HierarchicalChunker(_MarkdownChunker):
     _defaults = (2000, "words", 0)
 
     def _make_plan(self, plan: Plan) -> Plan:
-        return self._markdown(plan, Cutting.BLOCKS)._replace(one_block=True)
+        return self._markdown(plan)._replace(one_block=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,14 +138,11 @@ class ParentChildChunker(_MarkdownChunker):
     _defaults = (100, "words", 0)
 
     def _make_plan(self, plan: Plan) -> Plan:
-        given = (
-            min(5 * plan.size, checks.MAX_SIZE) if self.parent_size is None else self.parent_size
-        )
+        default = min(5 * plan.size, checks.MAX_SIZE)
+        given = default if self.parent_size is None else self.parent_size
         parent_size = checks.integer("parent_size", given, plan.size)
         self._set(parent_size=parent_size)
-        return self._markdown(plan, Cutting.BLOCKS)._replace(
-            parent_size=parent_size, is_stable=checks.flag("stable", self.stable)
-        )
+        return self._markdown(plan)._replace(parent_size=parent_size)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -168,9 +158,7 @@ class AdaptiveChunker(_MarkdownChunker):
         if self.min_size is not None:
             checks.integer("min_size", self.min_size, 0, plan.size or checks.MAX_SIZE)
         overlap = None if self.overlap is None else partial(checks.overlap_units, self.overlap)
-        return Adaptive(
-            self._markdown(plan, Cutting.BLOCKS), str(self.unit), self.min_size, overlap
-        )
+        return Adaptive(self._markdown(plan), str(self.unit), self.min_size, overlap)
 
 
 @dataclass(frozen=True, kw_only=True)

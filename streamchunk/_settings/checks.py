@@ -23,13 +23,9 @@ def refuse(name: str, expected: str, value: object) -> NoReturn:
 
 def integer(name: str, value: Any, least: int, most: int = MAX_SIZE) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or not least <= value <= most:
-        bounds = f"from {least} to {most}"
-        is_large = isinstance(value, int) and value > most
-        refuse(
-            name,
-            f"an integer {bounds if most < MAX_SIZE or is_large else f'of at least {least}'}",
-            value,
-        )
+        shows_most = most < MAX_SIZE or (isinstance(value, int) and value > most)
+        bounds = f"from {least} to {most}" if shows_most else f"of at least {least}"
+        refuse(name, f"an integer {bounds}", value)
     return operator.index(value)
 
 
