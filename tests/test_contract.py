@@ -70,10 +70,10 @@ def build(setting, unit, size):
 
 
 def pairs():
-    """Each setting in each unit. Outside a sweep, in two units that differ between neighbours."""
+    """Each setting in each unit. Outside a sweep, in one unit, which differs between neighbours."""
     for row, setting in enumerate(SETTINGS):
         for column, unit in enumerate(UNITS):
-            is_light = (row + column) % len(UNITS) < 2
+            is_light = (row + column) % len(UNITS) == 0
             yield pytest.param(setting, unit, marks=() if is_light else pytest.mark.sweep)
 
 
