@@ -19,12 +19,16 @@ _PAGES_BEHIND: Final = 8
 _DEPTH: Final = 3  # lines at each edge
 _MAX_LENGTH: Final = 160  # characters of words in such a line
 _MAX_REMEMBERED: Final = 256  # lines of a page, by which one is seen to be common in mid-page
+_TOP: Final = 0
+_FOOT: Final = 1
 
 _ROMAN: Final = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})(?<=[ivxl])"
 _NUMBER: Final = re.compile(
     rf"(?=[\d\Wivxl])(?:\d{{1,9}}|\A\W*{_ROMAN}\b|(?<![^\s-]){_ROMAN}\W*\Z)"
 )
-_MAY_HAVE_NUMBER: Final = re.compile(r"\W*+[ivxl]++\b|\D*+\d|.*+(?<=[ivxl-])")
+_DIGITS: Final = re.compile(r"\d{1,9}")  # is far quicker, and finds the same in most lines
+_MAY_HAVE_NUMBER: Final = re.compile(r"(\W*+[ivxl]++\b)|\D*+\d|.*+(?<=[ivxl-])")
+_MAY_END_ROMAN: Final = re.compile(r"[ -][ivxl]++\W*+\Z")
 _NOT_LETTER: Final = re.compile(r"[\W\d_]+")
 _NOT_LETTERS: Final = bytes([code for code in range(128) if not chr(code).isalpha()])
 _PAGE_WORD: Final = re.compile(
@@ -34,7 +38,9 @@ _OWN_HEADING: Final = re.compile(r"\d|(?i:chapter|part|appendix|kapitel|chapitre
 _CHAPTER: Final = re.compile(r"\A(?:chapter|appendix)")
 _CHAPTER_ALONE: Final = re.compile(r"(?i)(?:chapter|part|article|section|step|question) \w+\.?")
 # A number that names a part or a year, and so is no page's.
-_NAMED: Final = re.compile(rf"(?i)\b(?:{PARTS}) \d+\b|(?<=[^\W\d] )(?<!page )(?:19|20)\d\d\b")
+_NAMED: Final = re.compile(
+    rf"(?i)\b(?=\d|\w++ \d)(?:(?:{PARTS}) \d+|(?<=[^\W\d] )(?<!page )(?:19|20)\d\d)\b"
+)
 _LETTERED: Final = re.compile(r"[A-Z][-–]\d+")  # as the pages of an appendix are
 
 
@@ -42,41 +48,53 @@ class _Edge:
     """A line near the top or foot of its page."""
 
     def __init__(self, line: Line, depth: int, page: int) -> None:
-        self.line, self.depth, self.page = line, depth, page
-        is_long = len(line.bare) > _MAX_LENGTH and "    " not in line.bare
-        words = "" if is_long or len(line.bare) > 4 * _MAX_LENGTH else line.words
-        is_row = line.bare.startswith(("|", "<t", "</t"))
-        if line.is_fixed or is_row or len(words) > _MAX_LENGTH or _is_numbered(words):
-            words = ""
-        self.words = words
+        self.line, self.depth, self.page, self.hashes = line, depth, page, line.hashes
+        self.words = words = _words_that_may_run(line)
         self.leading: int | None = None  # what the page's index would lack, were this its number
         self.trailing: int | None = None
-        numbers = list(_NUMBER.finditer(words)) if _MAY_HAVE_NUMBER.match(words) else []
+        self.numbers: list[int] = []
+        self.names: list[str] = []
+        self.is_number = False
+        self.letters = _letters(words)
+        if found := _MAY_HAVE_NUMBER.match(words):
+            pattern = _DIGITS
+            if found[1] or _MAY_END_ROMAN.search(words):
+                pattern, self.letters = _NUMBER, _letters(_NUMBER.sub("", words))
+            if numbers := list(pattern.finditer(words)):
+                self._read_numbers(numbers)
+
+    def _read_numbers(self, numbers: list[re.Match[str]]) -> None:
+        words, first, last = self.words, numbers[0], numbers[-1]
         self.numbers = [number_value(found[0]) for found in numbers]
-        self.letters = _letters(_NUMBER.sub("", words) if numbers else words)
-        self.is_number = bool(numbers) and _PAGE_WORD.fullmatch(self.letters) is not None
-        self.is_number = self.is_number or _LETTERED.fullmatch(words) is not None
-        self.names: list[str] = _NAMED.findall(words) if numbers and not self.is_number else []
-        if numbers:
-            first, last = numbers[0], numbers[-1]
-            if not first.start() and words[first.end() : first.end() + 1] in " ":
-                self.leading = self.numbers[0] - page
-            if last.end() == len(words) and words[last.start() - 1 : last.start()] in " -":
-                is_named = bool(self.names) and words.endswith(self.names[-1])
-                self.trailing = None if is_named else self.numbers[-1] - page
+        self.is_number = bool(_PAGE_WORD.fullmatch(self.letters) or _LETTERED.fullmatch(words))
+        if not self.is_number:
+            self.names = _NAMED.findall(words)
+        if not first.start() and words[first.end() : first.end() + 1] in " ":
+            self.leading = self.numbers[0] - self.page
+        if last.end() == len(words) and words[last.start() - 1 : last.start()] in " -":
+            if not (self.names and words.endswith(self.names[-1])):
+                self.trailing = self.numbers[-1] - self.page
 
-    def counts_pages_with(self, other: _Edge) -> bool | None:
-        """Whether a number grows with the page; None unless their other numbers are equal."""
+    def is_like(self, other: _Edge) -> bool:
+        """Whether each of their numbers is equal, or grows with the page."""
         if len(self.numbers) != len(other.numbers) or self.names != other.names:
-            return None
+            return False
         step = other.page - self.page
-        steps = {b - a for a, b in zip(self.numbers, other.numbers, strict=True)}
-        return step in steps if steps <= {0, step} else None
+        for index, number in enumerate(self.numbers):
+            if other.numbers[index] - number not in (0, step):
+                return False
+        return True
 
 
-def _is_numbered(words: str) -> bool:
-    """A caption or a chapter, whose number may happen to keep step with the pages."""
-    return bool(CAPTION.match(words) or _CHAPTER_ALONE.fullmatch(words))
+def _words_that_may_run(line: Line) -> str:
+    """Not those of a caption or a chapter, whose number may happen to keep step with the pages."""
+    bare = line.bare
+    is_long = len(bare) > _MAX_LENGTH * (4 if "    " in bare else 1)
+    if is_long or line.is_fixed or bare.startswith(("|", "<t", "</t")):
+        return ""
+    words = line.words
+    stays = len(words) > _MAX_LENGTH or CAPTION.match(words) or _CHAPTER_ALONE.fullmatch(words)
+    return "" if stays else words
 
 
 class _Page:
@@ -88,83 +106,83 @@ class _Page:
         self.last: deque[Line] = deque(maxlen=_DEPTH)
         self.is_top_decided = False
 
+    def end(self) -> None:
+        for depth, line in enumerate(reversed(self.last)):
+            self.edges[_FOOT].append(_Edge(line, depth, self.index))
+
 
 class Furniture(Stage):
     def __init__(self, next_stage: Stage) -> None:
         self._next = next_stage
         self._behind: deque[_Page] = deque(maxlen=_PAGES_BEHIND)
         self._held = deque([_Page(0)])
-        self._length = 0
+        self._start = 0  # the position of what is held
 
     def add(self, line: Line) -> None:
         page = self._held[-1]
         page.lines.append(line)
-        self._length += len(line.text) + line.lead
         if line.is_marker:
-            self._end_page(page)
+            page.end()
             self._held.append(_Page(page.index + 1))
             if len(self._held) > PAGES_AHEAD:
                 self._release_page()
         elif line.bare:
             page.last.append(line)
-            if len(page.texts) < _DEPTH:
-                page.edges[0].append(_Edge(line, len(page.texts), page.index))
-            if len(page.texts) < _MAX_REMEMBERED:
+            depth = len(page.texts)
+            if depth < _DEPTH:
+                page.edges[_TOP].append(_Edge(line, depth, page.index))
+            if depth < _MAX_REMEMBERED:
                 page.texts.append(line.bare[: 4 * _MAX_LENGTH])
-        while self._length > MAX_HELD:
+        while line.end - self._start > MAX_HELD:
             if len(self._held) > 1:
                 self._release_page()
             else:  # so long a page is handed on before its end
-                self._decide(self._held[0], False)
-                first = self._held[0].lines.popleft()
-                self._length -= len(first.text) + first.lead
-                self._next.add(first)
+                page = self._held[0]
+                if not page.is_top_decided:
+                    self._peel(page, _TOP)
+                    page.is_top_decided = True
+                self._start = page.lines[0].end
+                self._next.add(page.lines.popleft())
 
     def finish(self) -> None:
-        self._end_page(self._held[-1])
+        self._held[-1].end()
         while self._held:
             self._release_page()
         self._next.finish()
 
-    def _end_page(self, page: _Page) -> None:
-        page.edges[1].extend([_Edge(n, d, page.index) for d, n in enumerate(reversed(page.last))])
-
     def _release_page(self) -> None:
         page = self._held[0]
-        self._decide(page, True)
-        add = self._next.add
+        if not page.is_top_decided:
+            self._peel(page, _TOP)
+        self._peel(page, _FOOT)
         for line in page.lines:
-            add(line)
-        self._length -= sum([len(line.text) + line.lead for line in page.lines])
+            self._next.add(line)
+            self._start = line.end
         page.lines.clear()
         self._behind.append(self._held.popleft())
 
-    def _decide(self, page: _Page, is_whole: bool) -> None:
-        for side in (0, 1):
-            if (is_whole if side else not page.is_top_decided) and page.edges[side]:
-                others = [each for each in (*self._behind, *self._held) if each is not page]
-                self._peel(page, side, others)
-        page.is_top_decided = True
-
-    def _peel(self, page: _Page, side: int, others: list[_Page]) -> None:
+    def _peel(self, page: _Page, side: int) -> None:
         """From the edge inwards. Only a page's number is looked for behind a line that stays."""
+        if not page.edges[side]:
+            return
+        others = [each for each in (*self._behind, *self._held) if each is not page]
         near = [edge for other in others for edge in other.edges[side] if edge.words]
         is_blocked = has_number = False
         for edge in page.edges[side]:
             if not edge.words or (is_blocked and not edge.is_number):
                 is_blocked = is_blocked or not edge.line.bare.startswith(("<!--", "!["))
                 continue
-            alike = [(n, edge.counts_pages_with(n)) for n in near if n.letters == edge.letters]
-            counting = len({other.page for other, counts in alike if counts})
+            same = [n for n in near if n.letters == edge.letters and edge.is_like(n)]
+            counting = len({other.page for other in same if other.numbers != edge.numbers})
             if edge.is_number:
                 enough = 2 if is_blocked else 1
-                is_running = not has_number and max(counting, _votes(edge, near)) >= enough
+                is_running = not has_number and (counting >= enough or _votes(edge, near) >= enough)
             else:
-                same = [other for other, counts in alike if counts is not None]
-                is_running = _recurs(edge, same, counting, page, others, side) or (
-                    not has_number and _carries_page_number(edge, near)
+                is_running = (
+                    (bool(same) and _recurs(edge, same, counting, page, others, side))
+                    or (not has_number and _carries_page_number(edge, near))
+                    or (side == _TOP and _echoes_title(edge, page, others))
                 )
-                is_running = is_running or (not side and _echoes_title(edge, page, others))
             if is_running:
                 edge.line.is_furniture = True
                 has_number = has_number or edge.is_number or counting > 0
@@ -174,12 +192,13 @@ class Furniture(Stage):
 def _votes(edge: _Edge, near: list[_Edge]) -> int:
     """On how many pages a line at this edge starts or ends with the number that fits this one's."""
     offsets = {edge.leading, edge.trailing} - {None}
-    return len({n.page for n in near if n.depth < 2 and offsets & {n.leading, n.trailing}})
+    fitting = [n for n in near if n.leading in offsets or n.trailing in offsets]
+    return len({other.page for other in fitting if other.depth < 2})
 
 
 def _carries_page_number(edge: _Edge, near: list[_Edge]) -> bool:
     """As a header does that names the section, and so is never the same."""
-    if edge.depth or edge.line.hashes or len(edge.words) > 100 or edge.words[-1] in ".,;:)":
+    if edge.depth or edge.hashes or len(edge.words) > 100 or edge.words[-1] in ".,;:)":
         return False
     if edge.leading is None and edge.trailing is None:
         return False
@@ -192,23 +211,21 @@ def _carries_page_number(edge: _Edge, near: list[_Edge]) -> bool:
 def _recurs(
     edge: _Edge, same: list[_Edge], counting: int, page: _Page, others: list[_Page], side: int
 ) -> bool:
-    line = edge.line
-    same = [n for n in same if abs(n.depth - edge.depth) < 2 and n.line.hashes == line.hashes]
-    pages = {other.page for other in same}
-    is_short = len(edge.words.split()) < 3
+    pages = {n.page for n in same if abs(n.depth - edge.depth) < 2 and n.hashes == edge.hashes}
+    is_short = edge.words.count(" ") < 2
     if len(edge.letters) < 2 or len(pages) < (1 if counting and not is_short else 2):
         return False
-    if counting and is_short and not side and (line.hashes or edge.leading is None):
-        if _OWN_HEADING.match(edge.words) or line.hashes:
+    if not counting:
+        elsewhere = sum([each.texts.count(edge.line.bare) for each in (page, *others)]) - 1
+        if elsewhere - len(pages) >= max(2, len(pages) / 2):
+            return False  # it is common in mid-page
+    elif is_short and side == _TOP:
+        if edge.hashes or (edge.leading is None and _OWN_HEADING.match(edge.words)):
             return False  # "Step 2" on the page after "Step 1"
-    elsewhere = sum([each.texts.count(line.bare) for each in (page, *others)]) - 1
-    if not counting and elsewhere - len(pages) >= max(2, len(pages) / 2):
-        return False  # it is common in mid-page
     if all(len(each.texts) < 2 for each in (page, *others)):
         return False  # it is all that the pages hold
-    return (
-        bool(side or counting) or min(pages) < page.index or not _opens_chapter(edge, others, pages)
-    )
+    is_first = side == _TOP and not counting and min(pages) > page.index
+    return not (is_first and _opens_chapter(edge, others, pages))
 
 
 def _opens_chapter(edge: _Edge, others: list[_Page], pages: set[int]) -> bool:
@@ -216,15 +233,21 @@ def _opens_chapter(edge: _Edge, others: list[_Page], pages: set[int]) -> bool:
     before = [each for each in others if each.index < edge.page]
     is_run = pages == {edge.page + 1, edge.page + 2}
     ends_soon = is_run and any(each.index > edge.page + 2 and each.texts for each in others)
-    if edge.line.hashes:
-        is_plain_start = 0 < edge.page < 3 and edge.line.hashes > 1
+    if edge.hashes:
+        is_plain_start = 0 < edge.page < 3 and edge.hashes > 1
         return ends_soon or not is_plain_start or _OWN_HEADING.match(edge.words) is not None
     if not before or edge.depth:
         return False
     letters = _CHAPTER.sub("", edge.letters)
-    titles = [text for each in before for text in each.texts if len(text) < len(edge.words) + 16]
+    titles = _short_texts(before, edge, 15)
     was_titled = any(_CHAPTER.sub("", _letters(title)) == letters for title in titles)
     return not was_titled and (ends_soon or len(before) > 2)
+
+
+def _short_texts(pages: list[_Page], edge: _Edge, more: int) -> list[str]:
+    """Those at most so much longer than the line, latest first, where its title most likely is."""
+    longest = len(edge.words) + more
+    return [text for page in reversed(pages) for text in page.texts if len(text) <= longest]
 
 
 def _letters(text: str) -> str:
@@ -235,19 +258,17 @@ def _letters(text: str) -> str:
 
 def _echoes_title(edge: _Edge, page: _Page, others: list[_Page]) -> bool:
     """A line beside the page's number that repeats an earlier title in capitals, or a chapter's."""
-    tops = page.edges[0][:2]
-    if edge.depth > 1 or not any(top.is_number for top in tops):
+    tops = page.edges[_TOP][:2]
+    if edge.depth > 1 or not (tops[0].is_number or tops[-1].is_number):
         return False
     letters = _CHAPTER.sub("", edge.letters)
     if len(letters) < 4:
         return False
+    before = [each for each in others if each.index < page.index]
     if edge.words.isupper():
-        texts = [t for each in (*others, page) if each.index <= page.index for t in each.texts]
-        titles = [
-            text for text in texts if len(text) <= len(edge.words) + 16 and not text.isupper()
-        ]
-        return any(_letters(title) == letters for title in titles)
-    if edge.line.hashes:
+        titles = _short_texts([*before, page], edge, 16)
+        return any(_letters(title) == letters for title in titles if not title.isupper())
+    if edge.hashes:
         return False
-    firsts = [each.edges[0][0] for each in others if each.index < page.index and each.edges[0]]
+    firsts = [top for each in before for top in each.edges[_TOP][:1]]
     return any(first.letters == letters and not first.line.is_furniture for first in firsts[-2:])

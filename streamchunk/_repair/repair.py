@@ -15,6 +15,7 @@ from .vocabulary import Vocabulary
 from .words import Words
 
 _LINE: Final = re.compile(rf"(\n{{0,8}}+)([^\n]{{0,{MAX_LINE - 1}}}+\n|[^\n]{{0,{MAX_LINE}}})")
+# Of a fence, or of one of the usual markers.
 _USUAL_START: Final = re.compile(r"[ \t]*+(?:[<{\f`~>]|---|(?:[-+*]|\d+[.)]) +[`~])")
 _FENCE: Final = re.compile(r"[>\s]*(?:(?:[-+*]|\d+[.)]) +)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 
@@ -26,13 +27,12 @@ class Repair(Rewriter):
         self._page_marker = page_marker
         self._vocabulary = Vocabulary()
         self._words = Words(self._vocabulary, self.map)
-        self._first: Stage = Contents(
-            Footnotes(self._words) if page_marker else self._words, self._drop
-        )
+        self._first: Stage
         if page_marker:
-            self._first = Furniture(self._first)
-        is_usual = page_marker in (None, USUAL_MARKERS)
-        self._may_matter = (_USUAL_START if is_usual else re.compile("")).match  # a marker or fence
+            self._first = Furniture(Contents(Footnotes(self._words), self._drop))
+        else:
+            self._first = Contents(self._words, self._drop)
+        self._is_usual = page_marker in (None, USUAL_MARKERS)
         self._rest = ""
         self._position, self._number = 0, 1
         self._fence = ""
@@ -43,14 +43,15 @@ class Repair(Rewriter):
         if lines and not final and not lines[-1][1].endswith("\n") and len(lines[-1][1]) < MAX_LINE:
             self._rest = "".join(lines.pop())
         for lead, each in lines:
-            if lead:
-                self._position += len(lead)
-                self._number, self._is_in_line = self._number + len(lead), False
-            line = Line(each, self._position, self._number, len(lead))
-            self._position += len(each)
-            if self._fence or self._is_in_line or each[-1:] != "\n" or self._may_matter(each):
+            if blanks := len(lead):
+                self._number, self._is_in_line = self._number + blanks, False
+            line = Line(each, self._position + blanks, self._number, blanks)
+            self._position = line.end
+            is_text = self._is_usual and (line.bare[:1].isalpha() or not _USUAL_START.match(each))
+            if not is_text or self._fence or self._is_in_line or each[-1:] != "\n":
                 self._classify(line)
-            self._number += not self._is_in_line
+            if not self._is_in_line:
+                self._number += 1
             self._vocabulary.add(each)
             self._first.add(line)
         if final:
@@ -62,22 +63,21 @@ class Repair(Rewriter):
         is_part = self._is_in_line or (not is_ended and len(text) == MAX_LINE)
         self._is_in_line, line.is_code = not is_ended, bool(self._fence)
         if not is_part and ("```" in text or "~~~" in text) and (fence := _FENCE.match(line.bare)):
-            is_closer = fence[1].startswith(self._fence) and not fence[2]
-            self._fence, line.is_code = (
-                "" if self._fence and is_closer else self._fence or fence[1],
-                True,
-            )
+            line.is_code = True
+            if not self._fence:
+                self._fence = fence[1]
+            elif fence[1].startswith(self._fence) and not fence[2]:
+                self._fence = ""
         line.is_fixed = line.is_code or is_part
         if self._page_marker and not is_part and text != "\n":
             if read_page_marker(self._page_marker, text.rstrip("\n"), 0):
                 line.is_marker, line.bare = True, text.strip(" \t\n")
-                self._number_first_page(line)
+                self._number_first_page(line, self._page_marker)
 
-    def _number_first_page(self, marker: Line) -> None:
+    def _number_first_page(self, marker: Line, pattern: re.Pattern[str]) -> None:
         """While it is still held, by the marker that the cleaner takes for the start of a page."""
-        assert self._page_marker
         if not self._has_marker and marker.start <= MAX_HELD - MAX_LINE:
-            if (page := closed_page(self._page_marker, marker.bare)) is not None:
+            if (page := closed_page(pattern, marker.bare)) is not None:
                 self._words.put(f"<!-- page {page} of {page} -->\n", (0, 0, 1, 1))
         self._has_marker = True
 
