@@ -206,12 +206,27 @@ def test_titles(document, title):
     assert clean(document, infer_headings=True)[-1].headings == (title,)
 
 
+@pytest.mark.parametrize(
+    "document, texts",
+    [
+        ("a\n\f# B\nc\n---\nd", ["a", "# B > c\n\nd"]),
+        ("a\f# B\nc\n---\nd", ["a", "# B > c\n\nd"]),
+        ("a\n\f- b\nc\n===", ["a\n- b\n  c\n  \\==="]),
+        ("a [b\n\f# C\nd](e)", ["a [b", "# C\n\nd](e)"]),
+    ],
+)
+def test_no_title_or_link_reaches_over_a_block_behind_a_form_feed(document, texts):
+    assert [chunk.text for chunk in clean(document)] == texts
+
+
 def test_a_container_may_close_on_its_own_line():
     chunks = clean(":::note Hot :::\n\n" + "Fire it. " * 20, size=60, unit="chars")
     assert ["Hot" in chunk.text for chunk in chunks] == [True] + [False] * (len(chunks) - 1)
 
 
-@pytest.mark.parametrize("heading", ["# B\n", "B\n---\n", "<h2>B</h2>\n", "<Tabs>\n    ## B\n"])
+@pytest.mark.parametrize(
+    "heading", ["# B\n", "B\n---\n", "<h2>B</h2>\n", "<Tabs>\n    ## B\n", "a\n\f# B\n"]
+)
 def test_a_heading_releases_what_is_before_it(heading):
     document = "# A\nSee [a](b), <c> and `d.\n\n" + heading
     assert deliver(HybridChunker(markup="clean"), document + "Text")[1][0] == len(document)

@@ -51,8 +51,9 @@ class Grammar:
         ]
         self.spans = _by_first(spans, [])
         interrupts = _any([rule.interrupts for rule in rules])
-        self.interruption = re.compile("\n {0,3}" + interrupts)
-        self.block_start = re.compile(rf"\n[ \t>]*+(?:\n|{interrupts})")  # in any container
+        self.interruption = re.compile("\n\f*+ {0,3}" + interrupts)
+        # In any container, and at the top of a page.
+        self.block_start = re.compile(rf"\n(?:\f++(?!\n))?[ \t>]*+(?:\n|{interrupts})")
         suffixes = [each.pattern for each in records if isinstance(each, Suffix)]
         self.suffix = re.compile(rf"\\?{_any(suffixes)}\Z")
 

@@ -18,7 +18,7 @@ from .tables import PipeTable
 
 _MAX_GUESSED: Final = 80  # characters in a line that may be taken for a heading
 _SENTENCE: Final = re.compile(r"[.!,;。！，]\Z|\A(?:Table|Figure|Fig\.) ?\d|\A[\W\d]*\Z")
-_MAY_BE_UNDERLINE: Final = re.compile(r"\n(?:[ \t]*(?:([=-])|\n)| {0,3}#{1,6}[ \n])")
+_MAY_BE_UNDERLINE: Final = re.compile(r"\n(?:[ \t]*(?:([=-])|\n)| {0,3}#{1,6}[ \n])|\f#{1,6} ")
 _INDENTED_ATX: Final = re.compile(r"\n[ \t]+#{1,6} ")
 _UNDERLINE: Final = re.compile(r"([ \t]*)(?:(=+)|-+)[ \t]*\n")
 _LONE_TAG: Final = re.compile(r"<[^<>]*>[ \t]*(?:\n|\Z)")
