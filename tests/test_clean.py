@@ -287,6 +287,7 @@ def test_a_heading_with_only_an_empty_one_below_has_its_own_chunk():
         "<ul><li>one two<li>three four</ul>",
         "<details><summary>S</summary><ul><li>one two<li>three four</ul></details>",
         ":::note\n# A\n# B\nc\n:::",
+        "<table><tr><th>a<th>b</tr><caption>Fees in March</caption><tr><td>1<td>2</table>",
         "```\nx = 1\n",
         "- ```\n  x\nafter",
         "---\ntitle: T\n---",

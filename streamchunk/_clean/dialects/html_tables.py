@@ -8,7 +8,7 @@ from ..._text.rewriter import Place
 from ..inline import Inline
 from ..pairs import Pair
 from ..source import MAX_INLINE
-from ..state import TAG, State, bold
+from ..state import TAG, State
 from ..tags import Tag
 from .tables import Table, clean_cell
 
@@ -97,8 +97,7 @@ class HtmlTable(Table):
         if self.header or self.has_body:
             self.add(state, row, place)
         else:
-            state.blanks = 1
-            state.write_line(bold(row[0]), place)
+            self.add_caption(state, row[0], place)
 
 
 def table_part(state: State, tag: Tag) -> bool:
@@ -121,8 +120,7 @@ def table_part(state: State, tag: Tag) -> bool:
             return False
         written = state.source.text[tag.end : closer.start()]
         if caption := state.inline.clean(written, tag.end, is_raw=True):
-            state.blanks = 1
-            state.write_line(bold(caption), state.source.place(tag.end, closer.start()))
+            table.add_caption(state, caption, state.source.place(tag.end, closer.start()))
         return state.go(closer.start(), TAG)
     if tag.name in ("thead", "tbody", "tfoot"):
         table.start_group(tag.name == "thead" and not tag.is_closer)

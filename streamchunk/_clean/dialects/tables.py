@@ -8,7 +8,7 @@ from ..._markdown.document import MAX_ROW
 from ..._text.rewriter import Place, spanning
 from ..inline import Inline
 from ..rules import ANY, Dialect, Found, Rule
-from ..state import LINE, Leaf, State
+from ..state import LINE, Leaf, State, bold
 
 _MAX_HEADER_ROWS: Final = 4
 _DELIMITER: Final = re.compile(r"[ \t>]*+((?=[^\n]*\|)[ \t|:-]*-[ \t|:-]*)")
@@ -50,6 +50,12 @@ class Table(Leaf):
             cells[last:] = [" ".join(filter(None, cells[last:]))]
         state.blanks = 0
         state.write_line(_row(cells), place)
+
+    def add_caption(self, state: State, caption: str, place: Place) -> None:
+        if self.header and not self.has_body:  # it is written first, and starts must stay in order
+            place = spanning(self._header_place, place)
+        state.blanks = 1
+        state.write_line(bold(caption), place)
 
     def close(self, state: State) -> None:
         if self.header and not self.has_body:
