@@ -59,6 +59,7 @@ def struck(document, **options):
          '<Tab id="go" title="|">|[|](a)|</Tab>'),
         (f"a\n\n<svg>{'<g/>' * 1100}</svg>", f"<svg>{'<g/>' * 1100}</svg>"),
         ("## A `b` {#c}\n| d | [e](f) |\n|--|--|", "{#c}|[|](f)"),
+        ("::: {.callout-tip}\n" + "a " * 200 + "<!-- tip -->", "::: {.callout-|}|<!-- tip -->"),
     ],
 )  # fmt: skip
 def test_the_dropped_spans(document, dropped):

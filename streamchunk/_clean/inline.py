@@ -1,10 +1,13 @@
 """Runs the rules for markup within text, without knowing what they do."""
 
 import re
+from typing import Final
 
 from .grammar import Grammar
 from .rules import Edge, Reading
-from .source import Source
+from .source import MAX_DROPPED, Source
+
+_NEAR: Final = 256  # characters after a part of a word, in which the same as a whole word is meant
 
 
 class Inline:
@@ -51,9 +54,10 @@ class Inline:
         """Say that this text, which is written in another form, is the next such from `start`."""
         notes = self.source.notes
         if notes is not None and text and (notes.kept is not None or "[" in text or "<" in text):
-            whole = re.compile(rf"(?<![\w/-]){re.escape(text)}(?![\w=])")
-            found = whole.search(self.source.text, start, start + len(text) + 65536)
-            self.clean(text, found.start() if found else self.source.text.find(text, start))
+            source, whole = self.source.text, re.compile(rf"(?<![\w/-]){re.escape(text)}(?![\w=])")
+            first = source.find(text, start, start + len(text) + MAX_DROPPED)
+            found = first >= 0 and whole.search(source, first, first + len(text) + _NEAR)
+            self.clean(text, found.start() if found else first)
 
     def clean(self, text: str, at: int = -1, for_title: bool = False, is_raw: bool = False) -> str:
         """A cell, title or label, on one line. With `at`, its index, what stays of it is noted."""
