@@ -39,7 +39,7 @@ def _unmarked(mark: re.Match[str]) -> str:
 
 class Vocabulary:
     def __init__(self) -> None:
-        self._unread: list[bytes] = []
+        self._unread = bytearray()
         self._length = 0
         self._newer: set[bytes] = set()
         self._older: set[bytes] = set()
@@ -48,12 +48,13 @@ class Vocabulary:
         self._length += len(text)
         if not text.isascii():
             text = _MARKS.sub(_unmarked, text.lower())
-        self._unread.append(text.encode("utf-8", "ignore"))
+        self._unread.extend(text.encode("utf-8", "ignore"))
         if self._length > _MAX_UNREAD:
             self._read()
 
     def _read(self) -> None:
-        data, self._unread, self._length = b"".join(self._unread).translate(_TO_WORDS), [], 0
+        data, self._length = bytes(self._unread).translate(_TO_WORDS), 0
+        self._unread.clear()
         # The halves of a parted word stay together, so that neither passes for a word.
         new = set(_PARTING.sub(b"--", data).split()) - self._newer
         self._newer.update([word for word in new if len(word) <= _MAX_WORD])
