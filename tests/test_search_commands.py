@@ -35,6 +35,24 @@ def test_flags_are_remembered_and_pages_shown(cli, tmp_path):
     assert "draft.md" in cli("search", "slip", "--exclude", "", "--strategy", "recursive").out
 
 
+def test_another_strategy_keeps_the_other_options(cli, tmp_path):
+    def seen(*flags):
+        chunk = json.loads(cli("search", "slip", "--json", *flags).out.splitlines()[0])["chunk"]
+        return chunk["body"], chunk["headings"], chunk["page"]
+
+    source = "\f\n**Clay**\n\n[Slip](x.md) is ﬁne.<!-- draft -->"
+    write(tmp_path, {"a.md": source})
+    expected = seen("--pages", "--infer-headings", "--repair")
+    assert expected == ("Slip is fine.", ["Clay"], 2)
+    for strategy in "hybrid sentence parent_child adaptive hybrid hierarchical window".split():
+        assert seen("--strategy", strategy) == expected
+    assert seen("--no-pages") == (*expected[:2], None)
+    assert seen("--strategy", "recursive")[0] == source.strip()
+    assert seen("--strategy", "hybrid")[0] == "**Clay**\n\nSlip is ﬁne."
+    seen("--markup", "keep")
+    assert "draft" in seen("--strategy", "sentence")[0]
+
+
 def test_an_empty_value_unsets_a_flag(cli, tmp_path):
     def seen(*flags):
         chunk = json.loads(cli("search", "slip", "--json", *flags).out)["chunk"]

@@ -240,6 +240,7 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool, is_stored: bool
     add("--page-marker", "the whole line that stands between pages", metavar="REGEX")
     usual = "number the pages by the markers that converters usually write"
     add("--pages", usual, "page_marker", action="store_const", const=True)
+    add("--no-pages", "look for no page marker", "page_marker", action="store_const", const=None)
     add("--keywords", "keywords to extract for each chunk", **number)
     comparable(
         "--markup", str, "MODE",

@@ -6,6 +6,7 @@ import argparse
 import json
 import tomllib
 import warnings
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +33,10 @@ def chunkers(arguments: argparse.Namespace, most: int) -> list[Chunker]:
 
 
 def defaults_of(strategy: str) -> dict[str, Any]:
+    """Every option that it takes, also those that `to_config` leaves out at their defaults."""
     required = {"embed": list} if str(strategy).lower() == "semantic" else {}  # never called
-    return create_chunker(strategy, **required).to_config()
+    chunker = create_chunker(strategy, **required)
+    return {field.name: field.default for field in fields(chunker)} | chunker.to_config()
 
 
 def overridden(config: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
@@ -41,7 +44,8 @@ def overridden(config: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
     if config and "strategy" in flags:
         defaults = defaults_of(config.get("strategy", "window"))
         taken = defaults_of(flags["strategy"])
-        config = {k: v for k, v in config.items() if k in taken or v != defaults.get(k)}
+        given = [(k, v) for k, v in config.items() if v is not None]  # not all take None
+        config = {k: v for k, v in given if k in taken or v != defaults.get(k)}
     replaced = {"tokenizer": "unit"} | (
         {} if flags.get("unit") == "tokens" else {"unit": "tokenizer"}
     )

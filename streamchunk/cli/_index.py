@@ -17,7 +17,7 @@ from ..search import Counts, Index, _rows
 from ..search._database import BusyError
 from ..search._mirror import UnreadableWarning
 from ..search._settings import Settings
-from ..search._stored import local_config
+from ..search._stored import DEFAULT, local_config
 from ._arguments import chunker_flags
 from ._inputs import explain
 from ._terminal import as_flags, counted, progress_bar, report, reporting_warnings
@@ -153,6 +153,8 @@ def _chunker(settings: Settings, flags: dict[str, Any], embed: str | None, paths
     else:
         config = dict(settings.cutting()["chunker"])
         if "strategy" in flags:
+            if "markup" not in defaults_of(config["strategy"]):  # so nobody has chosen `keep`
+                config["markup"] = DEFAULT["markup"]
             taken = defaults_of(flags["strategy"])
             config = {name: value for name, value in config.items() if name in taken}
         kept = {name: value for name, value in config.items() if name not in flags}
