@@ -60,6 +60,61 @@ def test_the_body_stays(page):
     assert told(document) == told(document, repair=False)
 
 
+@pytest.mark.parametrize(
+    "line, count",
+    [
+        ("Dose: {n} mg", 2),
+        ("Dose: {n} mg", 3),
+        ("Price: 50{n} EUR", 3),
+        ("What is 1+{n}?", 2),
+        ("Total due 50{n}", 2),
+    ],
+)
+def test_a_value_that_rises_by_one_on_a_few_pages_stays(line, count):
+    document = paged("On {topic}.\n\n" + line + "\n", count)
+    assert told(document) == told(document, repair=False)
+
+
+@pytest.mark.parametrize(
+    "footer, count",
+    [
+        ("Acme Ltd report {n}", 2),
+        ("Acme Ltd, page 4{n}, confidential", 2),
+        ("4{n} Acme Ltd report", 3),
+        ("Acme Ltd 4{n} Confidential", 4),
+    ],
+)
+def test_a_numbered_footer_goes_from_a_few_pages(footer, count):
+    body = "About {topic}.\n\nMore on {topic}.\n\n"
+    assert told(paged(body + footer + "\n", count)) == told(paged(body, count))
+
+
+@pytest.mark.parametrize(
+    "marker, titles",
+    [
+        ("<!-- Slide number: {} -->\n", "Deck Results Risks Results Plans Results"),
+        ("<!-- Slide number: {} -->\n", "Deck Results Results Risks Results Results"),
+        ("\f", "Deck Results Risks Results Plans Results"),
+    ],
+)
+def test_slides_keep_a_title_that_comes_back_and_lose_their_footer(marker, titles):
+    slides = list(zip(titles.split(), TOPICS, strict=False))
+    document = "".join(
+        f"{marker.format(n)}# {title}\n\nOn {topic}.\n\nAcme Ltd, confidential\n\n"
+        for n, (title, topic) in enumerate(slides, 1)
+    )
+    found = [(chunk.section, chunk.body) for chunk in clean(document, **REPAIR)]
+    assert found == [(title, f"On {topic}.") for title, topic in slides]
+
+
+def test_alternating_headers_go_though_they_are_headings():
+    document = "# Manual\n\nFirst.\n" + "".join(
+        f"\f## {('Acme Kilns', 'Safe Firing')[n % 2]}\n\nOn {topic}.\n"
+        for n, topic in enumerate(TOPICS)
+    )
+    assert told(document).count("Kilns") + told(document).count("Firing") <= 2
+
+
 def test_a_title_that_a_few_slides_repeat_stays_once():
     titles = "Agenda Results Results Results Plans Questions".split()
     document = "\f".join(

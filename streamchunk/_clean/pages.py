@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from .._markdown.pages import read_page_marker
+from .._markdown.pages import opens_slide, read_page_marker
 from .._text.breaks import PageBreak
 from .state import LINE, State, Watcher
 
@@ -25,7 +25,7 @@ class PageWatcher(Watcher):
         if state.in_paragraph:
             state.in_paragraph, state.blanks = False, 1
         # Nothing goes on from one slide to the next.
-        state.is_after_page = "slide number" not in text[state.index : end].lower()
+        state.is_after_page = not opens_slide(text[state.index : end])
         return state.go(end + 1, LINE)
 
     def would_take(self, line: str) -> bool:

@@ -28,6 +28,10 @@ def read_page_marker(pattern: re.Pattern[str], line: str, start: int) -> PageBre
     return PageBreak(start, start + len(line), page)
 
 
+def opens_slide(marker: str) -> bool:
+    return "slide number" in marker.lower()
+
+
 def closed_page(pattern: re.Pattern[str], marker: str) -> int | None:
     """The number of the page before a marker, if it states that."""
     found = (

@@ -11,6 +11,7 @@ from typing import Final
 
 from .._clean.numbering import PARTS, number_value
 from .._markdown.captions import CAPTION
+from .._markdown.pages import opens_slide
 from .lines import MAX_LINE, Line, Stage
 
 PAGES_AHEAD: Final = 4  # that are held, with the one to decide
@@ -31,9 +32,9 @@ _MAY_HAVE_NUMBER: Final = re.compile(r"(\W*+[ivxl]++\b)|\D*+\d|.*+(?<=[ivxl-])")
 _MAY_END_ROMAN: Final = re.compile(r"[ -][ivxl]++\W*+\Z")
 _NOT_LETTER: Final = re.compile(r"[\W\d_]+")
 _NOT_LETTERS: Final = bytes([code for code in range(128) if not chr(code).isalpha()])
-_PAGE_WORD: Final = re.compile(
-    r"(?:p|pg|page|seite|p[aá]gina|str|стр|страница|第页共?)?(?:of|von|de|sur|из|页)?"
-)
+_PAGE: Final = "p|pg|page|seite|p[aá]gina|str|стр|страница"
+_PAGE_WORD: Final = re.compile(rf"(?:{_PAGE}|第页共?)?(?:of|von|de|sur|из|页)?")
+_CALLED_PAGE: Final = re.compile(rf"(?i)\b(?:{_PAGE})[.:]? ?\d|\d ?[页頁]")
 _OWN_HEADING: Final = re.compile(r"\d|(?i:chapter|part|appendix|kapitel|chapitre|cap[ií]tulo)\b|第")
 _CHAPTER: Final = re.compile(r"\A(?:chapter|appendix)")
 _CHAPTER_ALONE: Final = re.compile(r"(?i)(?:chapter|part|article|section|step|question) \w+\.?")
@@ -47,9 +48,10 @@ _LETTERED: Final = re.compile(r"[A-Z][-–]\d+")  # as the pages of an appendix 
 class _Edge:
     """A line near the top or foot of its page."""
 
-    def __init__(self, line: Line, depth: int, page: int) -> None:
-        self.line, self.depth, self.page, self.hashes = line, depth, page, line.hashes
-        self.words = words = _words_that_may_run(line)
+    def __init__(self, line: Line, depth: int, page: _Page) -> None:
+        self.line, self.depth, self.page, self.hashes = line, depth, page.index, line.hashes
+        # A slide's heading is its own title, however many slides have the same.
+        self.words = words = "" if page.is_slide and self.hashes else _words_that_may_run(line)
         self.leading: int | None = None  # what the page's index would lack, were this its number
         self.trailing: int | None = None
         self.numbers: list[int] = []
@@ -98,8 +100,8 @@ def _words_that_may_run(line: Line) -> str:
 
 
 class _Page:
-    def __init__(self, index: int) -> None:
-        self.index = index
+    def __init__(self, index: int, is_slide: bool = False) -> None:
+        self.index, self.is_slide = index, is_slide
         self.lines: deque[Line] = deque()  # that are still held
         self.texts: list[str] = []  # of its first lines
         self.edges: tuple[list[_Edge], list[_Edge]] = ([], [])  # top and foot, outermost first
@@ -108,7 +110,7 @@ class _Page:
 
     def end(self) -> None:
         for depth, line in enumerate(reversed(self.last)):
-            self.edges[_FOOT].append(_Edge(line, depth, self.index))
+            self.edges[_FOOT].append(_Edge(line, depth, self))
 
 
 class Furniture(Stage):
@@ -123,14 +125,14 @@ class Furniture(Stage):
         page.lines.append(line)
         if line.is_marker:
             page.end()
-            self._held.append(_Page(page.index + 1))
+            self._held.append(_Page(page.index + 1, opens_slide(line.bare)))
             if len(self._held) > PAGES_AHEAD:
                 self._release_page()
         elif line.bare:
             page.last.append(line)
             depth = len(page.texts)
             if depth < _DEPTH:
-                page.edges[_TOP].append(_Edge(line, depth, page.index))
+                page.edges[_TOP].append(_Edge(line, depth, page))
             if depth < _MAX_REMEMBERED:
                 page.texts.append(line.bare[: 4 * _MAX_LENGTH])
         while line.end - self._start > MAX_HELD:
@@ -213,7 +215,11 @@ def _recurs(
 ) -> bool:
     pages = {n.page for n in same if abs(n.depth - edge.depth) < 2 and n.hashes == edge.hashes}
     is_short = edge.words.count(" ") < 2
-    if len(edge.letters) < 2 or len(pages) < (1 if counting and not is_short else 2):
+    if len(edge.letters) < 2 or len(pages) < max(
+        1 + is_short, _proof(edge, counting, others, side)
+    ):
+        return False
+    if side == _TOP and edge.hashes and _stands_among_titles(edge, others, pages):
         return False
     if not counting:
         elsewhere = sum([each.texts.count(edge.line.bare) for each in (page, *others)]) - 1
@@ -226,6 +232,28 @@ def _recurs(
         return False  # it is all that the pages hold
     is_first = side == _TOP and not counting and min(pages) > page.index
     return not (is_first and _opens_chapter(edge, others, pages))
+
+
+def _proof(edge: _Edge, counting: int, others: list[_Page], side: int) -> int:
+    """On how many other pages it must recur. A dose or a price may rise by one, too."""
+    if not counting:
+        return 2
+    offsets = {edge.leading, edge.trailing} - {None}
+    near = [each for other in others for each in other.edges[side]]
+    if 1 in offsets or _CALLED_PAGE.search(edge.words) or _votes(edge, near) >= 2:
+        return 1
+    return 2 if offsets else 3
+
+
+def _stands_among_titles(edge: _Edge, others: list[_Page], pages: set[int]) -> bool:
+    """Whether the pages beside it open with headings of its level that are theirs alone."""
+    tops = [top for other in others for top in other.edges[_TOP][edge.depth : edge.depth + 1]]
+    beside = [top for top in tops if abs(top.page - edge.page) == 1]
+    letters = [top.letters for top in tops]
+    return bool(beside) and all(
+        top.hashes == edge.hashes and top.page not in pages and letters.count(top.letters) == 1
+        for top in beside
+    )
 
 
 def _opens_chapter(edge: _Edge, others: list[_Page], pages: set[int]) -> bool:
