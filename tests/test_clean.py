@@ -48,6 +48,8 @@ def clean(document, **options):
         ('<Card title="Fares" href="/f" />', "Fares"),
         ('<Card title="Fares"></Card>', "**Fares**"),
         ("<Warning>Hot.</Warning>", "**Warning**\n\nHot."),
+        ("|a|b|\n|-|-|\n|x|`p || q`|", "| a | b |\n|---|---|\n| x | `p \\|\\| q` |"),
+        ("|a|b|\n|-|-|\n|`|`|", "| a | b |\n|---|---|\n| ` | ` |"),
         ("<details>\n<summary><b>More</b></summary>\nText\n</details>", "**More**\n\nText"),
         (":::tip[Wind]\nText\n:::", "**Tip: Wind**\n\nText"),
         ("/// note | Wind\nText\n///", "**Note: Wind**\n\nText"),

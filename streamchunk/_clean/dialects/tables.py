@@ -14,6 +14,7 @@ _MAX_HEADER_ROWS: Final = 4
 _DELIMITER: Final = re.compile(r"[ \t>]*+((?=[^\n]*\|)[ \t|:-]*-[ \t|:-]*)")
 _MAY_BE_DELIMITER: Final = re.compile(r"[ \t>]*[|:-]")
 _KEEPS_BLANKS: Final = re.compile(r"[\\`\[\]<&{$%\xad\f]")  # a row that may hold code or math
+_CODE_SPAN: Final = re.compile(r"(?<![`\\])(`{1,2}+)[^`]++\1(?!`)")
 _PIPE: Final = re.compile(r"(?<!\\)\|")
 
 
@@ -98,7 +99,7 @@ class PipeTable(Table):
         if "|" not in source.text[start : source.line_end(start)]:
             return False
         end = source.line_end(start, MAX_ROW)
-        if source.text[end] != "\n" or not (cells := _cells(state, start, end)):
+        if source.text[end] != "\n" or not (cells := _cells(state, start, end, self._width)):
             return False
         if self.is_interrupted or state.is_after_page:
             if not state.is_after_page or len(cells) != self._width or _delimiter(state, end + 1):
@@ -128,7 +129,7 @@ def _pipe_table(state: State, found: Found) -> bool:
     state.start_block(apart=True)
     state.leaf = table = PipeTable(width)
     for start, end in rows:
-        table.add(state, _cells(state, start, end), source.place(start, end), is_header=True)
+        table.add(state, _cells(state, start, end, width), source.place(start, end), is_header=True)
     source.keep(*delimiter.span())
     return state.go(delimiter.end() + 1, LINE)
 
@@ -141,11 +142,21 @@ def _delimiter(state: State, index: int) -> re.Match[str] | None:
     return _DELIMITER.fullmatch(source.text, index, end) if source.text[end] == "\n" else None
 
 
-def _cells(state: State, start: int, end: int) -> list[str]:
+def _split(row: str, width: int) -> list[str]:
+    """A pipe in code parts cells too, unless the row then has more of them than its table."""
+    cells = syntax.cells(row)
+    if len(cells) > width and "`" in row:
+        masked = syntax.cells(_CODE_SPAN.sub(lambda code: code[0].replace("|", "\0"), row))
+        if len(masked) == width:
+            return [cell.replace("\0", "|") for cell in masked]
+    return cells
+
+
+def _cells(state: State, start: int, end: int, width: int) -> list[str]:
     row = state.source.text[start:end]
     if state.inline.grammar.next_mark.search(row):
         cells = []
-        for cell in syntax.cells(row):
+        for cell in _split(row, width):
             start = state.source.text.index(cell, start)
             cells.append(clean_cell(state.inline, cell, start))
             start += len(cell)
