@@ -74,6 +74,9 @@ def test_hits_are_the_folders_chunks_and_a_context_cites_them(index, docs):
         ("c#", "Written in C#.", "Written in C++ and C."),
         ("notepad", "Use Notepad++.", "Use a pad."),
         ("retry", "Set max_retry_count.", "Set max_count."),
+        ("lodz", "In Łódź.", "In Lyon."),
+        ("Ørsted", "By Orsted.", "By Ohm."),
+        ("server", "Start HTTPServer.", "Start HTTP."),
         ("maxRetryCount", "Set max_retry_count.", "Set nothing."),
         ("fake timer", "Call useFakeTimers.", "Call use."),
         ("FINAL", "The ﬁnal one.", "The fin."),
@@ -145,6 +148,20 @@ def test_an_open_index_follows_a_chunker_that_another_stored(index, docs, tmp_pa
     with Index(tmp_path / "index.db", HybridChunker(size=3)) as other:
         other.update()
     assert index.update(write(docs, {"b.md": "One two. Three four."})).added == 2
+
+
+def test_another_tokenizer_object_cuts_again(tmp_path):
+    tiktoken = pytest.importorskip("tiktoken")
+    single = {bytes([byte]): byte for byte in range(256)}
+    write(tmp_path / "docs", {"a.md": "ab " * 40})
+    for name, ranks in [("pairs", single | {b"ab": 256}), ("bytes", single)]:
+        encoding = tiktoken.Encoding(
+            name, pat_str=r"\S+|\s", mergeable_ranks=ranks, special_tokens={}
+        )
+        with Index(tmp_path / "a.db", HybridChunker(size=20, tokenizer=encoding)) as index:
+            index.update(tmp_path / "docs")
+            sizes = [len(encoding.encode(hit.chunk.text)) for hit in index.search("ab")]
+        assert 18 <= max(sizes) <= 20
 
 
 def test_a_chunker_with_a_callable_must_be_given_again(tmp_path, docs):

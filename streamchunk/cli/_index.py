@@ -93,7 +93,8 @@ class CommandIndex(Index):
             if isinstance(warning, UnreadableWarning) and (error := warning.document.error):
                 failures += 1
                 cause = str(error) if isinstance(error, FileExistsError) else explain(error)
-                report(f"{warning.document.source}: {cause}")
+                caution = " (--encoding is for all files of the index)" * ("--encoding" in cause)
+                report(f"{warning.document.source}: {cause}{caution}")
             else:
                 report(f"warning: {as_flags(str(warning))}")
 

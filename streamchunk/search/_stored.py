@@ -14,14 +14,15 @@ if TYPE_CHECKING:
 
 DEFAULT = {"strategy": "hybrid", "markup": "clean", "size": 150}
 DEFAULT_TOKENS = 200  # about as much
+_NAMING = ("pattern", "__qualname__", "name", "name_or_path")  # the last two are tokenizers'
 
 
 def config_of(chunker: Chunker) -> dict[str, Any]:
     """What JSON cannot hold is named, so that its absence can be told."""
 
     def named(value: Any) -> dict[str, str]:
-        name = getattr(value, "pattern", getattr(value, "__qualname__", type(value).__qualname__))
-        return {"object": str(name)}
+        names = [getattr(value, each, None) for each in _NAMING]
+        return {"object": next((n for n in names if isinstance(n, str)), type(value).__qualname__)}
 
     config: dict[str, Any] = json.loads(json.dumps(chunker.to_config(), default=named))
     if isinstance(path := config.get("tokenizer"), str) and os.path.isfile(path):
@@ -33,7 +34,7 @@ def check_whole(config: dict[str, Any]) -> None:
     if lost := [name for name, value in config.items() if isinstance(value, dict)]:
         raise OptionError(
             f"the index cannot hold the callable or object that was its chunker's {lost[0]}, "
-            "so give the chunker again"
+            "so give the chunker again, or replace it whole with --config"
         )
 
 

@@ -20,10 +20,12 @@ _IGNORED = (
     "[\xad\u200c\u200d\u2060\ufe00-\ufe0f\ufeff"
     "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u05c7\u0640\u064b-\u0652]"
 )
+# Accents that Unicode does not take apart.
+_STROKED = dict(zip("ŁłØøĐđĦħı", "LlOoDdHhi", strict=True))
 _BLANK = "[\ud800-\udfff\u2190-\u2bff\U0001f000-\U0001faff]"  # FTS5 takes new symbols for letters
 _PAIRED = f"{UNSPACED}\uac00-\ud7a3"  # Korean too, whose particles are joined to its words
 _RUN = f"[{_PAIRED}]+"
-_COMPOUND = re.compile(r"\b(?=[A-Za-z0-9]*?(?:_|[a-z][A-Z]))\w+", re.A)
+_COMPOUND = re.compile(r"\b(?=[A-Za-z0-9]*?(?:_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}))\w+", re.A)
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _SIGNED = re.compile(r"\b(?:([a-z])(\+\+|#(?!\w))|([a-z]+)\+\+)")
 _STOP_WORDS = frozenset(
@@ -77,6 +79,7 @@ def _analysed(text: str, of_run: Callable[[str], list[str]]) -> str:
     if not text.isascii():
         text = pattern(_IGNORED).sub("", unicodedata.normalize("NFKD", text))
         text = unicodedata.normalize("NFC", text)
+        text = pattern(f"[{''.join(_STROKED)}]").sub(lambda found: _STROKED[found[0]], text)
         text = pattern(_BLANK).sub(" ", text)
         text = pattern(_RUN).sub(lambda found: f" {' '.join(of_run(found[0]))} ", text)
     text = _COMPOUND.sub(_whole_and_parts, text).casefold()
