@@ -48,6 +48,9 @@ def test_footers_go(footer):
         "The {topic}.\n\n{n} See the {topic} book.\n",
         "```\nmake all\n{topic}\n```\n",
         "All lines are alike\n",
+        "## Problem {n} [10 points]\n\nDo the {topic}.\n",
+        "Aufgabe {n} (10 Punkte)\n\nDo the {topic}.\n",
+        "{n} Solve {topic} for x\n\nShow the {topic}.\n",
         "Schedule {n}\n\nOf the {topic}.\n",
         "Exhibit 1{n}\n\nOf the {topic}.\n",
         "The {topic}.\n\nFiscal year 202{n}\n",
@@ -107,6 +110,25 @@ def test_slides_keep_a_title_that_comes_back_and_lose_their_footer(marker, title
     assert found == [(title, f"On {topic}.") for title, topic in slides]
 
 
+@pytest.mark.parametrize("line", ["1 March 2024", "Physics Paper 1"])
+@pytest.mark.parametrize("page", ["On {topic}.\n\n{n}\n", "{n}\n\nOn {topic}.\n"])
+def test_a_line_with_the_pages_number_stays_among_bare_numbers(line, page):
+    document = f"{line}\n\n" + paged(page).removeprefix("1\n")
+    assert told(document) == told(f"{line}\n\n" + paged("On {topic}.\n"))
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        "01.03. Miete 850,00-\n02.03. Strom 64,20-\nSumme 914,20-",
+        "甲方：北京华信科技有限公司\n乙方：上海明达贸易有限公司\n法定代表人：张三",
+        "# Contents\n\n| Item | Qty |\n|---|---|\n| Screws | 4 |\n| Nuts | 8 |\n| Bolts | 9 |",
+    ],
+)
+def test_statements_forms_and_packing_lists_stay(document):
+    assert told(document) == document
+
+
 def test_alternating_headers_go_though_they_are_headings():
     document = "# Manual\n\nFirst.\n" + "".join(
         f"\f## {('Acme Kilns', 'Safe Firing')[n % 2]}\n\nOn {topic}.\n"
@@ -155,6 +177,10 @@ def test_contents_go(entries, pages):
         (
             "We pay the\n\n1 See Smith.\n\fSupplier in full.",
             "We pay the\nSupplier in full.\n\n1 See Smith.",
+        ),
+        (
+            "先把陶土放在木板上反复揉压的办\n法如下：用力",
+            "先把陶土放在木板上反复揉压的办法如下：用力",
         ),
         ("Grow in Asia\n<!-- Slide number: 2 -->\niPhone sales", "Grow in Asia\n\niPhone sales"),
         ("A third-\nparty calcula-\ntion of 20-\n30", "A third-party calculation of 20-30"),
@@ -246,7 +272,7 @@ def test_a_table_of_figures_is_no_index():
     assert told(document) == document
 
 
-@pytest.mark.parametrize("word", ["Exhibit", "Step"])
+@pytest.mark.parametrize("word", ["Exhibit", "Step", "Week", "Aufgabe"])
 def test_the_first_of_a_series_is_no_title(word):
     document = "Cover.\n\f" + paged(f"## {word} {{n}}\n\nOn {{topic}}.\n", 3)
     paths = [chunk.headings for chunk in clean(document, **REPAIR, infer_headings=True)]

@@ -16,6 +16,7 @@ _CHINESE: Final = re.compile(r"[*_]*第 ?([\d一二三四五六七八九十百�
 _LETTERED: Final = re.compile(r"[*_]*([IVX]{1,6}|[A-Z])[.)](?=[\s*_])")
 _ARTICLE: Final = re.compile(r"[*_]*(?i:article|clause) (\d{1,3}|[IVXL]{1,7})\b(?!\.\d)")
 _PART: Final = re.compile(rf"[*_]*(?i:{PARTS}) (?:\d{{1,3}}|[A-Z]|[IVX]+)\b(?!\.\d)")
+_FIRST_OF_SERIES: Final = re.compile(r"[*_]*[^\W\d]+ 1\b(?![.,]\d)")
 _ONLY_NUMBER: Final = re.compile(
     r"[*_]*(?:(?i:chapter|part|article|appendix|annex) (?:\d{1,3}|[A-Z]|[IVX]+)|第.{1,8}章)[.:*_]*"
 )
@@ -32,7 +33,7 @@ def number_value(number: str) -> int:
 
 class Numbering(Levels):
     def add(self, hashes: int | None, title: str, follows_heading: bool) -> tuple[int, int]:
-        if _PART.match(title):  # one of a series is not the document's title
+        if _PART.match(title) or _FIRST_OF_SERIES.match(title):  # so it is not the document's title
             self._is_first = False
         above = self._open[-1] if follows_heading and self._open else None
         if self.infers and above and above.number and _ONLY_NUMBER.fullmatch(above.title):

@@ -48,6 +48,10 @@ _DELIMITER: Final = re.compile(r"[|: -]*-[|: -]*|</?t[a-z]+>|\|[| ]*")
 _NUMBERED: Final = re.compile(
     r"(?i)\d|[A-Z]\.?\d* |(?:part|chapter|appendix)\b|\w{1,2}\Z|symbols\Z"
 )
+_AMOUNTS: Final = re.compile(  # the header of a last column that holds no pages
+    r"(?i) (?:qty|quantity|count|pcs|pieces|amount|price|menge|anzahl|stück|preis|qté|quantité|prix"
+    r"|cantidad|precio|quantità|quantidade|aantal|количество|数量)\.?\Z"
+)
 _HTML_ENTRY: Final = re.compile(r"\d\s*</td>\s*</tr>")
 
 
@@ -97,6 +101,9 @@ class Contents(Stage):
 
     def _read(self, line: Line) -> None:
         words = line.words
+        if not self._is_sure and _AMOUNTS.search(words):
+            self._close()  # the contents of a box
+            return
         ending = _ENDING.search(words, max(0, len(words) - 24))
         page = int(ending[1]) if ending and ending[1] else self._page
         has_leader = _LEADER.search(words) is not None and (bool(ending) or words[-1] in ".·…")

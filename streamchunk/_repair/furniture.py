@@ -42,6 +42,7 @@ _CHAPTER_ALONE: Final = re.compile(r"(?i)(?:chapter|part|article|section|step|qu
 _NAMED: Final = re.compile(
     rf"(?i)\b(?=\d|\w++ \d)(?:(?:{PARTS}) \d+|(?<=[^\W\d] )(?<!page )(?:19|20)\d\d)\b"
 )
+_SERIES: Final = re.compile(r"[^\W\d]+ \d")  # as in `Problem 2 (10 points)`
 _LETTERED: Final = re.compile(r"[A-Z][-–]\d+")  # as the pages of an appendix are
 
 
@@ -76,6 +77,10 @@ class _Edge:
         if last.end() == len(words) and words[last.start() - 1 : last.start()] in " -":
             if not (self.names and words.endswith(self.names[-1])):
                 self.trailing = self.numbers[-1] - self.page
+
+    @property
+    def offsets(self) -> set[int]:
+        return {each for each in (self.leading, self.trailing) if each is not None}
 
     def is_like(self, other: _Edge) -> bool:
         """Whether each of their numbers is equal, or grows with the page."""
@@ -178,11 +183,13 @@ class Furniture(Stage):
             counting = len({other.page for other in same if other.numbers != edge.numbers})
             if edge.is_number:
                 enough = 2 if is_blocked else 1
-                is_running = not has_number and (counting >= enough or _votes(edge, near) >= enough)
+                is_running = not has_number and (
+                    counting >= enough or _votes(edge.offsets, near) >= enough
+                )
             else:
                 is_running = (
                     (bool(same) and _recurs(edge, same, counting, page, others, side))
-                    or (not has_number and _carries_page_number(edge, near))
+                    or (not has_number and _carries_page_number(edge, page, near))
                     or (side == _TOP and _echoes_title(edge, page, others))
                 )
             if is_running:
@@ -191,23 +198,27 @@ class Furniture(Stage):
             is_blocked = is_blocked or not is_running
 
 
-def _votes(edge: _Edge, near: list[_Edge]) -> int:
-    """On how many pages a line at this edge starts or ends with the number that fits this one's."""
-    offsets = {edge.leading, edge.trailing} - {None}
+def _votes(offsets: set[int], near: list[_Edge]) -> int:
+    """On how many pages a line at this edge starts or ends with a number that fits one of these."""
     fitting = [n for n in near if n.leading in offsets or n.trailing in offsets]
     return len({other.page for other in fitting if other.depth < 2})
 
 
-def _carries_page_number(edge: _Edge, near: list[_Edge]) -> bool:
+def _carries_page_number(edge: _Edge, page: _Page, near: list[_Edge]) -> bool:
     """As a header does that names the section, and so is never the same."""
     if edge.depth or edge.hashes or len(edge.words) > 100 or edge.words[-1] in ".,;:)":
         return False
-    if edge.leading is None and edge.trailing is None:
+    if not (offsets := edge.offsets) or ". ." in edge.words or "..." in edge.words:
         return False
-    if edge.trailing is None:  # numbered titles or footnotes, one to a page, lead with it too
-        near = [other for other in near if other.trailing is not None]
+    if any(own.is_number and own.offsets & offsets for side in page.edges for own in side):
+        return False  # the page has its number elsewhere
     others = [other for other in near if other.letters != edge.letters or len(edge.letters) > 12]
-    return ". ." not in edge.words and "..." not in edge.words and _votes(edge, others) >= 2
+    if not _votes(offsets, [other for other in others if not other.is_number]):
+        return False  # among bare numbers, a page without one may open with a date or an address
+    if edge.trailing is not None and _votes({edge.trailing}, others) >= 2:
+        return True
+    # Numbered titles or footnotes, one to a page, lead with it too.
+    return _votes(offsets, [other for other in others if other.trailing in offsets]) >= 2
 
 
 def _recurs(
@@ -238,11 +249,13 @@ def _proof(edge: _Edge, counting: int, others: list[_Page], side: int) -> int:
     """On how many other pages it must recur. A dose or a price may rise by one, too."""
     if not counting:
         return 2
-    offsets = {edge.leading, edge.trailing} - {None}
-    near = [each for other in others for each in other.edges[side]]
-    if 1 in offsets or _CALLED_PAGE.search(edge.words) or _votes(edge, near) >= 2:
+    offsets, near = edge.offsets, [each for other in others for each in other.edges[side]]
+    if 1 in offsets or _CALLED_PAGE.search(edge.words) or _votes(offsets, near) >= 2:
         return 1
-    return 2 if offsets else 3
+    if offsets:
+        return 2
+    is_of_series = edge.hashes or (side == _TOP and _SERIES.match(edge.words))
+    return len(others) + 1 if is_of_series else 3
 
 
 def _stands_among_titles(edge: _Edge, others: list[_Page], pages: set[int]) -> bool:

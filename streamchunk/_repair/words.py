@@ -14,11 +14,13 @@ _MIN_WRAPPED: Final = 8  # characters; a shorter line of Chinese is a title
 _HYPHENS: Final = "-\u2010\xad"
 _HEAD: Final = re.compile(r"(?:[^\W\d_]{1,32}|\d)(?=[-\u2010\xad]\Z)")
 _TAIL: Final = re.compile(r"[^\W\d_]{1,32}|\d+(?![.)] )")
+_DEBIT: Final = re.compile(r"\d[.,]\d{2,3}-\Z")  # a statement puts the minus behind the amount
 _FAULT: Final = re.compile(r"[-\ufb00-\ufb06](?:(?<!-)|(?<=[^\W\d_]{2}-) (?=[^\W\d_]{2}))")
 _CODE_SPAN: Final = re.compile(r"(`++).*?(?<!`)\1(?!`)")
 # Chinese or Japanese, or their punctuation. Korean has spaces.
 _WIDE: Final = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]")
 _NEW_CLAUSE: Final = re.compile(r"第.{1,5}[章节節条條]|[一二三四五六七八九十]+、|（.{1,3}）")
+_FIELD: Final = re.compile(r"\w{2,6}：.")  # of a form
 
 
 class Words(Stage):
@@ -89,6 +91,8 @@ class Words(Stage):
         if line.is_fixed or line.is_marker or not line.bare:
             return None
         if above.bare[-1] not in _HYPHENS:
+            if _FIELD.match(above.bare) and (len(above.bare) < 24 or _FIELD.match(line.bare)):
+                return None
             is_wrapped = len(above.bare) >= max(_MIN_WRAPPED, len(line.bare) // 2)
             is_title = len(above.bare) < 24 and _NEW_CLAUSE.match(above.bare)
             goes_on = _WIDE.match(line.bare[0]) and not _NEW_CLAUSE.match(line.bare)
@@ -99,7 +103,7 @@ class Words(Stage):
         if above.bare[-1] == "\xad":
             return ""
         if head[0].isdigit() or tail[0].isdigit():
-            return None if is_apart else "-"
+            return None if is_apart or _DEBIT.search(above.bare[-8:]) else "-"
         may_be_code = above.text.startswith(("    ", "\t"))
         joint = self._vocabulary.joint(head[0], tail[0], is_apart or may_be_code)
         return None if joint and may_be_code else joint
