@@ -10,6 +10,7 @@ from collections import deque
 from typing import Final
 
 from .._clean.numbering import PARTS, number_value
+from .._markdown.blocks import NEVER
 from .._markdown.captions import CAPTION
 from .._markdown.pages import opens_slide
 from .lines import MAX_LINE, Line, Stage
@@ -226,9 +227,8 @@ def _recurs(
 ) -> bool:
     pages = {n.page for n in same if abs(n.depth - edge.depth) < 2 and n.hashes == edge.hashes}
     is_short = edge.words.count(" ") < 2
-    if len(edge.letters) < 2 or len(pages) < max(
-        1 + is_short, _proof(edge, counting, others, side)
-    ):
+    needed = _pages_needed(edge, others, side) if counting else 2
+    if len(edge.letters) < 2 or len(pages) < max(needed, 1 + is_short):
         return False
     if side == _TOP and edge.hashes and _stands_among_titles(edge, others, pages):
         return False
@@ -245,17 +245,15 @@ def _recurs(
     return not (is_first and _opens_chapter(edge, others, pages))
 
 
-def _proof(edge: _Edge, counting: int, others: list[_Page], side: int) -> int:
-    """On how many other pages it must recur. A dose or a price may rise by one, too."""
-    if not counting:
-        return 2
+def _pages_needed(edge: _Edge, others: list[_Page], side: int) -> int:
+    """On how many others a line with a rising number must recur. A dose or price may rise too."""
     offsets, near = edge.offsets, [each for other in others for each in other.edges[side]]
     if 1 in offsets or _CALLED_PAGE.search(edge.words) or _votes(offsets, near) >= 2:
         return 1
     if offsets:
         return 2
     is_of_series = edge.hashes or (side == _TOP and _SERIES.match(edge.words))
-    return len(others) + 1 if is_of_series else 3
+    return NEVER if is_of_series else 3
 
 
 def _stands_among_titles(edge: _Edge, others: list[_Page], pages: set[int]) -> bool:
