@@ -55,6 +55,20 @@ def test_langchain(documents):
         StreamchunkSplitter.from_tiktoken_encoder()
 
 
+def test_langchain_documents_of_one_source_get_distinct_ids():
+    pytest.importorskip("langchain_text_splitters")
+    from streamchunk.integrations.langchain import StreamchunkSplitter
+
+    def ids(*metadatas):
+        split = StreamchunkSplitter(CHUNKER).create_documents(["Same."] * len(metadatas), metadatas)
+        assert len({part.metadata["uuid"] for part in split}) == len(split)
+        return [part.metadata["chunk_id"] for part in split]
+
+    first, second = ({"source": "a.pdf", "page": page} for page in (0, 1))
+    assert ids(first, second) == ids(first) + ids(second) == ["a.pdf#page=0:0", "a.pdf#page=1:0"]
+    assert ids({"source": "a#2"}, {"source": "a"}, {"source": "a"}) == ["a#2:0", "a:0", "a#3:0"]
+
+
 @pytest.fixture
 def llama():
     return pytest.importorskip("llama_index.core.schema")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
@@ -44,12 +45,19 @@ class StreamchunkSplitter(TextSplitter):
         return self.split_documents(Document(text, metadata=metadata) for text, metadata in pairs)
 
     def split_documents(self, documents: Iterable[Document]) -> list[Document]:
-        """A chunk's `doc_id` is its document's `id`, or else its `doc_id` or `source` metadata."""
+        """A chunk's `doc_id` is its document's `id`, or else its `doc_id` or `source` metadata.
+
+        A `source` gets its `page`, as in `a.pdf#page=2`, and a repeat its count, as in `a.csv#2`.
+        """
         split = []
+        uses: Counter[str] = Counter()
         for number, document in enumerate(documents):
             given = document.metadata
-            named = document.id or given.get("doc_id") or given.get("source")
-            doc_id = str(named or (f"doc-{number}" if number else "doc"))
+            doc_id = name = _name(document) or (f"doc-{number}" if number else "doc")
+            while doc_id in uses:
+                uses[name] += 1
+                doc_id = f"{name}#{uses[name]}"
+            uses[doc_id] = 1
             chunks = self.chunker.chunk(document.page_content, doc_id=doc_id)
             for chunk in chunks:
                 metadata = merged_metadata(copy.deepcopy(given), chunk, len(chunks), self.fields)
@@ -69,3 +77,14 @@ class StreamchunkSplitter(TextSplitter):
         )
 
     from_huggingface_tokenizer = from_tiktoken_encoder
+
+
+def _name(document: Document) -> str:
+    """A page's name does not depend on the other pages, which may come in other calls."""
+    given = document.metadata
+    if own := document.id or given.get("doc_id"):
+        return str(own)
+    source, page = given.get("source"), given.get("page", given.get("page_number"))
+    if not source:
+        return ""
+    return str(source) if page is None else f"{source}#page={page}"
