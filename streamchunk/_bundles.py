@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ._chunk import Chunk
 from ._chunker import Chunker, Metadata
 from ._delivery.incremental import IncrementalChunker
+from ._failures import SETUP_ERRORS, Failure
 from ._folders import Document, is_taken
 from ._markdown.front_matter import read_front_matter
 from ._text.decoder import Decoder
@@ -149,7 +150,10 @@ class Splitter:
 
 
 class Bundle:
-    """As an `IncrementalChunker`, but its methods give iterators, which must be read to the end."""
+    """As an `IncrementalChunker`, but its methods give iterators, which must be read to the end.
+
+    A document that fails is noted in `failures`, and the next one goes on.
+    """
 
     def __init__(
         self, chunker: Chunker, separator: re.Pattern[str] | None, metadata: Metadata,
@@ -157,6 +161,7 @@ class Bundle:
         ids: dict[str, int] | None = None, include: Sequence[str] = (), exclude: Sequence[str] = (),
     ) -> None:  # fmt: skip
         self.starts = self.skipped = 0
+        self.failures: list[Failure] = []
         self._chunker, self._metadata, self._title_from = chunker, metadata or {}, title_from
         self._splitter, self._decoder = Splitter(separator), Decoder(encoding)
         self._include, self._exclude = include, exclude
@@ -179,14 +184,26 @@ class Bundle:
         )
         for part in self._splitter.feed(text, final and not error):
             if isinstance(part, Start):
-                yield from self._stream.finish() if self._stream else ()
+                yield from self._pass_on(None)
                 self._begin(part)
-            if self._stream:
-                yield from self._stream.push(part.kept if isinstance(part, Start) else part)
+            yield from self._pass_on(part.kept if isinstance(part, Start) else part)
         if error:
             raise error
-        if final and self._stream:
-            yield from self._stream.finish()
+        if final:
+            yield from self._pass_on(None)
+
+    def _pass_on(self, text: str | None) -> list[Chunk]:
+        """To the current document, unless it is skipped or has failed. None ends it."""
+        if not self._stream:
+            return []
+        try:
+            return self._stream.finish() if text is None else self._stream.push(text)
+        except SETUP_ERRORS:
+            raise
+        except Exception as error:
+            self.failures.append(Failure(self._doc_id, error))
+            self._stream = None
+            return []
 
     def _begin(self, start: Start) -> None:
         self.starts += 1
@@ -202,5 +219,6 @@ class Bundle:
             ids[name] += 1
             doc_id = f"{name}-{ids[name]}"
         ids[doc_id] = 1
+        self._doc_id = doc_id
         metadata = {"source": source, **self._metadata} if source else self._metadata
         self._stream = self._chunker.incremental(doc_id=doc_id, metadata=metadata, title=title)

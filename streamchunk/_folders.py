@@ -5,13 +5,15 @@ from __future__ import annotations
 import codecs
 import os
 import posixpath
+import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from io import RawIOBase
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, Literal, NamedTuple
 
-from ._errors import DecodeError
+from ._failures import BinaryError
 from ._gitignore import Ignored
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
@@ -20,10 +22,9 @@ WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 PIECE = 65536  # bytes that are read at once
 SNIFFED = 8192  # bytes in which a NUL marks a file as binary
 STDIN = "-"
+_SPELT_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")  # as `storable` writes it
 
-
-class BinaryError(DecodeError):
-    """A file is not text at all."""
+Reason = Literal["excluded", "hidden", "ignored", "not included", "not a file", "leads out"]
 
 
 class Document(NamedTuple):
@@ -48,15 +49,53 @@ class Document(NamedTuple):
         return {"doc_id": self.doc_id, "metadata": metadata, "title": self.title(title_from)}
 
 
+class Skipped(NamedTuple):
+    reason: Reason
+    ending: str  # in lower case, such as ".pdf"; "/" for a folder, which is not looked into
+
+
+class Listing(NamedTuple):
+    documents: list[Document]  # sorted by name; a folder that cannot be listed is one with an error
+    skipped: Counter[Skipped]
+
+
 def walk(
     folder: str,
     include: Sequence[str],
     exclude: Sequence[str],
+    *,
+    gitignore: bool,
     within: str = "",
-    gitignore: bool = False,
     suffixes: tuple[str, ...] = SUFFIXES,
-) -> Iterator[Document]:
-    """`within` is the folder's own path below the one that ids count from, with its last slash."""
+    stays_inside: bool = False,
+) -> Listing:
+    """A folder's documents, and a count of all else in it.
+
+    `within` is the folder's own path below the one that ids count from, with its last slash.
+    `stays_inside` skips links to files outside the folder.
+    """
+
+    def reason_to_skip(entry: os.DirEntry[str], name: str, ignored: Ignored) -> Reason | None:
+        is_folder = entry.is_dir(follow_symlinks=False)
+        if matches(name, exclude):
+            return "excluded"
+        if _is_hidden(entry):
+            return "hidden"
+        if ignored.holds(entry.name, is_folder):
+            return "ignored"
+        if is_folder:
+            return None
+        if not _is_included(name, include, suffixes):
+            return "not included"
+        if _is_dangling(entry):  # it must fail, and not pass for a deletion
+            return None
+        if not entry.is_file():  # a named pipe would block
+            return "not a file"
+        if stays_inside and entry.is_symlink() and not _is_inside(entry.path, folder):
+            return "leads out"
+        return None
+
+    listing = Listing([], Counter())
     # A stack, since folders may be deeper than Python's recursion limit. The next is on top.
     # A folder comes with the rules above it, and a file with None.
     waiting: list[tuple[str, str, Ignored | None]]
@@ -64,42 +103,51 @@ def walk(
     while waiting:
         path, relative, ignored = waiting.pop()
         if ignored is None:
-            yield Document(os.path.normpath(path), storable(relative))
+            listing.documents.append(Document(os.path.normpath(path), storable(relative)))
             continue
         try:
-            with os.scandir(path) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name, reverse=True)
+            with os.scandir(path) as found:
+                entries = sorted(found, key=lambda entry: entry.name, reverse=True)
             ignored = ignored.with_own(path) if gitignore else ignored
         except OSError as error:
-            yield Document(path, relative or path, error)
+            listing.documents.append(Document(path, storable(relative or path), error))
             continue
         for entry in entries:
-            name = relative + entry.name
-            if matches(name, exclude):
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                if not entry.name.startswith(".") and not ignored.holds(entry.name + "/"):
-                    waiting.append((entry.path, name + "/", ignored.within(entry.name)))
-            elif _is_included(name, include, suffixes):
-                if _is_document(entry) and not ignored.holds(entry.name):
-                    waiting.append((entry.path, name, None))
+            name, is_folder = relative + entry.name, entry.is_dir(follow_symlinks=False)
+            if reason := reason_to_skip(entry, name, ignored):
+                ending = "/" if is_folder else storable(os.path.splitext(name)[1].lower())
+                listing.skipped[Skipped(reason, ending)] += 1
+            elif is_folder:
+                waiting.append((entry.path, name + "/", ignored.within(entry.name)))
+            else:
+                waiting.append((entry.path, name, None))
+    return listing
 
 
-def _is_document(entry: os.DirEntry[str]) -> bool:
-    if entry.name.startswith("._"):  # macOS leaves such a binary twin beside copied files
-        return False
-    if not entry.is_symlink() or os.path.exists(entry.path):
-        return entry.is_file()  # a named pipe would block
-    # Emacs locks a file with a link to nowhere. Any other must fail, not pass for a deletion.
-    return not entry.name.startswith(".#")
+def _is_hidden(entry: os.DirEntry[str]) -> bool:
+    if entry.is_dir(follow_symlinks=False):
+        return entry.name.startswith(".")
+    # macOS leaves a binary twin beside copied files, and Emacs locks one with a link to nowhere.
+    return entry.name.startswith("._") or (entry.name.startswith(".#") and _is_dangling(entry))
+
+
+def _is_dangling(entry: os.DirEntry[str]) -> bool:
+    return entry.is_symlink() and not os.path.exists(entry.path)
+
+
+def _is_inside(path: str, folder: str) -> bool:
+    return os.path.realpath(path).startswith(os.path.join(os.path.realpath(folder), ""))
 
 
 def is_taken(name: str, include: Sequence[str], exclude: Sequence[str]) -> bool:
     """Whether a file is among a folder's documents, by its path within the folder."""
+    return not is_excluded(name, exclude) and _is_included(name, include, SUFFIXES)
+
+
+def is_excluded(name: str, globs: Sequence[str]) -> bool:
+    """Whether the file matches, or a folder that it is in."""
     parts = name.split("/")
-    if any(matches("/".join(parts[:depth]), exclude) for depth in range(1, len(parts) + 1)):
-        return False
-    return _is_included(name, include, SUFFIXES)
+    return any(matches("/".join(parts[:depth]), globs) for depth in range(1, len(parts) + 1))
 
 
 def _is_included(name: str, include: Sequence[str], suffixes: tuple[str, ...]) -> bool:
@@ -113,9 +161,17 @@ def matches(relative: str, globs: Sequence[str]) -> bool:
         subject = relative if "/" in glob else relative.rpartition("/")[2]
         # An accent may be stored apart from its letter, and typed as one with it, or the reverse.
         for name, pattern in {(subject, glob), (_composed(subject), _composed(glob))}:
-            if fnmatchcase(name, pattern) or fnmatchcase(name, pattern.replace("**/", "")):
+            if any(fnmatchcase(name, form) for form in _forms(pattern)):
                 return True
     return False
+
+
+def _forms(glob: str) -> list[str]:
+    """Each `**/` may also stand for no folder at all."""
+    before, stars, after = glob.partition("**/")
+    if not stars:
+        return [glob]
+    return [before + folders + rest for rest in _forms(after) for folders in (stars, "")]
 
 
 def _composed(name: str) -> str:
@@ -125,6 +181,14 @@ def _composed(name: str) -> str:
 def storable(name: str) -> str:
     """A file name that is not UTF-8, with its odd bytes spelt out."""
     return os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+def path_of(folder: str, doc_id: str) -> str:
+    """The file that a walk of the folder gave this id."""
+    if os.path.lexists(path := os.path.join(folder, doc_id)):
+        return path
+    name = _SPELT_BYTE.sub(lambda found: bytes([int(found[1], 16)]), os.fsencode(doc_id))
+    return os.path.join(folder, os.fsdecode(name))
 
 
 def text_pieces(file: BinaryIO | RawIOBase, encoding: str | None) -> Iterator[bytes]:

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from ._chunk import Chunk
+from ._markdown.captions import CAPTION
 
 # Lines with which something repeated may begin: a fence or a table's header; a label or an item.
 _SURELY_REPEATED = re.compile(
@@ -13,6 +14,10 @@ _SURELY_REPEATED = re.compile(
     r"|^[^\n|]*\|.*\n[ >]*:?-"
 )
 _LABEL = re.compile(r"(?m)(?:^[ >]*|(?<=: ))\*\*.*\*\*:?\n\n|^[ >]*(?:[-+*]|\d+[.)])(?: .*)?\n")
+# A table's caption is the last line before its header. A bold one may have been shortened.
+_LAST_LINE = re.compile(r"(?m)^(.+)\n\n[ >]*\Z")
+_WORDED_CAPTION = re.compile(rf"{CAPTION.pattern}|[ >]*\**Table:")
+_BOLD = re.compile(r"[ >]*(?:\*\*|__)")
 _NAMING = 12  # characters of a title that show it, even if it was shortened
 
 
@@ -41,9 +46,21 @@ def _stored_prefix_length(chunk: Chunk, head: str) -> int:
             start, names = end + 2, []
     sure = _SURELY_REPEATED.search(head, start)
     stop = sure.start() if sure else len(head)
+
+    def is_of_prefix(line: re.Match[str]) -> bool:
+        """A prefix has no need to give a name twice."""
+        before = head[: line.start()].casefold()
+        return any(name in line[0].casefold() and name not in before for name in names)
+
     for label in _LABEL.finditer(head, start, stop):
-        if not any(name in label[0].casefold() for name in names):
+        if not is_of_prefix(label):
             return label.start()
+    if last := _LAST_LINE.search(head, start, stop):
+        is_title = not last.start() and last[1].strip("*_") in (chunk.section, *chunk.headings)
+        if _WORDED_CAPTION.match(last[1]) and not is_title:
+            return last.start()
+        if _BOLD.match(last[1]) and not is_of_prefix(last):
+            return last.start()
     return stop
 
 

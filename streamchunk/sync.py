@@ -16,7 +16,8 @@ from ._bundles import Bundle
 from ._chunk import Chunk, checked_chunks
 from ._chunker import Chunker
 from ._delivery.sources import Piece, read_pieces, slices
-from ._errors import DecodeError, OptionError
+from ._errors import OptionError
+from ._failures import SETUP_ERRORS, Failure, raise_first
 from ._folders import SUFFIXES, TITLE_SOURCES, Document, text_pieces, walk
 from ._settings import checks
 from ._text.decoder import check_encoding
@@ -48,8 +49,8 @@ def chunk_folder(
 ) -> Iterator[Chunk]:
     """The chunks that `streamchunk chunk FOLDER` gives, a piece of a file at a time.
 
-    A file that cannot be read raises `OSError` or `DecodeError`, and a folder in which nothing
-    matches raises `OptionError`, so that neither can pass for a deletion.
+    A document that fails raises its error once the others are done, and a folder that is missing
+    or in which nothing matches raises at once, so that none can pass for a deletion.
     """
     if not isinstance(chunker, Chunker):
         checks.refuse("chunker", "a Chunker", chunker)
@@ -57,26 +58,32 @@ def chunk_folder(
         checks.choice("title_from", title_from, TITLE_SOURCES)
     chunker.incremental(metadata=metadata, encoding=encoding, title=title_from)  # refuse at once
     include, exclude = checks.globs("include", include), checks.globs("exclude", exclude)
-    documents = list(
-        walk(os.fspath(folder), include, exclude, "", checks.flag("gitignore", gitignore))
-    )
+    folder = os.fspath(folder)
+    documents, _ = walk(folder, include, exclude, gitignore=checks.flag("gitignore", gitignore))
     if not documents:
         raise OptionError(f"no files in {folder} match {', '.join(include or SUFFIXES)}")
-    for document in documents:
+    if documents[0].path == folder and documents[0].error:
+        raise documents[0].error
+
+    def chunks_of(document: Document) -> Iterator[Chunk]:
         if document.error:
             raise document.error
-
-    def chunks(document: Document) -> Iterator[Chunk]:
         keywords = document.keywords(title_from, metadata or {})
         with open(document.path, "rb") as file:
-            try:
-                yield from chunker.stream(
-                    text_pieces(file, encoding), encoding=encoding, **keywords
-                )
-            except DecodeError as error:
-                raise DecodeError(f"{document.source}: {error}", error.offset) from None
+            yield from chunker.stream(text_pieces(file, encoding), encoding=encoding, **keywords)
 
-    return (chunk for document in documents for chunk in chunks(document))
+    def all_chunks() -> Iterator[Chunk]:
+        failures = []
+        for document in documents:
+            try:
+                yield from chunks_of(document)
+            except SETUP_ERRORS:
+                raise
+            except Exception as error:
+                failures.append(Failure(document.source, error))
+        raise_first(failures)
+
+    return all_chunks()
 
 
 def chunk_bundle(
@@ -101,6 +108,7 @@ def _chunk_bundle(bundle: Bundle, pieces: Iterable[str | bytes]) -> Iterator[Chu
         for part in slices(piece):
             yield from bundle.push(part)
     yield from bundle.finish()
+    raise_first(bundle.failures)
     if not bundle.starts:
         warnings.warn(
             "no start of a document was found, so the bundle is one document", stacklevel=2

@@ -91,8 +91,10 @@ def test_bad_files_are_named_and_the_others_go_on(cli, tmp_path, jobs):
         {"d/1.md": "café".encode("cp1252") + b" x", "d/2.md": b"\x89PNG\0\0", "d/3.md": "fine"},
     )
     result = cli("chunk", "d", "missing.md", "--jobs", jobs, status=1)
-    assert [row["body"] for row in rows(result)] == ["fine"]
+    fine, *failures = rows(result)
     encoded, binary, missing, summary = result.err.splitlines()
+    assert fine["body"] == "fine"
+    assert [f"streamchunk: {row['error']}" for row in failures] == [encoded, binary, missing]
     assert "d/1.md" in encoded and "--encoding" in encoded and "byte 3" in encoded
     assert "d/2.md" in binary and "binary" in binary and "missing.md" in missing
     assert summary.endswith("3 failed")

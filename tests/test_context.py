@@ -211,3 +211,17 @@ def test_no_prefix_is_in_a_passage(form, block):
     titled = chunks(lambda titles: form.format(titles[0].upper()))
     for each in (titled, stored(titled), chunks(lambda _: form.format("Manual"))):
         assert [in_chars([chunk]).text for chunk in each] == expected
+
+
+@pytest.mark.parametrize("prefix", [True, False, "{section}\n\n", "From {doc_id}: {section}\n"])
+@pytest.mark.parametrize(
+    "caption", ["Table 1: Kiln heats", "*Tabelle 2. Kiln*", "**Table 3: Kiln**", "Table: Heats"]
+)
+def test_a_stored_chunk_keeps_its_tables_caption(caption, prefix):
+    chunker = HybridChunker(size=40, markup="clean", prefix=prefix)
+    table = "| n | v |\n|---|---|\n" + "| cone | hot |\n" * 60
+    last = chunker.chunk(f"# Kiln\n\n{caption}\n\n{table}")[-1]
+    assert caption not in last.body
+    row = {key: value for key, value in last.to_dict().items() if "prefix" not in key}
+    (passage,) = in_chars([Chunk.from_dict(row)]).passages
+    assert passage.text.startswith(f"{caption}\n\n| n | v |")

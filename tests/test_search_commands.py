@@ -32,12 +32,14 @@ def test_flags_are_remembered_and_pages_shown(cli, tmp_path):
     assert not cli("index", "--pages", "--exclude", "draft*", "--quiet").err
     cli("index", "--size", 99)
     assert cli("search", "slip").out == "a.md:3  Two  p. 2\n  Slip.\n"
-    assert "draft.md" in cli("search", "slip", "--exclude", "", "--strategy", "recursive").out
+    cli("index", "--exclude", "", "--strategy", "recursive")
+    assert "draft.md" in cli("search", "slip").out
 
 
 def test_another_strategy_keeps_the_other_options(cli, tmp_path):
     def seen(*flags):
-        chunk = json.loads(cli("search", "slip", "--json", *flags).out.splitlines()[0])["chunk"]
+        cli("index", *flags)
+        chunk = json.loads(cli("search", "slip", "--json").out.splitlines()[0])["chunk"]
         return chunk["body"], chunk["headings"], chunk["page"]
 
     source = "\f\n**Clay**\n\n[Slip](x.md) is ﬁne.<!-- draft -->"
@@ -55,7 +57,8 @@ def test_another_strategy_keeps_the_other_options(cli, tmp_path):
 
 def test_an_empty_value_unsets_a_flag(cli, tmp_path):
     def seen(*flags):
-        chunk = json.loads(cli("search", "slip", "--json", *flags).out)["chunk"]
+        cli("index", *flags)
+        chunk = json.loads(cli("search", "slip", "--json").out)["chunk"]
         return chunk["headings"], chunk["metadata"].get("v"), chunk["body"]
 
     write(tmp_path, {"a.md": "Slip é"})

@@ -153,7 +153,9 @@ def test_a_missing_or_empty_folder_deletes_nothing(index, docs, tmp_path, cli):
     with pytest.raises(OptionError, match="no files"):
         index.update(docs, rebuild=True)
     result = cli("search", "firing", "--index", "index.db")
-    assert "not refreshed" in result.err and "1000 degrees" in result.out
+    assert "not refreshed" in result.err and not result.out
+    (tmp_path / "away").replace(docs)
+    assert index.update(docs) == (0, 0, 0, 0) and found(index, "firing") == ["kiln.md:0"]
 
 
 def test_a_read_only_folder():
@@ -251,7 +253,7 @@ def test_a_resumed_stream_that_completes_no_chunk_keeps_its_rows(tmp_path):
         stream = index.chunker.incremental(resumable=True)
         for piece in ("# A\nCeladon.\n# B\nTen", "mo"):  # a block for each, as for each request
             stream = index.chunker.incremental(resume=stream.checkpoint())
-            with index.document("doc") as sink:
+            with index.document("doc", resumed=True) as sink:
                 list(map(sink, stream.push(piece)))
         assert found(index, "celadon") == ["doc:0"]
         index.delete("doc")

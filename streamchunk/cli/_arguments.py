@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import shlex
 from importlib.machinery import ExtensionFileLoader
 from importlib.util import find_spec
 from typing import Any, NoReturn
@@ -64,10 +65,32 @@ class _Parser(argparse.ArgumentParser):
             arguments.folder = rest.pop(0)
         if rest:
             self.error(f"unrecognized arguments: {' '.join(rest)}")
+        if getattr(arguments, "set_up", None):
+            self.error(f"search changes no setting; run this first: {_index_command(arguments)}")
         return arguments
 
     def _print_message(self, message: str, file: object = None) -> None:
         show(message.removesuffix("\n"))  # help and version; argparse would hide a failed write
+
+
+class _SetUp(argparse.Action):
+    """Collects a flag of `index` that was given to `search`, as it was typed."""
+
+    def __call__(self, parser: Any, namespace: Any, value: Any, flag: str | None = None) -> None:
+        if self.nargs == 0:
+            words = [flag]
+        else:
+            words = [f"{flag}={value}"] if value.startswith("-") else [flag, value]
+        namespace.set_up = [*namespace.set_up, *words]
+
+
+def _index_command(arguments: argparse.Namespace) -> str:
+    words = ["streamchunk", "index"]
+    if arguments.folder:
+        words.append(arguments.folder)
+    if arguments.index:
+        words += ["--index", arguments.index]
+    return shlex.join([*words, *arguments.set_up])
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -168,13 +191,14 @@ def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) 
 
 
 def _add_search(*parsers: argparse.ArgumentParser) -> None:
-    search, index, _ = parsers
+    search, index, mcp = parsers
     globs: dict[str, Any] = {"action": "append", "metavar": "GLOB"}
     add = search.add_argument
     add("query", metavar="QUERY", help="words; no character has a special meaning")
     add("--limit", type=_positive, metavar="N", help="chunks to show (default: 5; 10 with --json)")
     add("--budget", type=_positive, metavar="N", help="show about so many tokens instead")
-    add("--include", dest="only", help="search only these of the indexed files", **globs)
+    add("--include", dest="only", default=[], help="search only these files, this time", **globs)
+    add("--exclude", dest="without", default=[], help="leave these out, this time", **globs)
     add("--json", action="store_true", help="print one hit a line")
     index.add_argument(
         "--rebuild",
@@ -185,17 +209,30 @@ def _add_search(*parsers: argparse.ArgumentParser) -> None:
         each.add_argument("folder", nargs="?", metavar="FOLDER", help="default: the index's, or .")
         each.add_argument("--index", metavar="FILE", help="default: in FOLDER/.streamchunk")
         each.add_argument("-q", "--quiet", action="store_true", help="no progress and no summary")
+    for each in (index, mcp):
         add = each.add_argument_group(
             "input", "The index remembers these; '' unsets one."
         ).add_argument
-        if each is not search:
-            add("--include", help="take these, not .md, .markdown, .mdx, .qmd, .rmd, .txt", **globs)
+        add("--include", help="take these, not .md, .markdown, .mdx, .qmd, .rmd, .txt", **globs)
         add("--exclude", help="skip these files and folders", **globs)
         add("--gitignore", action=argparse.BooleanOptionalAction, help="honour it (the default)")
         add("--encoding", help=_ENCODING)
         add("--title-from", choices=(*TITLE_SOURCES, ""), metavar="{name,path}", help=_TITLE_FROM)
         add("--meta", action="append", type=_pair_or_none, metavar="KEY=VALUE", help=_META)
         _add_chunker(each, several=False, is_stored=True)
+    _refuse_set_up(search, index)
+
+
+def _refuse_set_up(search: argparse.ArgumentParser, index: argparse.ArgumentParser) -> None:
+    """`search` knows the other flags of `index` only so as to name the command that takes them."""
+    search.epilog = f"To choose the files, chunker or model, run `index`.\n\n{search.epilog}"
+    search.set_defaults(set_up=[], config=[], encoding=None, meta=None)
+    own = {flag for action in search._actions for flag in action.option_strings}
+    for action in index._actions:
+        if flags := [flag for flag in action.option_strings if flag not in own]:
+            search.add_argument(
+                *flags, action=_SetUp, dest="set_up", nargs=action.nargs, help=argparse.SUPPRESS
+            )
 
 
 def _add_chunker(parser: argparse.ArgumentParser, several: bool, is_stored: bool = False) -> None:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import argparse
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 from .. import Chunk, OptionError
 from ._config import chunkers
 from ._guard import Outputs
 from ._inputs import find_documents
 from ._jobs import Run
-from ._output import json_line, open_output
+from ._output import failure_line, json_line, open_output
 from ._streams import is_terminal
 from ._terminal import counted, inert, inert_line, report
 
@@ -41,16 +41,17 @@ def run(arguments: argparse.Namespace) -> int:
 
     with suppress(_NothingWorked), open_output(path) as output, closing(iter(results)) as batches:
         if form == "parquet":
-            write_parquet((chunk for chunks in batches for chunk in chunks), output)
+            chunks = (chunk for batch in batches for chunk in batch)
+            write_parquet(chunks, output, failures=results.failures)
+        elif form == "jsonl":
+            _write_json_lines(batches, output, results.failures)
         else:
-            for lines in batches:
-                output.write(b"".join(lines))
-                output.flush()
-        if results.failures == len(documents):
+            _write(batches, output)
+        if results.failed_files == len(documents):
             raise _NothingWorked
     if not arguments.quiet:
-        files = counted(len(documents) - results.failures, "file")
-        failed = f"; {results.failures:,} failed" if results.failures else ""
+        files = counted(len(documents) - results.failed_files, "file")
+        failed = f"; {len(results.failures):,} failed" if results.failures else ""
         if results.bundled or results.skipped:
             files = f"{counted(results.bundled, 'document')} in {files}"
             failed += f"; {counted(results.skipped, 'file')} skipped" * bool(results.skipped)
@@ -59,6 +60,25 @@ def run(arguments: argparse.Namespace) -> int:
             f"({results.bytes / 1e6:.1f} MB) in {time.monotonic() - started:.1f} s{failed}"
         )
     return 1 if results.failures else 0
+
+
+def _write(batches: Iterable[list[bytes]], output: BinaryIO) -> None:
+    for lines in batches:
+        output.write(b"".join(lines))
+        output.flush()
+
+
+def _write_json_lines(
+    batches: Iterable[list[bytes]], output: BinaryIO, failures: list[str]
+) -> None:
+    """An incomplete run ends by saying so, or `diff` would take what it lacks for deleted."""
+    try:
+        _write(batches, output)
+    except Exception as error:
+        with suppress(OSError):  # the output itself may be what failed
+            output.write(failure_line(f"the run ended early: {error}"))
+        raise
+    _write([list(map(failure_line, failures))], output)
 
 
 def _as_json_line(chunk: Chunk) -> bytes:

@@ -14,7 +14,7 @@ from .. import Chunk, OptionError
 from .._folders import STDIN
 from ..sync import diff
 from ._guard import Outputs
-from ._output import json_line, open_output
+from ._output import failure_in, json_line, open_output
 from ._streams import Input, unbuffered
 from ._terminal import report
 
@@ -22,7 +22,7 @@ _BUFFERED = 65536  # bytes of changes that are written at once
 
 
 class _Malformed(Exception):
-    pass
+    """A chunk file is damaged or incomplete."""
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         with _open(arguments.old) as old, _open(arguments.new) as new:
             is_empty = not new.peek(1)
-            changes = diff(_read(old, arguments.old), _read(new, arguments.new))
+            changes = diff(_read(old, arguments.old, []), _read_complete(new, arguments.new))
             with open_output(arguments.output) as output:
                 lines = bytearray()
                 for change in changes:
@@ -64,30 +64,55 @@ def _open(path: str) -> Any:
     return io.BufferedReader(Input(unbuffered(sys.stdin))) if path == STDIN else open(path, "rb")
 
 
-def _read(file: Any, path: str) -> Iterator[Chunk]:
-    name = "standard input" if path == STDIN else path
+def _name(path: str) -> str:
+    return "standard input" if path == STDIN else path
+
+
+def _read_complete(file: Any, path: str) -> Iterator[Chunk]:
+    """Raises in place of ending, and so before any delete, if a document is missing from it."""
+    failures: list[str] = []
+    yield from _read(file, path, failures)
+    for failure in failures:
+        report(failure)
+    if failures:
+        raise _Malformed(
+            f"{_name(path)} is from a run in which that failed, so nothing is deleted; "
+            "mend it or --exclude it, and run `chunk` again"
+        )
+
+
+def _read(file: Any, path: str, failures: list[str]) -> Iterator[Chunk]:
+    """Adds to `failures` those that the file records."""
+    name = _name(path)
     opening = file.peek(4)[:4]
     if opening != b"PAR1":
         encoding = json.detect_encoding(opening)  # PowerShell's `>` writes UTF-16
         is_wide = not encoding.startswith("utf-8")
-        yield from _read_lines(io.TextIOWrapper(file, encoding) if is_wide else file, name)
+        yield from _read_lines(
+            io.TextIOWrapper(file, encoding) if is_wide else file, name, failures
+        )
         return
-    from ..integrations.arrow import read_parquet
+    from ..integrations.arrow import read_failures, read_parquet
 
     if not file.seekable():
         raise _Malformed(f"{name}: Parquet cannot be read from a pipe; give its file")
     try:
         yield from read_parquet(file)
+        failures += read_failures(file)
     except OptionError as error:
         raise _Malformed(f"{name}: {str(error).replace(repr(file), 'it')}") from None
 
 
-def _read_lines(lines: Iterable[bytes | str], name: str) -> Iterator[Chunk]:
+def _read_lines(lines: Iterable[bytes | str], name: str, failures: list[str]) -> Iterator[Chunk]:
     number = 1
     try:
         for line in lines:
             if line.strip():
-                yield Chunk.from_dict(json.loads(line))
+                row = json.loads(line)
+                if (failure := failure_in(row)) is None:
+                    yield Chunk.from_dict(row)
+                else:
+                    failures.append(failure)
             number += 1
     except OptionError as error:
         raise _Malformed(f"{name}, line {number}: {error}") from None

@@ -32,13 +32,21 @@ def run(arguments: argparse.Namespace) -> int:
     settings = _settings(arguments)
     outputs = Outputs(arguments, settings.values())
     outputs.protect(arguments.questions)
-    texts, failed = {}, False
+    texts = {}
+    sources: dict[str, str] = {}  # by doc_id
+    failed: set[str] = set()
+
+    def name_failure(doc_id: str, error: Exception) -> None:
+        if doc_id not in failed:  # it may fail under each setting
+            report(f"{sources[doc_id]}: {explain(error)}")
+        failed.add(doc_id)
+
     for document in find_documents([arguments.docs], arguments, outputs):
+        sources[document.doc_id] = document.source
         try:
             texts[document] = read_text(document, arguments.encoding)
         except READ_ERRORS as error:
-            report(f"{document.source}: {explain(error)}")
-            failed = True
+            name_failure(document.doc_id, error)
     if not texts:
         return 1
     warn_of_doubts(texts, list(settings.values()))
@@ -69,6 +77,7 @@ def run(arguments: argparse.Namespace) -> int:
             passage_prefix=arguments.passage_prefix,
             title_from=None if arguments.docs == STDIN else arguments.title_from,
             progress=step,
+            on_error=name_failure,
             **options,
         )
 
@@ -87,7 +96,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.save_best:
         with open_output(arguments.save_best) as output:
             output.write(json.dumps(best, indent=2).encode() + b"\n")
-    return int(failed)
+    return 1 if failed else 0
 
 
 def _settings(arguments: argparse.Namespace) -> dict[str, Chunker]:

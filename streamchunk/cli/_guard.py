@@ -13,7 +13,9 @@ from typing import TextIO
 from .. import Chunker, OptionError
 
 # How the output of `chunk` starts in each format, and that of `eval --save-best` and `diff`.
-CHUNKS = re.compile(rb'\{"id": ".*", "doc_id": |----- .* \(\w+, size \d+, lines \d|PAR1\x15')
+CHUNKS = re.compile(
+    rb'\{"id": ".*", "doc_id": |\{"error": ".*"\}\n|----- .* \(\w+, size \d+, lines \d|PAR1\x15'
+)
 _SETTING = re.compile(rb'\{\n  "strategy": ')
 _CHANGES = re.compile(rb'\{"action": ')
 _MESSAGES = re.compile(rb"streamchunk: ")

@@ -5,24 +5,23 @@ from __future__ import annotations
 import argparse
 import os
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .. import Chunk, OptionError, StreamchunkError
+from .. import Chunk, DecodeError, OptionError, StreamchunkError
 from .._text.decoder import check_encoding
 from ..search import Counts, Index, _rows
-from ..search._database import BusyError
-from ..search._mirror import UnreadableWarning
+from ..search._database import GLANCE, BusyError
+from ..search._index import KEYWORDS
+from ..search._mirror import UnreadableWarning, listed, unlisted
 from ..search._settings import Settings
 from ..search._stored import DEFAULT, local_config
 from ._arguments import chunker_flags
 from ._inputs import explain
 from ._terminal import as_flags, counted, progress_bar, report, reporting_warnings
-
-_GLANCE = 0.2  # seconds for which a search waits to refresh
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -68,12 +67,13 @@ class CommandIndex(Index):
             return ""  # of streams alone
         self._spelt = self._settings.own_folder(folder or os.curdir, False)
         if has_rows:
-            self._database.patience = _GLANCE
+            self._database.patience = GLANCE
         try:
             counts, _ = self.update_as_told()
         except (StreamchunkError, OSError) as error:
             if not (has_rows or self._has_rows()):
                 raise
+            self._withhold_unlisted(folder or os.curdir)
             cause = getattr(error, "strerror", None) or as_flags(str(error))
             state = f"the index may be out of date, as {self._spelt} was not refreshed"
             report(warning := f"warning: {state}: {cause}")
@@ -81,6 +81,21 @@ class CommandIndex(Index):
         if any(counts) and not self._arguments.quiet:
             report(_summary(counts))
         return ""
+
+    def _withhold_unlisted(self, folder: str) -> None:
+        """Hides the rows that a refresh would have deleted."""
+        keywords = (self._settings.stored().get("keywords") or KEYWORDS) | _keywords(
+            self._arguments
+        )
+        try:
+            documents, _ = listed(folder, keywords)
+        except OSError:
+            documents = []
+        with self._database.reading() as reader:
+            self._withheld = unlisted(_rows.file_stamps(reader), documents, keywords["exclude"])
+
+    def stale_among(self, doc_ids: Iterable[str]) -> list[str]:
+        return list(filter(self.is_stale, dict.fromkeys(doc_ids)))
 
     def update_as_told(self) -> tuple[Counts, int]:
         """Also gives the number of files that could not be read."""
@@ -92,9 +107,10 @@ class CommandIndex(Index):
             nonlocal failures
             if isinstance(warning, UnreadableWarning) and (error := warning.document.error):
                 failures += 1
-                cause = str(error) if isinstance(error, FileExistsError) else explain(error)
-                caution = " (--encoding is for all files of the index)" * ("--encoding" in cause)
-                report(f"{warning.document.source}: {cause}{caution}")
+                cause = explain(error, takes_encoding=False)
+                if isinstance(error, DecodeError) and self._arguments.command == "index":
+                    cause += " (--encoding is for all files of the index)"
+                report(f"{warning.document.source}: {cause}")
             else:
                 report(f"warning: {as_flags(str(warning))}")
 
@@ -106,7 +122,7 @@ class CommandIndex(Index):
     def reading(self, doc_id: str) -> Iterator[Callable[[], Iterator[Chunk]]]:
         """Gives a function for a document's chunks, which are the same at each call."""
         with self._database.reading() as reader:
-            if not (found := _rows.find(reader, doc_id)):
+            if doc_id in self._withheld or not (found := _rows.find(reader, doc_id)):
                 raise OptionError(
                     f"the index has no document {doc_id!r}; take a doc_id from search"
                 )
@@ -135,7 +151,7 @@ def _own_file(folder: str) -> str:
         raise OptionError(f"{folder} is not a folder{hint}")
     home = Path(folder, ".streamchunk")
     try:
-        home.mkdir(exist_ok=True)
+        home.mkdir(mode=0o700, exist_ok=True)
     except OSError as error:
         cause = f"cannot keep an index there ({error.strerror}); name a file with --index"
         raise OSError(error.errno, cause, folder) from None

@@ -8,14 +8,15 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
-from .. import DecodeError, OptionError
-from .._folders import SNIFFED, STDIN, SUFFIXES, BinaryError, Document, storable, text_pieces, walk
+from .. import DecodeError, OptionError, StreamchunkError
+from .._failures import BinaryError, cause_of
+from .._folders import SNIFFED, STDIN, SUFFIXES, Document, storable, text_pieces, walk
 from .._text.decoder import Decoder, check_encoding
 from ._guard import CHUNKS, Outputs
 from ._streams import Input, unbuffered
 
 
-class UnusableError(ValueError):
+class UnusableError(StreamchunkError):
     pass
 
 
@@ -49,7 +50,9 @@ def _documents_at(path: str, arguments: argparse.Namespace, outputs: Outputs) ->
     if not os.path.isdir(path):
         outputs.protect(path)
         return [Document(path, storable(name), is_named=True)]
-    found = walk(path, arguments.include, arguments.exclude, within, arguments.gitignore)
+    found, _ = walk(
+        path, arguments.include, arguments.exclude, gitignore=arguments.gitignore, within=within
+    )
     nothing = f"no files in this folder match {', '.join(arguments.include or SUFFIXES)}"
     return [each for each in found if not outputs.skips(each.path)] or [
         Document(path, path, UnusableError(f"{nothing}; see --include"))
@@ -103,19 +106,13 @@ def read_text(document: Document, encoding: str | None) -> str:
     return text
 
 
-def explain(error: Exception, can_exclude: bool = True) -> str:
+def explain(error: Exception, takes_encoding: bool = True) -> str:
     """The cause and the cure."""
-    if isinstance(error, BinaryError):
-        return (
-            f"{error}; convert it to Markdown, {'skip it with --exclude, ' * can_exclude}"
-            "or, if it is text, name its --encoding, such as utf-16-le"
-        )
-    if isinstance(error, DecodeError):
-        return (
-            f"{str(error).partition(':')[0]} at byte {error.offset}; name its real encoding, "
-            "such as --encoding cp1252, or save it as UTF-8"
-        )
+    if isinstance(error, DecodeError) and takes_encoding:
+        example = "utf-16-le" if isinstance(error, BinaryError) else "cp1252"
+        for_all = f"if all the input has one encoding, give it, as in --encoding {example}"
+        return f"{cause_of(error)} ({for_all})"
     if isinstance(error, OSError) and not isinstance(error, OptionError):  # not the embedder's
         cure = "check its permissions" if isinstance(error, PermissionError) else "check the path"
         return f"cannot read it ({error.strerror})" + f"; {cure}" * bool(error.filename)
-    return str(error)
+    return cause_of(error)

@@ -18,11 +18,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from .. import Chunk, Chunker, DecodeError
 from .._bundles import Bundle
+from .._failures import SETUP_ERRORS
 from .._folders import STDIN, Document
 from .._settings.checks import line_pattern
 from .._text.decoder import Decoder, check_encoding
 from ._doubts import Doubt, Warner, Watch
-from ._inputs import READ_ERRORS, explain, read_pieces
+from ._inputs import explain, read_pieces
 from ._repairs import Dropped, Repairs, Trial
 from ._signals import leave_to_parent, orderly_exit
 from ._terminal import progress_bar, report
@@ -42,8 +43,9 @@ class Read(NamedTuple):
     length: int
 
 
-class Failure(NamedTuple):
+class Failed(NamedTuple):
     message: str
+    is_file: bool = True  # and not one document of a bundle
 
 
 class Bundled(NamedTuple):
@@ -51,7 +53,7 @@ class Bundled(NamedTuple):
     skipped: int
 
 
-Event = Read | Failure | Bundled | Doubt | Dropped
+Event = Read | Failed | Bundled | Doubt | Dropped
 
 
 class Work:
@@ -77,32 +79,40 @@ class Work:
             )  # fmt: skip
 
     def on(self, document: Document) -> Iterator[Event]:
-        keywords = document.keywords(self._title_from, self._metadata)
         bundle = self.bundle(document) if self.bundle else None
+        try:
+            yield from self._read(document, bundle)
+        except SETUP_ERRORS:
+            raise
+        except Exception as error:
+            yield Failed(f"{document.source}: {explain(error)}")
+        else:
+            if bundle and not bundle.starts:
+                yield Doubt(document.source, _NO_START)
+        if bundle:
+            yield Bundled(bundle.starts - bundle.skipped, bundle.skipped)
+            for doc_id, cause in bundle.failures:
+                yield Failed(f"{doc_id} in {document.source}: {explain(cause)}", is_file=False)
+
+    def _read(self, document: Document, bundle: Bundle | None) -> Iterator[Event]:
+        keywords = document.keywords(self._title_from, self._metadata)
         stream = bundle or self._chunker.incremental(encoding=self._encoding, **keywords)
         decoder, watch = Decoder(self._encoding), Watch(document, [self._chunker])
         trial = Trial(document.source, self._chunker) if self._tries_repair else None
-        items: list[object] = []
-        try:
-            for piece in chain(read_pieces(document, self._encoding), [b""]):
-                final = not piece
+        for piece in chain(read_pieces(document, self._encoding), [b""]):
+            final = not piece
+            items: list[object] = []
+            try:
                 items.extend(map(self._render, stream.finish() if final else stream.push(piece)))
-                yield Read(items, len(piece))
-                items = []
-                if not bundle:
-                    text, _ = decoder.decode(piece, final)
-                    yield from watch.read(text, final)
-                    if trial:
-                        yield trial.read(text, final)
-        except READ_ERRORS as error:
-            items.extend(map(self._render, error.chunks if isinstance(error, DecodeError) else ()))
-            yield Read(items, 0)
-            yield Failure(f"{document.source}: {explain(error)}")
-            return
-        if bundle:
-            yield Bundled(bundle.starts - bundle.skipped, bundle.skipped)
-            if not bundle.starts:
-                yield Doubt(document.source, _NO_START)
+            except DecodeError as error:
+                yield Read([*items, *map(self._render, error.chunks)], 0)
+                raise
+            yield Read(items, len(piece))
+            if not bundle:
+                text, _ = decoder.decode(piece, final)
+                yield from watch.read(text, final)
+                if trial:
+                    yield trial.read(text, final)
 
 
 class Run(Generic[Item]):
@@ -125,7 +135,8 @@ class Run(Generic[Item]):
         self._documents = documents
         self._jobs = 1 if self._work.bundle else arguments.jobs
         self._shows_progress = shows_progress
-        self.failures = self.chunks = self.bytes = 0
+        self.failures: list[str] = []  # a message for each document
+        self.failed_files = self.chunks = self.bytes = 0
         self.bundled = self.skipped = 0  # documents
 
     def __iter__(self) -> Generator[list[Item], None, None]:
@@ -148,8 +159,10 @@ class Run(Generic[Item]):
                             bar.update(length)
                         if items:
                             yield items
-                    case Failure(message):
-                        self.failures += 1
+                    case Failed(message, is_file):
+                        self.failures.append(message)
+                        if is_file:
+                            self.failed_files += 1
                         report(message)
                     case Bundled(bundled, skipped):
                         self.bundled += bundled

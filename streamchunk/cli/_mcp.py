@@ -52,6 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         """
         with fresh() as (index, warning):
             context = index.context(query, budget)
+            warning += _staleness(index, [passage.doc_id for passage in context.passages])
         return (_cited(context) or "No passage matches. Try other words.") + warning
 
     @tool
@@ -63,6 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
         with fresh() as (index, warning), index.reading(doc_id) as document:
             section = _section(document, doc_id, (anchor or "").removeprefix("#"))
             chunks = list(islice((each for each in section if each.end_line >= line), _MAX_CHUNKS))
+            warning += _staleness(index, [doc_id])
         context = assemble(chunks, _READ_BUDGET, unit="approx-tokens")
         end = max((passage.end for passage in context.passages), default=0)
         rest = [chunk for chunk in chunks if chunk.end > end]
@@ -73,6 +75,13 @@ def run(arguments: argparse.Namespace) -> int:
 
     server.run()
     return 0
+
+
+def _staleness(index: CommandIndex, doc_ids: list[str]) -> str:
+    return "".join(
+        f"\n\nwarning: the text of {doc_id!r} is stale: its file has changed or cannot be read."
+        for doc_id in index.stale_among(doc_ids)
+    )
 
 
 def _section(document: Callable[[], Iterator[Chunk]], doc_id: str, anchor: str) -> Iterator[Chunk]:

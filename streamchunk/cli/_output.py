@@ -41,6 +41,16 @@ def show(text: str) -> None:
         output.write(f"{text}\n".encode("utf-8", "backslashreplace"))
 
 
+def failure_line(message: str) -> bytes:
+    """What stands in a chunk file for a document that could not be chunked."""
+    return json_line({"error": message})
+
+
+def failure_in(row: object) -> str | None:
+    """The message, if the row is that of a `failure_line`."""
+    return str(row["error"]) if isinstance(row, dict) and row.keys() == {"error"} else None
+
+
 def json_line(value: object) -> bytes:
     """Safe to print, and to split at any line end."""
     line = _ENCODE(value)

@@ -29,17 +29,20 @@ def run(arguments: argparse.Namespace) -> int:
     with CommandIndex(arguments) as index:
         index.refresh()
         with reporting_warnings():
-            hits = index.search(query, arguments.limit or usual, arguments.only or ())
+            hits = index.search(query, arguments.limit or usual, arguments.only, arguments.without)
+        stale = index.stale_among(hit.chunk.doc_id for hit in hits)
     if not hits:
         hint = "; --include takes paths within the folder" * bool(arguments.only)
         report(f"no hits for {query[:80]!r}{hint}")
     elif arguments.json:
         with open_output(None) as output:
             for chunk, score in hits:
-                output.write(json_line({"score": score, "chunk": chunk.to_dict()}))
+                row = {"score": score, "chunk": chunk.to_dict()}
+                output.write(json_line(row | {"stale": True} if chunk.doc_id in stale else row))
     elif passages := _passages(hits, budget):
         is_coloured = is_terminal(sys.stdout) and not os.environ.get("NO_COLOR")
-        show("\n\n".join(_printed(each, query if is_coloured else None) for each in passages))
+        marked = query if is_coloured else None
+        show("\n\n".join(_printed(each, marked, each.doc_id in stale) for each in passages))
     else:
         report(f"no passage fits --budget {budget}")
     return 0
@@ -61,13 +64,15 @@ def _passages(hits: list[Hit], budget: int | None) -> list[Passage]:
     return sorted(context.passages, key=rank)
 
 
-def _printed(passage: Passage, query: str | None) -> str:
+def _printed(passage: Passage, query: str | None, is_stale: bool) -> str:
     """With a query, in colour. Its text is indented, so that none can pass for a citation."""
     parts = [f"{passage.metadata.get('source') or passage.doc_id}:{passage.start_line}"]
     parts += [" > ".join(passage.headings)] * bool(passage.headings)
     if passage.page is not None:
         is_one = passage.end_page in (None, passage.page)
         parts.append(f"p. {passage.page}" if is_one else f"pp. {passage.page}-{passage.end_page}")
+    if is_stale:
+        parts.append("(stale: the file has changed or cannot be read)")
     head, text = inert_line("  ".join(parts)), inert(passage.text)
     if query is not None:
         head, text = _BOLD + head + _PLAIN, _highlighted(query, text)

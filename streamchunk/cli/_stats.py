@@ -39,8 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
                     advisor.add(inspected)
     advice = repairs.bundle_advice + advisor.advise() + repairs.advise(config)
     figures = {
-        "files": len(documents) - results.failures,
-        "failed": results.failures,
+        "files": len(documents) - results.failed_files,
+        "failed": len(results.failures),
         "unit": chunker.unit,
         **summary.to_dict(),
         "config": config,

@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         source = read_text(document, arguments.encoding)
     except READ_ERRORS as error:
-        report(f"{document.source}: {explain(error, can_exclude=False)}")
+        report(f"{document.source}: {explain(error)}")
         return 1
 
     warn_of_doubts({document: source}, settings)

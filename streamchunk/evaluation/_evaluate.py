@@ -15,7 +15,7 @@ from .._folders import TITLE_SOURCES
 from .._settings import checks
 from ._counting import EveryCharacter, VisibleWords
 from ._measures import Budget, Scores, score, touches
-from ._passages import Index, Passage, Splitter, build_index, cleans, takes_title
+from ._passages import Index, OnError, Passage, Splitter, build_index, cleans, takes_title
 from ._questions import Question
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ def evaluate(
     cache: str | os.PathLike[str] | None = None,
     title_from: str | None = None,
     progress: Callable[[], object] | None = None,
+    on_error: OnError | None = None,
 ) -> list[Result]:
     """Score each named chunker, or function from text to spans, and return the best first.
 
@@ -79,6 +80,7 @@ def evaluate(
     `approx-tokens`, which need no download. `progress` is called for each setting and question.
     If any setting has `markup="clean"`, all are scored on the visible words of the evidence.
     `title_from` makes each document's name its title, for the settings that have headings.
+    With `on_error(name, error)`, a document on which a chunker fails is left out for that setting.
     """
     from ._retrievers import Retriever
 
@@ -91,7 +93,7 @@ def evaluate(
     ranker = Retriever(retriever, model, rerank, language, cache, query_prefix, passage_prefix)
     counting = VisibleWords(documents) if any(map(cleans, settings.values())) else EveryCharacter()
     return rank_settings(
-        documents, questions, settings, allowance, ranker, counting, progress, title_from
+        documents, questions, settings, allowance, ranker, counting, progress, title_from, on_error
     )
 
 
@@ -104,10 +106,11 @@ def rank_settings(
     counting: EveryCharacter,
     progress: Callable[[], object] | None = None,
     title_from: str | None = None,
+    on_error: OnError | None = None,
 ) -> list[Result]:
     results = []
     for name, splitter in settings.items():
-        index = build_index(splitter, documents, title_from)
+        index = build_index(splitter, documents, title_from, on_error)
         by_document: dict[str, set[Passage]] = defaultdict(set)
         for passage in index.returned:
             by_document[passage.doc].add(passage)

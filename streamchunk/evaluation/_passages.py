@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .. import Chunk, Chunker, OptionError
+from .._failures import SETUP_ERRORS
 from .._folders import Document
 
 # A function gives (start, end), or (start, end, text) if its text ends with the span's.
 Splitter = Chunker | Callable[[str], Iterable[Sequence[Any]]]
+OnError = Callable[[str, Exception], object]  # given the name of the document
 
 
 class Passage(NamedTuple):
@@ -46,12 +48,24 @@ def takes_title(splitter: Splitter) -> bool:
     return isinstance(splitter, Chunker) and hasattr(splitter, "heading_level")
 
 
-def build_index(splitter: Splitter, documents: Mapping[str, str], title_from: str | None) -> Index:
+def build_index(
+    splitter: Splitter,
+    documents: Mapping[str, str],
+    title_from: str | None,
+    on_error: OnError | None = None,
+) -> Index:
     index = Index([], [])
     for name, text in documents.items():
         if isinstance(splitter, Chunker):
             title = Document(name, name).title(title_from) if takes_title(splitter) else None
-            chunks = splitter.chunk(text, doc_id=name, title=title)
+            try:
+                chunks = splitter.chunk(text, doc_id=name, title=title)
+            except Exception as error:
+                if on_error is None or isinstance(error, SETUP_ERRORS):
+                    error.add_note(f"in {name}")
+                    raise
+                on_error(name, error)
+                continue
             passages = dict(_of_chunks(chunks, cleans(splitter)))
             pairs = [(c.text, passages[c.parent_id or c.id]) for c in chunks if c.kind != "parent"]
         else:

@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import chain, islice
 from typing import Any
@@ -22,9 +22,10 @@ with needs("arrow", "pyarrow"):
     import pyarrow.fs
     import pyarrow.parquet as pq
 
-__all__ = ["SCHEMA", "chunk_table", "read_parquet", "write_parquet"]
+__all__ = ["SCHEMA", "chunk_table", "read_failures", "read_parquet", "write_parquet"]
 
 _FORMAT_KEY = b"streamchunk.format"
+_FAILURES_KEY = b"streamchunk.failures"
 _BATCH_CHUNKS, _BATCH_CHARACTERS = 8192, 4_000_000  # bounds memory, and Arrow's 32-bit offsets
 _URI = re.compile(r"[A-Za-z][\w+.-]+:/")  # one letter is a Windows drive
 _READ_ERRORS = (pa.ArrowException, ValueError, TypeError, OverflowError, RecursionError, OSError)
@@ -79,11 +80,12 @@ def _chunk_rows(chunker: Chunker, texts: Any, ids: Any) -> Iterator[Chunk]:
             raise
 
 
-def write_parquet(chunks: Iterable[Chunk], where: Any) -> None:
+def write_parquet(chunks: Iterable[Chunk], where: Any, *, failures: Sequence[str] = ()) -> None:
     """Write to a path, a URI or an open binary file, a row group at a time.
 
     The first chunk decides the format: 3 if it stores `links`, 2 if `end_page`, and otherwise 1.
     After a failure, a path or URI keeps its old file, and an open file is not valid Parquet.
+    `failures` are messages on the documents that the chunks lack. It may grow until they end.
     """
     with _open_to_write(where) as file:
         outlet = _Outlet(file)
@@ -93,6 +95,8 @@ def write_parquet(chunks: Iterable[Chunk], where: Any) -> None:
             try:
                 for batch in _batches(chain(first, rest), schema):
                     writer.write_batch(batch)
+                if failures:
+                    writer.add_key_value_metadata({_FAILURES_KEY: json.dumps(list(failures))})
             except BaseException:
                 outlet.is_cut_off = True
                 raise
@@ -151,6 +155,12 @@ def read_parquet(where: Any) -> Iterator[Chunk]:
         cause = " ".join(str(error).split())
         message = f"cannot read chunks from {describe(where)}: {cause}"
         raise option_error(type(error), message) from error
+
+
+def read_failures(where: Any) -> list[str]:
+    """A message for each document that the run which wrote this file could not chunk."""
+    footer = pq.read_metadata(where).metadata or {}
+    return list(json.loads(footer.get(_FAILURES_KEY, "[]")))
 
 
 def _read_chunks(where: Any) -> Iterator[Chunk]:

@@ -6,20 +6,23 @@ import errno
 import json
 import os
 import sqlite3
+import stat
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from .._errors import OptionError, StateError
+from .._errors import OptionError, StateError, StreamchunkError
 from ._terms import TOKENIZER
 
 FORMAT = 1
 PATIENCE = 5.0  # seconds for which a writer waits for another
+GLANCE = 0.2  # seconds to wait for what can as well be done next time
 _APPLICATION_ID = int.from_bytes(b"sChk")
 _SCHEMA = f"""
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    INSERT INTO settings VALUES ('is_scrubbed', 'true');
     CREATE TABLE documents (
         number INTEGER PRIMARY KEY, doc_id TEXT NOT NULL UNIQUE, is_file INTEGER NOT NULL,
         stamp TEXT, digest TEXT
@@ -46,15 +49,20 @@ class Database:
         self._uri = Path(path).absolute().as_uri()
         self._reading, self._writing = threading.RLock(), threading.Lock()
         self._is_closed = False
+        self._cannot_write: sqlite3.Error | None = None  # why it was opened only to read
         if os.path.isdir(path):
             raise OptionError(f"the index must be a file, and {path} is a folder")
         if not os.path.isdir(os.path.dirname(path) or os.curdir):
             raise FileNotFoundError(errno.ENOENT, "the index's folder does not exist", path)
+        if os.path.exists(path) and not os.access(path, os.R_OK):
+            cause = "an index is for its owner alone; make your own with --index"
+            raise PermissionError(errno.EACCES, cause, path)
         with self._explained():
             if os.path.exists(path) and os.path.getsize(path):
                 self._refuse_foreign()
             self._reader, self._writer = self._connect(), self._connect()
             try:
+                self._make_private()
                 self._prepare()
             except BaseException:
                 self.close()
@@ -76,14 +84,34 @@ class Database:
             if _pragma(glance, "application_id") != _APPLICATION_ID:
                 raise OptionError(f"{self.path} is not a streamchunk index; name another file")
 
+    def _make_private(self) -> None:
+        """It holds copies of files that others may not read. New side files take its mode."""
+        for ending in ("", "-wal", "-shm"):
+            path = os.path.realpath(self.path) + ending
+            with suppress(OSError):  # it is not there, or not ours to change
+                status = os.lstat(path)
+                if stat.S_ISREG(status.st_mode) and status.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+                    os.chmod(path, status.st_mode & stat.S_IRWXU)
+
+    def _read_without_side_files(self) -> None:
+        """In a read-only folder or on a full disk, the file that readers lock by cannot be made."""
+        self._reader.close()
+        log = f"{os.path.realpath(self.path)}-wal"
+        if os.path.exists(log) and os.path.getsize(log):
+            # An immutable reader would miss the rows that a killed writer left in the log.
+            self._reader = self._connect()
+            self._reader.execute("PRAGMA locking_mode = EXCLUSIVE")
+        else:
+            self._reader = self._connect("?immutable=1")
+
     def _prepare(self) -> None:
         try:
             version = _pragma(self._reader, "user_version")
         except sqlite3.OperationalError as error:
-            if not _is_read_only(error) or os.path.exists(f"{self.path}-wal"):
+            if not (_is_read_only(error) or _is_full(error)):
                 raise
-            self._reader.close()  # in a read-only folder, there can be no file to lock by
-            self._reader = self._connect("?immutable=1")
+            self._cannot_write = error
+            self._read_without_side_files()
             version = _pragma(self._reader, "user_version")
         if version > FORMAT:
             raise OptionError(
@@ -119,16 +147,42 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All of it is written, or none."""
-        if not self._writing.acquire(timeout=self.patience):
+        with self._sole_writer(self.patience) as writer, writer:
+            writer.execute("BEGIN IMMEDIATE")
+            yield writer
+
+    @contextmanager
+    def _sole_writer(self, patience: float) -> Iterator[sqlite3.Connection]:
+        if not self._writing.acquire(timeout=patience):
             raise self._busy()
         try:
-            with self._explained(), self._writer:
-                self._writer.execute(f"PRAGMA busy_timeout = {int(1000 * self.patience)}")
+            with self._explained():
+                if self._cannot_write:
+                    raise self._cannot_write
+                self._writer.execute(f"PRAGMA busy_timeout = {int(1000 * patience)}")
                 self._writer.execute("PRAGMA synchronous = NORMAL")
-                self._writer.execute("BEGIN IMMEDIATE")
+                self._writer.execute("PRAGMA secure_delete = ON")
                 yield self._writer
         finally:
             self._writing.release()
+
+    def scrub(self) -> None:
+        """Takes what was deleted out of the file's bytes. If it cannot now, the next call does."""
+        with suppress(StreamchunkError, OSError):
+            with self.reading() as reader:
+                if read_settings(reader).get("is_scrubbed"):
+                    return
+            with self._sole_writer(GLANCE) as writer:
+                others_writes = _pragma(writer, "data_version")
+                # Deleted words stay in the full-text index until its segments are merged, and
+                # `secure_delete` misses the copies that a row leaves when it moves between pages.
+                writer.execute("INSERT INTO terms (terms) VALUES ('optimize')")
+                writer.execute("VACUUM")
+                is_blocked, *_ = writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+                with writer:
+                    writer.execute("BEGIN IMMEDIATE")
+                    if not is_blocked and others_writes == _pragma(writer, "data_version"):
+                        write_settings(writer, is_scrubbed=True)
 
     def close(self) -> None:
         self._is_closed = True
@@ -148,7 +202,7 @@ class Database:
             name = getattr(error, "sqlite_errorname", "")
             if "BUSY" in name:
                 raise self._busy() from None
-            if "FULL" in name or "IOERR" in name:
+            if _is_full(error):
                 code = errno.ENOSPC if "FULL" in name else errno.EIO
                 cause = f"cannot write the index ({error}); free some space, and run again"
                 raise OSError(code, cause, self.path) from None
@@ -172,6 +226,11 @@ def _pragma(connection: sqlite3.Connection, name: str) -> int:
 
 def _is_read_only(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN"))
+
+
+def _is_full(error: sqlite3.Error) -> bool:
+    """SQLite reports a quota, or no room for a side file, as an I/O error."""
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR"))
 
 
 def parsed(stored: str | bytes) -> Any:

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from .. import __version__
 from .._chunk import Chunk
 from .._errors import OptionError, StreamchunkError
-from .._folders import TITLE_SOURCES, Document, matches
+from .._folders import TITLE_SOURCES, Document, is_excluded, matches
 from .._metadata import freeze, thaw
 from .._settings import checks
 from .._text.decoder import check_encoding
 from . import _ranking, _rows
 from ._database import Database, read_settings
-from ._mirror import Counts, Mirror, listed
+from ._mirror import Counts, Mirror, has_changed, is_gone, listed, nothing_matches
 from ._settings import Settings, differs
 from ._terms import query_terms
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from ._vectors import Matrix
 
 _STORED: Any = ...  # a keyword that was not given
-_KEYWORDS: dict[str, Any] = {
+KEYWORDS: dict[str, Any] = {
     "include": [], "exclude": [], "title_from": None, "metadata": {}, "encoding": None,
     "gitignore": True,
 }  # fmt: skip
@@ -66,6 +66,7 @@ class Index:
         self._database = Database(os.fspath(path))
         self._settings = Settings(self._database, chunker, embedder, wants_none)
         self._spelt: str | None = None  # the folder, as `update` was given it
+        self._withheld: set[str] = set()  # documents whose rows are due to be deleted
         self._matrix: tuple[int, Matrix] | None = None  # with the state that it is of
 
     def __enter__(self) -> Self:
@@ -101,44 +102,83 @@ class Index:
         """
         stored = self._settings.stored()
         given = (include, exclude, title_from, metadata, encoding, gitignore)
-        earlier = stored.get("keywords") or _KEYWORDS
+        earlier = stored.get("keywords") or KEYWORDS
         keywords = _checked(
-            earlier | {k: v for k, v in zip(_KEYWORDS, given, strict=True) if v is not _STORED}
+            earlier | {k: v for k, v in zip(KEYWORDS, given, strict=True) if v is not _STORED}
         )
         settings = self._settings.cutting()
         settings.update(keywords=keywords, release=__version__)
         folder = self._settings.own_folder(folder, checks.flag("rebuild", rebuild))
-        documents = listed(folder, keywords) if folder else []
+        documents: list[Document] = []
         if folder:
             settings["folder"] = self._settings.storable_folder(folder)
+            documents, skipped = listed(folder, keywords)
+            # New globs may be mistyped, and a bare folder may be a disk that is not mounted.
+            is_as_before = keywords == earlier and settings["folder"] == stored.get("folder")
+            if not documents and not (is_as_before and skipped):
+                raise nothing_matches(folder, keywords)
         chunker = cache(partial(self._settings.chunker, settings["chunker"]))
         if rebuild or differs(settings, stored):
             chunker().incremental(title=keywords["title_from"])  # refuse before any change
         self._settings.remember(settings, rebuild)
         mirror = Mirror(self._database, settings, chunker)
-        if folder:
-            self._spelt = folder
-            try:
+        try:
+            if folder:
+                self._spelt = folder
                 mirror.run(documents, self._shown)
-            finally:
-                if mirror.has_misread and not mirror.has_read:  # the encoding was a wrong guess
-                    self._settings.remember(
-                        {"keywords": keywords | {"encoding": earlier["encoding"]}}
-                    )
-        counts = mirror.counts
-        return Counts(counts["add"], counts["update"], counts["delete"], self._fill(bool(counts)))
+            counts = mirror.counts
+            embedded = self._fill(bool(counts))
+        finally:
+            if mirror.has_misread and not mirror.has_read:  # the encoding was a wrong guess
+                self._settings.remember({"keywords": keywords | {"encoding": earlier["encoding"]}})
+            self._database.scrub()
+        return Counts(counts["add"], counts["update"], counts["delete"], embedded)
 
-    def search(self, query: str, limit: int = 10, include: Sequence[str] = ()) -> list[Hit]:
-        """The best chunks, best first. `include` takes globs of `doc_id`."""
-        with self._found(query, checks.integer("limit", limit, 0), include) as hits:
+    def search(
+        self, query: str, limit: int = 10, include: Sequence[str] = (), exclude: Sequence[str] = ()
+    ) -> list[Hit]:
+        """The best chunks, best first. `include` and `exclude` take globs of `doc_id`."""
+        with self._found(query, checks.integer("limit", limit, 0), include, exclude) as hits:
             return hits
 
+    def is_stale(self, doc_id: str) -> bool:
+        """Whether the document's file has changed since it was indexed, or cannot be read."""
+        with self._database.reading() as reader:
+            folder = self._settings.folder()
+            if folder and _is_file(reader, doc_id):
+                return has_changed(reader, folder, doc_id)
+        return False
+
+    def _filter(
+        self, include: Sequence[str], exclude: Sequence[str]
+    ) -> Callable[[str], bool] | None:
+        """Which `doc_id` a search wants; None for all."""
+        include, exclude = checks.globs("include", include), checks.globs("exclude", exclude)
+
+        def is_wanted(doc_id: str) -> bool:
+            if doc_id in self._withheld or is_excluded(doc_id, exclude):
+                return False
+            return not include or matches(doc_id, include)
+
+        return cache(is_wanted) if include or exclude or self._withheld else None
+
+    def _still_there(
+        self, reader: Connection, ranking: _ranking.Ranking
+    ) -> Iterator[tuple[_rows.Key, float]]:
+        """Without files deleted since the last update. With no folder, there are only the rows."""
+        folder = self._settings.folder()
+        if folder and not os.path.isdir(folder):
+            folder = None
+        for (doc_id, key), score in ranking:
+            if not (folder and _is_file(reader, doc_id) and is_gone(folder, doc_id)):
+                yield (doc_id, key), score
+
     @contextmanager
-    def _found(self, query: str, limit: int, include: Sequence[str]) -> Iterator[list[Hit]]:
+    def _found(
+        self, query: str, limit: int, include: Sequence[str], exclude: Sequence[str]
+    ) -> Iterator[list[Hit]]:
         """Within the block, the index reads as it did for the hits."""
-        terms = query_terms(query)
-        globs = checks.globs("include", include)
-        is_wanted = cache(partial(matches, globs=globs)) if globs else None
+        terms, is_wanted = query_terms(query), self._filter(include, exclude)
         if not terms:
             yield []
             return
@@ -152,7 +192,8 @@ class Index:
                 near = self._current_matrix(reader).nearest(vector)
                 wanted = (each for each in near if not is_wanted or is_wanted(each[0][0]))
                 ranking = _ranking.fused(ranking, _ranking.in_context(dict(islice(wanted, depth))))
-            found = self._chunks(reader, [key for key, _ in ranking[:limit]])
+            ranking = list(islice(self._still_there(reader, ranking), limit))
+            found = self._chunks(reader, [key for key, _ in ranking])
             yield [Hit(c, score) for c, (_, score) in zip(found, ranking, strict=False) if c]
 
     def context(
@@ -161,6 +202,7 @@ class Index:
         budget: int = 2000,
         *,
         include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
         unit: str | None = None,
         tokenizer: Any = None,
         lookup: Callable[[str], Chunk | None] | None = None,
@@ -171,7 +213,7 @@ class Index:
 
         unit = checks.unit(unit, tokenizer, "approx-tokens")
         limit = _FEW + checks.integer("budget", budget, 0) // TOKENS_PER_HIT
-        with self._found(query, limit, include) as found:
+        with self._found(query, limit, include, exclude) as found:
             hits = [hit.chunk for hit in found]
             if around or any(hit.parent_id for hit in hits):
                 del hits[_FEW:]
@@ -179,11 +221,12 @@ class Index:
             return assemble(hits, budget, unit=unit, tokenizer=tokenizer, **options)
 
     @contextmanager
-    def document(self, doc_id: str) -> Iterator[Callable[[Chunk], None]]:
+    def document(self, doc_id: str, *, resumed: bool = False) -> Iterator[Callable[[Chunk], None]]:
         """A sink for a stream. Each chunk is searchable when it returns.
 
-        A stream of no chunks may be a resumed one, so it deletes nothing.
+        A stream of no chunks empties the document, unless it is a `resumed` one.
         """
+        checks.flag("resumed", resumed)
         with self._database.reading() as reader:
             has_replaced = self._streamed(reader, doc_id) is not None
         settings, count = self._settings, 0  # of the chunks that stay
@@ -196,6 +239,8 @@ class Index:
                 checks.refuse("the doc_id of a chunk for this sink", repr(doc_id), given)
             with self._database.writing() as writer:
                 number = self._streamed(writer, doc_id) or _rows.add(writer, doc_id, False)
+                if _rows.get(writer, _rows.key_of(number, chunk.index)):
+                    _rows.note_deletion(writer)
                 key = _rows.put(writer, number, chunk)
                 if settings.embedder:
                     settings.embedder.fill(writer, [key])
@@ -204,7 +249,7 @@ class Index:
 
         try:
             yield sink
-            if count:
+            if count or not resumed:
                 with self._database.writing() as writer:
                     if number := self._streamed(writer, doc_id):
                         _rows.cut_off(writer, number, count)
@@ -214,6 +259,7 @@ class Index:
                 if has_replaced and settings.has_vectors():
                     with self._database.writing() as writer:
                         _rows.drop_unused_vectors(writer)
+            self._database.scrub()
 
     def delete(self, doc_id: str) -> None:
         """Removes a streamed document, if it is there."""
@@ -221,18 +267,19 @@ class Index:
             if number := self._streamed(writer, doc_id, True):
                 _rows.remove(writer, number)
                 _rows.drop_unused_vectors(writer)
+        self._database.scrub()
 
     def _shown(self, items: Sequence[Any], noun: str) -> Iterable[Any]:
         """The steps of long work, for a subclass that shows progress."""
         return items
 
-    def _fill(self, has_changed: bool) -> int:
+    def _fill(self, has_new_rows: bool) -> int:
         """Vectors come after the rows, so that a moved file finds its own, and batches are full."""
         if not self._settings.has_vectors():
             return 0
         from ._vectors import lacking
 
-        if has_changed:
+        if has_new_rows:
             with self._database.writing() as writer:
                 _rows.drop_unused_vectors(writer)
         with self._database.reading() as reader:
@@ -280,6 +327,11 @@ class Index:
                 chunk = Chunk.from_dict(row)
             chunks.append(chunk)
         return chunks
+
+
+def _is_file(reader: Connection, doc_id: str) -> bool:
+    found = _rows.find(reader, doc_id)
+    return bool(found and found[1])
 
 
 def _checked(keywords: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from .._chunk import Chunk
 from .._errors import DecodeError, OptionError
-from .._folders import SUFFIXES, Document, text_pieces, walk
+from .._failures import SETUP_ERRORS, cause_of
+from .._folders import SUFFIXES, Document, Listing, is_excluded, path_of, text_pieces, walk
 from . import _rows
 from ._database import Database
 
@@ -46,30 +47,72 @@ class _Changed(Exception):
     """While it was read."""
 
 
-def listed(folder: str, keywords: dict[str, Any]) -> list[Document]:
-    """Raises if there are none, which must not pass for a deletion."""
-    include, exclude, gitignore = (keywords[name] for name in ("include", "exclude", "gitignore"))
-    inside = os.path.join(os.path.realpath(folder), "")
-    documents = [
-        each
-        for each in walk(folder, include, exclude, "", gitignore, _SUFFIXES)
-        if each.error or not _leads_out(each.path, inside)
-    ]
-    if not documents:
-        ignored = ", outside what .gitignore names" * gitignore
-        raise OptionError(
-            f"no files in {folder} match {', '.join(include or _SUFFIXES)}{ignored}, "
-            "so an index of it stays as it is until you delete that"
-        )
-    if documents[0].path == folder and documents[0].error:
-        raise documents[0].error
-    return documents
+class _Unusable(Exception):
+    """Carries a document's own error through the transaction, apart from those of the index."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
 
 
-def _leads_out(path: str, inside: str) -> bool:
-    # A link to nowhere stays, to be named as unreadable.
-    is_link = os.path.islink(path) and os.path.exists(path)
-    return is_link and not os.path.realpath(path).startswith(inside)
+def listed(folder: str, keywords: dict[str, Any]) -> Listing:
+    """Raises if the folder itself cannot be listed, which must not pass for a deletion."""
+    listing = walk(
+        folder,
+        keywords["include"],
+        keywords["exclude"],
+        gitignore=keywords["gitignore"],
+        suffixes=_SUFFIXES,
+        stays_inside=True,
+    )
+    for first in listing.documents[:1]:
+        if first.path == folder and first.error:
+            raise first.error
+    return listing
+
+
+def nothing_matches(folder: str, keywords: dict[str, Any]) -> OptionError:
+    ignored = ", outside what git ignores" if keywords["gitignore"] else ""
+    return OptionError(
+        f"no files in {folder} match {', '.join(keywords['include'] or _SUFFIXES)}{ignored}, "
+        "so an index of it stays as it is until you delete that"
+    )
+
+
+def unlisted(doc_ids: Iterable[str], documents: list[Document], exclude: list[str]) -> set[str]:
+    """Those that are gone, excluded or ignored. In a folder that is shut, only globs can tell."""
+    shut = tuple(each.doc_id for each in documents if each.error)
+    missing = set(doc_ids) - {each.doc_id for each in documents}
+    return {
+        doc_id for doc_id in missing if not doc_id.startswith(shut) or is_excluded(doc_id, exclude)
+    }
+
+
+def is_gone(folder: str, doc_id: str) -> bool:
+    try:
+        os.lstat(path_of(folder, doc_id))
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def has_changed(reader: Connection, folder: str, doc_id: str) -> bool:
+    """Whether a file differs from the one that its rows were cut from, or cannot be compared."""
+    select = "SELECT stamp, digest FROM documents WHERE doc_id = ?"
+    stamp, digest = reader.execute(select, (doc_id,)).fetchone()
+    path = path_of(folder, doc_id)
+    try:
+        if not os.path.isfile(path):  # a named pipe would block
+            return True
+        if stamp and stamp.endswith(f" {_state(os.stat(path))}"):
+            return False
+        with open(path, "rb") as file:
+            return not (digest or "").endswith(hashlib.file_digest(file, "sha256").hexdigest())
+    except OSError:
+        return True
+
+
+def _state(status: os.stat_result) -> str:
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 class Mirror:
@@ -89,22 +132,23 @@ class Mirror:
 
     def run(self, documents: list[Document], shown: Callable[..., Iterable[Document]]) -> None:
         with self._database.reading() as reader:
-            stamps = dict(reader.execute("SELECT doc_id, stamp FROM documents WHERE is_file"))
+            stamps = _rows.file_stamps(reader)
+        # First, so that a run which gets no further has still taken out what must not be found.
+        if leaving := unlisted(stamps, documents, self._keywords["exclude"]):
+            with self._database.writing() as writer:
+                for doc_id in leaving:
+                    if (found := _rows.find(writer, doc_id)) and found[1]:
+                        self.counts["delete"] += _rows.remove(writer, found[0])
         stale = [each for each in documents if not self._is_fresh(each, stamps.get(each.doc_id))]
         self.has_read = len(stale) < len(documents)
         for document in shown(stale, "file") if stale else ():
             if error := document.error or self._take(document):
                 warning = UnreadableWarning(
-                    f"{document.source} was not read, and stays as it was in the index: {error}"
+                    f"{document.source} was not read, and stays as it was in the index: "
+                    f"{cause_of(error)}"
                 )
                 warning.document = document._replace(error=error)
                 warnings.warn(warning, stacklevel=4)
-        unlisted = tuple(each.doc_id for each in documents if each.error)
-        for doc_id in stamps.keys() - {each.doc_id for each in documents}:
-            if not doc_id.startswith(unlisted):
-                with self._database.writing() as writer:
-                    if (found := _rows.find(writer, doc_id)) and found[1]:
-                        self.counts["delete"] += _rows.remove(writer, found[0])
 
     def _is_fresh(self, document: Document, stamp: str | None) -> bool:
         try:
@@ -113,8 +157,7 @@ class Mirror:
             return False
 
     def _stamp(self, status: os.stat_result) -> str:
-        times = f"{status.st_mtime_ns} {status.st_ctime_ns}"
-        return f"{self._way} {status.st_ino} {status.st_size} {times}"
+        return f"{self._way} {_state(status)}"
 
     def _take(self, document: Document) -> Exception | None:
         """Returns what is wrong with the file, and raises what is wrong with anything else."""
@@ -124,9 +167,9 @@ class Mirror:
                     counts = self._read(writer, document)
             except _Changed:
                 continue
-            except (DecodeError, FileExistsError) as error:
-                self.has_misread |= isinstance(error, DecodeError)
-                return error
+            except _Unusable as failure:
+                self.has_misread |= isinstance(failure.error, DecodeError)
+                return failure.error
             except OSError as error:
                 if isinstance(error, OptionError) or error.filename not in (None, document.path):
                     raise
@@ -139,7 +182,9 @@ class Mirror:
     def _read(self, writer: Connection, document: Document) -> Counter[str]:
         found = _rows.find(writer, document.doc_id)
         if found and not found[1]:
-            raise FileExistsError("a streamed document has its name; delete or rename either")
+            raise _Unusable(
+                OptionError("a streamed document has its name; delete or rename either")
+            )
         number = found[0] if found else _rows.add(writer, document.doc_id, True)
         select = "SELECT digest FROM documents WHERE number = ?"
         counts: Counter[str] = Counter()
@@ -166,10 +211,18 @@ class Mirror:
     def _written(
         self, writer: Connection, number: int, document: Document, file: BinaryIO
     ) -> Iterator[Chunk]:
-        title_from, metadata, encoding = (self._keywords[name] for name in _OF_CUTTING)
-        keywords = document.keywords(title_from, {"source": document.doc_id, **metadata})
         _rows.cut_off(writer, number, 0)
-        pieces = text_pieces(file, encoding)
-        for chunk in self._chunker().stream(pieces, encoding=encoding, **keywords):
+        for chunk in self._chunks(document, file):
             _rows.put(writer, number, chunk)
             yield chunk
+
+    def _chunks(self, document: Document, file: BinaryIO) -> Iterator[Chunk]:
+        title_from, metadata, encoding = (self._keywords[name] for name in _OF_CUTTING)
+        keywords = document.keywords(title_from, {"source": document.doc_id, **metadata})
+        chunker = self._chunker()
+        try:
+            yield from chunker.stream(text_pieces(file, encoding), encoding=encoding, **keywords)
+        except SETUP_ERRORS:
+            raise
+        except Exception as error:
+            raise _Unusable(error) from error

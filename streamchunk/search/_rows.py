@@ -14,7 +14,7 @@ from sqlite3 import Connection
 from .._chunk import Chunk
 from .._errors import OptionError
 from .._text.words import without_surrogates
-from ._database import parsed
+from ._database import parsed, write_settings
 from ._terms import any_of, indexed
 
 Key = tuple[str, int]  # doc_id and the chunk's id: ties fall alike however the index grew
@@ -29,6 +29,16 @@ def find(database: Connection, doc_id: str) -> tuple[int, bool] | None:
     return database.execute(select, (without_surrogates(doc_id),)).fetchone()  # type: ignore[no-any-return]
 
 
+def file_stamps(database: Connection) -> dict[str, str | None]:
+    """By `doc_id`, for all the documents that are files."""
+    return dict(database.execute("SELECT doc_id, stamp FROM documents WHERE is_file"))
+
+
+def note_deletion(database: Connection) -> None:
+    """So that `Database.scrub` has work, even if this run is killed first."""
+    write_settings(database, is_scrubbed=False)
+
+
 def add(database: Connection, doc_id: str, is_file: bool) -> int:
     insert = "INSERT INTO documents (doc_id, is_file) VALUES (?, ?)"
     return database.execute(insert, (without_surrogates(doc_id), is_file)).lastrowid or 0
@@ -36,6 +46,7 @@ def add(database: Connection, doc_id: str, is_file: bool) -> int:
 
 def remove(database: Connection, number: int) -> int:
     database.execute("DELETE FROM documents WHERE number = ?", (number,))
+    note_deletion(database)
     return cut_off(database, number, 0)
 
 
@@ -67,7 +78,10 @@ def cut_off(database: Connection, number: int, count: int) -> int:
     """Keeps so many of a document's chunks, and returns how many went."""
     span = (key_of(number, count), key_of(number + 1, -1))
     database.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", span)
-    return database.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", span).rowcount
+    deleted = database.execute("DELETE FROM chunks WHERE id BETWEEN ? AND ?", span).rowcount
+    if deleted:
+        note_deletion(database)
+    return deleted
 
 
 def chunks(database: Connection, number: int) -> Iterator[Chunk]:
@@ -101,7 +115,9 @@ def vectors(database: Connection) -> Iterator[tuple[str, int, bytes]]:
 
 def drop_unused_vectors(database: Connection) -> None:
     unused = "NOT EXISTS (SELECT 1 FROM chunks WHERE chunks.hash = vectors.hash)"
-    database.execute(f"DELETE FROM vectors WHERE hash IN (SELECT hash FROM vectors WHERE {unused})")
+    delete = f"DELETE FROM vectors WHERE hash IN (SELECT hash FROM vectors WHERE {unused})"
+    if database.execute(delete).rowcount:
+        note_deletion(database)
 
 
 def restored(row: bytes) -> Chunk:

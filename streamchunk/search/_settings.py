@@ -110,6 +110,7 @@ class Settings:
             if rebuild:
                 writer.execute("UPDATE documents SET stamp = NULL, digest = NULL")
                 writer.execute("DELETE FROM vectors")
+                _rows.note_deletion(writer)
 
     def _embedding(self, probe: list[float] | None, rebuild: bool) -> dict[str, Any]:
         """What is to be stored of the embedder. Raises if it does not go with the vectors."""
