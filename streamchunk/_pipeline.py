@@ -97,6 +97,10 @@ class Pipeline:
         self._topics.feed(breaks, reader.settled, final)
         return sections.feed(*self._topics.take())
 
+    def cut_short(self) -> None:
+        for rewriter in self._rewriters:
+            rewriter.is_cut_short = True
+
     @property
     def batch(self) -> Batch | None:
         """Sentences that wait for the embedder. While there are any, `resume` must come next."""

@@ -52,6 +52,8 @@ def check_case(case):
     for part, others in case.get("with", {}).items():
         holders = [text for text in texts if part in text]
         assert holders and all(other in text for text in holders for other in others), texts
+    for part in case.get("once", []):
+        assert sum(chunk.body.count(part) for chunk in chunks) <= 1, (part, texts)
     found = [table for text in texts for table in tables(text)]
     for value, name in case.get("cells", {}).items():
         headers = [

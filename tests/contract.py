@@ -17,6 +17,7 @@ from streamchunk._text.words import UNSPACED
 
 PLAIN = ("recursive", "fixed", "delimiter")
 OMITTED = re.compile(r"\A\ufeff|(?<=\r)\n|(?<=;base64,)[A-Za-z0-9+/=]{256,}")
+OPEN_REASONING = re.compile(r"\ufeff?\s*(?:<think>.*?</think>\s*)*<think>", re.S)
 SPACELESS = re.compile(f"[{UNSPACED}]")
 
 
@@ -84,7 +85,8 @@ def deliver_resuming(chunker, pieces, rng, peeks):
         chunks += stream.push(piece)
         if number in stops:
             so_far = piece[:0].join(pieces[: number + 1])
-            if peeks and number == stops[0]:
+            # A peek differs from the end of a document only in hiding reasoning that is open.
+            if peeks and number == stops[0] and not OPEN_REASONING.match(so_far):
                 assert chunks + stream.peek() == chunker.chunk(so_far)
             saved = json.loads(json.dumps(stream.checkpoint()))
             assert saved["taken"] == len(so_far)

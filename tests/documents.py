@@ -62,13 +62,15 @@ DIALECTS = [
     ':::image alt-text="A kiln":::', ':::no-loc text="A"::: b', ":::row-end:::", "::: zone-end",
     "> [!div a]", "[!INCLUDE [a](b)]", "::: code-group", "```sh [a.sh]\nls\n```", "[[toc]]",
     "![](f.png)", "a ![](g.png)", '<a href="u">b</a> <img src="v">',
+    "<div hidden>", "a <span hidden>b</span> 25[1](#n)", "<tr hidden><td>a", "{% # a %}", "[A]: b",
+    "| a | b |\n|-|-|\n| c\nd | e |", "a|b\n-|-\nc|d\ne\nf|g", '<!-- FigureContent="A" -->',
     "<<< @/a.js", "{{#include a}}", "a<sup>b+1</sup> <del>c</del> <rt>d</rt>", "So $$\na\n=\nb\n$$",
 ]  # fmt: skip
 PAGED = [
     "Kiln Manual 3\n\n\f", "\fKiln Manual\n", "--- end of page=6 ---", "<!-- page 2 of 9 -->", "\f",
     "## Contents", "Index", "1 Kilns . . . . . 3\n2 Clay . . . . . 5", "clay, 3\nglaze, 4\nkiln, 7",
     "the ﬁrst bis-\nque is bisque", "it goes on\n\n1 A note.\n\n\f\n\nto the end.",
-    "stone-\n\n\f\nware",
+    "stone-\n\n\f\nware", "**Acme**\n\nso\n\fand\n\n**Acme**\n\f" * 3, "Acme\n\nIt is.\n\f" * 3,
     "窑温很高所以要慢慢地\n冷却下来", "## II. Two", "## A. One", "## 2.2 On", "7",
 ]  # fmt: skip
 FRONT_MATTER = [

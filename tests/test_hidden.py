@@ -103,3 +103,11 @@ def test_on_real_pages_the_rest_is_what_the_chunks_hold(sites):
 )
 def test_delimiters_that_are_spoken_of_stay(document):
     assert [chunk.body for chunk in clean(document)] == [document]
+
+
+@pytest.mark.parametrize("opener, closer", [("<think>", "</think>"), ("[THINK]", "[/THINK]")])
+def test_a_peek_shows_no_reasoning_that_is_still_open(opener, closer):
+    stream = HybridChunker(markup="clean").incremental(resumable=True)
+    assert stream.push(f"{opener}\nsecret\n\n# Plan\n\nsecret") == stream.peek() == []
+    stream.push(f"{closer}\nSix")
+    assert [chunk.text for chunk in stream.peek()] == ["Six"]

@@ -29,7 +29,8 @@ def told(document, **options):
         "F-{n}",
         "- {n} -",
         "Page {n} of 8",
-        "Acme Ltd | Confidential",
+        "Acme Ltd {n} / 8",
+        "Acme Ltd | 4{n}",
         "On {topic} making {n}",
     ],
 )
@@ -55,6 +56,9 @@ def test_footers_go(footer):
         "Exhibit 1{n}\n\nOf the {topic}.\n",
         "The {topic}.\n\nFiscal year 202{n}\n",
         "The {topic}.\n\nSee Schedule {n}\n",
+        "## {n}\n\nThe {topic}.\n",
+        "**201{n}**\n\nThe {topic}.\n",
+        "Day {n}\n\nThe {topic}.\n",
         "## Contents\n\nBolts {n}9\nNuts 4\nWashers 2\n{topic}\n",
     ],
 )
@@ -71,9 +75,21 @@ def test_the_body_stays(page):
         ("Price: 50{n} EUR", 3),
         ("What is 1+{n}?", 2),
         ("Total due 50{n}", 2),
+        ("Dose: {n} mg", 8),
+        ("Take {n} tablets", 8),
+        ("Total due 50{n}", 8),
+        ("Invoice No. {n}", 8),
+        ("4{n} Baker Street", 8),
+        ("Balance: {n}", 8),
+        ("{n} March 2024", 8),
+        ("2024-03-0{n}", 8),
+        ("{n}.50", 8),
+        ("{n} %", 8),
+        ("201{n}", 8),
+        ("Question {n} of 8", 8),
     ],
 )
-def test_a_value_that_rises_by_one_on_a_few_pages_stays(line, count):
+def test_a_value_that_rises_with_the_pages_stays(line, count):
     document = paged("On {topic}.\n\n" + line + "\n", count)
     assert told(document) == told(document, repair=False)
 
@@ -83,8 +99,8 @@ def test_a_value_that_rises_by_one_on_a_few_pages_stays(line, count):
     [
         ("Acme Ltd report {n}", 2),
         ("Acme Ltd, page 4{n}, confidential", 2),
-        ("4{n} Acme Ltd report", 3),
-        ("Acme Ltd 4{n} Confidential", 4),
+        ("{n} Acme Ltd report", 3),
+        ("Acme Ltd {n} Confidential", 4),
     ],
 )
 def test_a_numbered_footer_goes_from_a_few_pages(footer, count):
@@ -107,7 +123,8 @@ def test_slides_keep_a_title_that_comes_back_and_lose_their_footer(marker, title
         for n, (title, topic) in enumerate(slides, 1)
     )
     found = [(chunk.section, chunk.body) for chunk in clean(document, **REPAIR)]
-    assert found == [(title, f"On {topic}.") for title, topic in slides]
+    assert found[0] == ("Deck", "On clay.\n\nAcme Ltd, confidential")
+    assert found[1:] == [(title, f"On {topic}.") for title, topic in slides[1:]]
 
 
 @pytest.mark.parametrize("line", ["1 March 2024", "Physics Paper 1"])
@@ -123,10 +140,39 @@ def test_a_line_with_the_pages_number_stays_among_bare_numbers(line, page):
         "01.03. Miete 850,00-\n02.03. Strom 64,20-\nSumme 914,20-",
         "甲方：北京华信科技有限公司\n乙方：上海明达贸易有限公司\n法定代表人：张三",
         "# Contents\n\n| Item | Qty |\n|---|---|\n| Screws | 4 |\n| Nuts | 8 |\n| Bolts | 9 |",
+        "# Contents\n\nScrews 4\nNuts 8\nBolts 9",
+        "# Table of Doses\n\nChild 5\nYouth 10\nAdult 20",
+        "# Index\n\nBerlin 42\nDelhi 180\nLondon 35",
+        "# Price Index\n\nBread ..... 104\nMilk ..... 110\nTea ..... 121",
+        "# Register\n\nAdams, 42\nBaker, 18\nCole, 35",
     ],
 )
 def test_statements_forms_and_packing_lists_stay(document):
     assert told(document) == document
+
+
+def test_a_running_line_stays_once_and_starts_no_section():
+    document = "# Guide\n\nFirst.\n\f" + paged("**Acme Ltd**\n\nOn {topic}.\n")
+    (chunk,) = clean(document, **REPAIR, infer_headings=True)
+    assert chunk.body.startswith("First.\n\nAcme Ltd\n\nOn clay.") and chunk.body.count("Acme") == 1
+
+
+def test_a_running_line_goes_whole_if_a_heading_has_its_words():
+    assert "ACME" not in told("# The Acme Guide\n\nA.\n\f" + paged("ACME GUIDE\n\nOn {topic}.\n"))
+
+
+@pytest.mark.parametrize(
+    "first, page, last",
+    [
+        ("We need", "{topic} and", "more."),
+        ("| A | B |\n|---|---|\n| x | y |", "| {topic} | z |", "| y | x |"),
+    ],
+)
+def test_the_first_copy_parts_no_sentence_or_table(first, page, last):
+    def document(footer):
+        return f"{first}\n{footer}\f" + paged(f"{page}\n{footer}", 5) + f"\f{last}\n"
+
+    assert told(document("\nAcme Ltd\n\n")) == told(document("")) + "\n\nAcme Ltd"
 
 
 def test_alternating_headers_go_though_they_are_headings():
@@ -245,13 +291,13 @@ def test_it_is_never_silent(cli, tmp_path):
     document = paged("Acme Manual\n\nAbout {topic}.\n\n{n}\n")
     (tmp_path / "a.md").write_text(document)
     advice = json.loads(cli("stats", "a.md", "--json").out)["advice"][-1]
-    assert (advice["count"], advice["option"]) == (16, "--markup clean --pages --repair")
+    assert (advice["count"], advice["option"]) == (15, "--markup clean --pages --repair")
     shown = cli("stats", "a.md", *advice["option"].split()).out
-    assert "16 lines of running headers" in shown and "8 x Acme Manual" in shown
+    assert "15 lines of running headers" in shown and "7 x Acme Manual" in shown
     dropped = "".join(
         document[a:b] for a, b in survey(HybridChunker(**REPAIR)._plan, document).dropped
     )
-    assert dropped.count("Acme Manual") == 8 and "About" not in dropped
+    assert dropped.count("Acme Manual") == 7 and "About" not in dropped
 
 
 def test_options():

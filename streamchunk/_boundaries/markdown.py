@@ -132,8 +132,9 @@ class Blocks(Boundaries):
         first = view.skip_blanks(max(start, block.start - base))
         if first >= earliest:
             return self.with_indent(view, earliest, first)
+        prose = Prose(view, first, block_end, self._is_clean)
         if block.kind.is_prose:
-            sentences = Prose(view, first, block_end).sentence_starts()
+            sentences = prose.sentence_starts()
             if (found := next((i for i in sentences if i >= earliest), None)) is not None:
                 return found
         else:
@@ -142,7 +143,7 @@ class Blocks(Boundaries):
                     return self.with_indent(view, line, view.skip_blanks(line))
         if block_end < end:
             return self.with_indent(view, block_end, view.skip_blanks(block_end))
-        return self._partial_overlap(Prose(view, first, block_end), block, earliest, end)
+        return self._partial_overlap(prose, block, earliest, end)
 
     def _partial_overlap(self, prose: Prose, block: Block, earliest: int, end: int) -> int | None:
         return prose.word_start(earliest, end) if block.kind.is_prose else None

@@ -15,6 +15,13 @@ _MAY_START_BLOCK: Final = r"\n[ \t>]*\d{1,9}[.)] "
 _QUOTE: Final = r"|\n[ \t]*>"
 
 
+def drop_block(state: State, end: int) -> bool:
+    """Leave out all up to `end`. It ends a paragraph, but a table goes on below it."""
+    if not state.leaf:
+        state.start_block(apart=state.in_paragraph)
+    return state.go(end, TAG)
+
+
 def hidden(
     first: str, opener: str, closer: str, far: str = "", far_closer: str = "", far_stop: str = "",
     stop: str = "(?!)", nests: bool = False, own: str = "(?!)", interrupts: bool | str = True,
@@ -39,9 +46,7 @@ def hidden(
             last = last if last and source.match(ends, last.start()) else None
         if not last or (state.in_paragraph and not source.match(ALONE, last.end())):
             return False  # or the sentence goes on
-        if not state.leaf:
-            state.start_block(apart=state.in_paragraph)
-        return state.go(last.end(), TAG)
+        return drop_block(state, last.end())
 
     def span(inline: Inline, found: Found) -> Reading | None:
         last = (quoted if inline.is_quoted else unquoted).closer(inline.source, found.end())

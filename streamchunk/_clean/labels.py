@@ -21,6 +21,11 @@ _NAMING: Final = (
 _TELLING: Final = ("type", "default", "description", "subtitle", "caption")
 _FLAGS: Final = ("required", "optional", "deprecated")
 _SHOWN: Final = ("title", "label", "name", "caption", "alt", "text", "description")
+_NOT_SHOWN: Final = frozenset("class style id src file url href link path if when".split())
+# Two words, of which the first has a capital; or text in a script that has none.
+_PHRASE: Final = re.compile(
+    r"(?![^\s]*[/.]\w)(?:(?![a-z])[^\W_]\S* +\S*[^\W\d_]|[\u3040-\ud7ff]{2})"
+)
 
 
 def label(inline: Inline, kind: str, title: str, is_clean: bool = False, start: int = -1) -> str:
@@ -46,14 +51,26 @@ def label_of(inline: Inline, tag: Tag) -> str:
     is_tab = tag.name.lower().lstrip("{%").startswith(("tab", "details", "expand"))
     keys = (*_NAMING, "value", "") if is_tab else _NAMING
     title = next((values[key] for key in keys if values.get(key)), "")
-    if not title:
+    phrases = [phrase for phrase in _phrases(tag) if phrase != title]
+    if not (title or phrases):
         return label(inline, kind, values.get("description", ""), start=tag.start)
+    title = title or phrases.pop(0)
     more = [values[key] for key in _TELLING if values.get(key) not in (None, "", title, kind)]
+    more += [phrase for phrase in phrases if phrase not in more]
     more += [flag for flag in _FLAGS if tag.attributes.get(flag) == ""]
     for value in (kind, title, *more):
         _keep(inline, tag, value, (*keys, *_TELLING))
     more = [f"default {each}" if each == values.get("default") else each for each in more]
     return label(inline, kind, f"{title} ({', '.join(more)})" if more else title)
+
+
+def _phrases(tag: Tag) -> list[str]:
+    """A template can show any of its arguments, so those that read as words are kept."""
+    if not tag.name.startswith("{"):
+        return []
+    named = [value for key, value in tag.attributes.items() if key and key not in _NOT_SHOWN]
+    values = [value.strip() for value in [*tag.bare, *reversed(named)]]
+    return [value for value in values if _PHRASE.match(value)]
 
 
 def _keep(inline: Inline, tag: Tag, value: str, keys: tuple[str, ...]) -> None:
@@ -71,6 +88,7 @@ def shown_attributes(inline: Inline, tag: Tag, keys: tuple[str, ...] = _SHOWN) -
         return ""
     keys = ("alt",) if tag.name[0].islower() else keys
     written = [tag.attributes[key] for key in keys if key in tag.attributes]
+    written += _phrases(tag)
     for value in written:
         _keep(inline, tag, value.strip(), keys)
     values = [inline.clean(value, is_raw=tag.name[0] != "{") for value in written]

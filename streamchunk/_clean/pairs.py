@@ -7,7 +7,9 @@ from .._markdown.scanner import LINE_HEAD
 from .rules import Found
 from .source import MAX_DROPPED, Source
 
-_MAX_TOKENS: Final = 64  # inner openers, and closers that do not count, on the way to a closer
+# These two keep the time linear in a text of openers that never close.
+_MAX_IN_CODE: Final = 64  # closers that do not count, on the way to one that does
+_MAX_DEPTH: Final = 32  # pairs of one kind within each other
 _FENCE: Final = re.compile(r"-*[ \t>]*(?:(?:[-+*]|\d+[.)]) +)?(`{3,}+|~{3,}+)([^`\n]*+)(?!`)")
 _NEXT_FENCE: Final = re.compile(r"\n(?=[ \t>]*(?:(?:[-+*]|\d+[.)]) +)?(?:```|~~~))")
 _CODE_SPAN: Final = re.compile(r"(?<![\w`])(`++)(?>(?:[^`]++|(?!\1(?!`))`++)+)\1")
@@ -38,8 +40,8 @@ class Pair:
         low, high = source.stray.get(self._tokens, (0, 0))
         if low < source.base + start < high:
             return None
-        index, depth, skipped = start, 1, 0
-        for _ in range(_MAX_TOKENS):
+        index, depth, skipped, in_code = start, 1, 0, 0
+        while depth <= _MAX_DEPTH and in_code < _MAX_IN_CODE:
             found = source.find(pattern, index, start + self._reach - index)
             if not found or not found.lastgroup:
                 break
@@ -49,6 +51,7 @@ class Pair:
                     break  # the closer is that one's
             if self._opener and (end := _end_of_code(source, index, found.start())):
                 index = skipped = end
+                in_code += 1
                 continue
             index, depth = found.end(), depth + (1 if found.lastgroup == "inner" else -1)
             if not depth:
@@ -79,7 +82,7 @@ def _end_of_code(source: Source, start: int, index: int) -> int:
 
 def _end_of_fence(source: Source, start: int, marks: str) -> int:
     index = start
-    for _ in range(_MAX_TOKENS):
+    for _ in range(_MAX_IN_CODE):
         if not (line := source.find(_NEXT_FENCE, index, start + MAX_DROPPED - index)):
             break
         index = line.end()

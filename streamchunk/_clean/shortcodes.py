@@ -17,6 +17,11 @@ def arguments(text: str) -> dict[str, str]:
     return {found[0]: "".join(found[1:]) for found in _ARGUMENT.findall(text)[::-1]}
 
 
+def bare_arguments(text: str) -> list[str]:
+    """Those without a name, in order."""
+    return ["".join(found[1:]) for found in _ARGUMENT.findall(text) if not found[0]]
+
+
 def closers(pattern: str) -> re.Pattern[str]:
     """For `is_paired`, from a pattern whose one group is a closer's name."""
     return re.compile(pattern + r"|\n[ \t]*(```|~~~)|\n(#{1,6}) ")

@@ -94,6 +94,7 @@ class State:
         self.is_line_end_owed = False  # a page marker may yet interrupt its sentence
         self.is_after_page = False  # nothing has been written since a page marker
         self.anchor = (-1, "")  # for a heading, if it is written at that position
+        self.definitions_end = -1  # the position in the source after the last link definition
         self.heading_end = -1  # where the last one was written to
         self.joins_tables = False  # where the next page repeats the header
         self.in_layout_table = False

@@ -38,6 +38,7 @@ class Tag(NamedTuple):
     attributes: dict[str, str]  # a shortcode's first positional argument has the key ""
     start: int
     end: int
+    bare: tuple[str, ...] = ()  # all of a shortcode's arguments that have no name
 
     @property
     def is_component(self) -> bool:

@@ -10,8 +10,28 @@ from .pairs import Pair
 from .source import MAX_DROPPED, MAX_INLINE, Source
 
 _BLANKS: Final = re.compile(r"\S")
-_THINK: Final = re.compile(r"<think(?:ing)?>")
-_THOUGHT: Final = Pair(r"</think(?:ing)?>", opener="(?!)")
+# How each family of models opens and closes its reasoning. A closer takes the answer's opener too.
+_REASONING: Final = [
+    (re.compile(opener), Pair(closer, opener="(?!)"))
+    for opener, closer in [
+        (r"(?i:<(?:\w+:)?think(?:ing)?(?: [^<>]*)?>)", r"(?i:</(?:\w+:)?think(?:ing)?>)"),
+        (r"(?i:<thoughts?(?: [^<>]*)?>)", r"(?i:</thoughts?>)"),
+        *[
+            (rf"(?i:<{name}(?: [^<>]*)?>)", rf"(?i:</{name}>)")
+            for name in ("reasoning", "reflection", "scratchpad", "inner_monologue")
+        ],
+        (r"\[THINK\]", r"\[/THINK\]"),
+        ("◁think▷", "◁/think▷"),
+        (r"<\|think\|>", r"<(?:\|/|/\|)think\|>"),
+        (r"<\|channel>thought", r"<channel\|>"),
+        (r"<\|begin_of_thought\|>", r"<\|end_of_thought\|>"),
+        (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>(?:<\|START_RESPONSE\|>)?"),
+        (
+            r"(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>",
+            r"<\|channel\|>final<\|message\|>",
+        ),
+    ]
+]
 _WRAPPER: Final = re.compile(r"(```+|~~~+) ?(?i:markdown|md)[ \t]*\n")
 _FENCE: Final = re.compile(r" {0,3}(`{3,}+(?=[^`]*\Z)|~{3,}+)[ \t]*([^\n]*)")
 _FENCE_START: Final = re.compile(r"\n {0,3}(?=```|~~~)")
@@ -24,7 +44,7 @@ class Wrappers(Rewriter):
         self._source = Source()
         self._index = self._length = self._done_at = 0
         self._parts: list[str] = []
-        self._is_done = self._has_thought = self._in_long_line = False
+        self._is_done = self._has_answer = self._in_long_line = False
         self._wrapper = self._inner = ""  # the marks of the open fences
 
     def feed(self, text: str, final: bool) -> str:
@@ -52,15 +72,26 @@ class Wrappers(Rewriter):
     def _read_start(self) -> None:
         source = self._source
         first = source.find(_BLANKS, self._index, MAX_INLINE)
-        start = first.start() if first and first[0] in "<`~" else None
-        if start is not None and not self._has_thought and source.match(_THINK, start):
-            if closer := _THOUGHT.closer(source, start):
-                self._has_thought = True
-                return self._drop(closer.end())
-        elif start is not None and (found := source.match(_WRAPPER, start)):
-            self._wrapper, self._has_thought = found[1], True
-            return self._drop(found.end())
-        self._is_done = True
+        if not first or first[0] not in "<[◁`~":
+            self._is_done = True
+        elif end := self._end_of_reasoning(first.start()):
+            self._drop(end)
+        elif found := source.match(_WRAPPER, first.start()):
+            self._wrapper, self._has_answer = found[1], True
+            self._drop(found.end())
+        else:
+            self._is_done = True
+
+    def _end_of_reasoning(self, start: int) -> int | None:
+        source = self._source
+        if self._has_answer:
+            return None
+        for opener, pair in _REASONING:
+            if source.match(opener, start):
+                if closer := pair.closer(source, start):
+                    return closer.end()
+                may_yet_close = self.is_cut_short and len(source.text) - start < MAX_DROPPED
+                return len(source.text) if may_yet_close else None
         return None
 
     def _read_line(self) -> None:

@@ -6,6 +6,8 @@ goes on to a worse one only if the chunk would be small and what follows must be
 
 from __future__ import annotations
 
+import re
+from functools import partial
 from typing import Final
 from zlib import crc32
 
@@ -21,7 +23,9 @@ from .cutter import FENCED, FULL, Cutter
 
 # Characters past the limit that a decision may see. More would hold chunks back for longer.
 LOOKAHEAD: Final = 512
-_MAX_CHOICES: Final = 64  # boundaries among which `stable` chooses
+_MAX_CHOICES: Final = 1024  # places among which `stable` chooses
+# The start of a word; or what follows a mark, as in JSON, XML and scripts without spaces.
+_MAY_BE_BOUNDARY: Final = re.compile(r"(?<=[\s,;>|\u0e00-\uffff])\S")
 _HASHED: Final = 48  # characters after a boundary
 
 
@@ -135,25 +139,26 @@ class Packer(Cutter):
         return rank, best
 
     def _by_hash(self, seen: View, fresh: int, low: int, rank: int, last: int) -> int:
-        """Of the boundaries of this rank from `low` on, the one that the text after it chooses.
+        """Of the boundaries of this rank from `low` on, the one whose next words hash the least.
 
         An edit before them changes neither their hashes nor, most often, which is the least.
+        Asking for boundaries is slow, so places are tried in the order of their hashes, and each
+        answer rules out the stretch back to the boundary that it names.
         """
-        choices = [last]
-        while len(choices) < _MAX_CHOICES:
-            top = trim_end(seen.text, fresh, choices[-1]) - 1
-            if top < low or top <= fresh:
+        found = _MAY_BE_BOUNDARY.finditer(seen.text, max(low, fresh + 1), last)
+        places = [*[place.start() for place in found][-_MAX_CHOICES:], last]
+        ruled_out: list[tuple[int, int]] = []
+        for place in sorted(places[::-1], key=partial(_hash_after, seen)):
+            if place == last:
                 break
-            found = self._boundaries.candidates(seen, fresh, fresh, top)
-            other_rank, index = next((each for each in found if each[0] >= rank), (-1, -1))
-            if other_rank != rank or not low <= index < choices[-1]:
-                break
-            choices.append(index)
-        hashes = [
-            crc32(seen.text[at : min(at + _HASHED, seen.end)].encode("utf-8", "surrogatepass"))
-            for at in choices
-        ]
-        return choices[hashes.index(min(hashes))]
+            if any(start < place <= end for start, end in ruled_out):
+                continue
+            candidates = self._boundaries.candidates(seen, fresh, fresh, place)
+            other_rank, index = next((each for each in candidates if each[0] >= rank), (-1, -1))
+            if other_rank == rank and index == place:
+                return place
+            ruled_out.append((index if other_rank == rank else -1, place))
+        return last
 
     def _reach(self, view: View, index: int) -> int:
         start = self._with_indent(view, index)
@@ -183,3 +188,7 @@ class Packer(Cutter):
             if is_better and self._reach(seen, other) == seen.end:
                 return other_rank, other
         return rank, best
+
+
+def _hash_after(view: View, index: int) -> int:
+    return crc32(view.text[index : min(index + _HASHED, view.end)].encode("utf-8", "surrogatepass"))

@@ -33,7 +33,7 @@ class Engine:
     ) -> None:
         self._recorder, points = recorder, recorder.points if recorder else None
         self.is_finished = False  # no more text is taken
-        self.forgives_truncation = False
+        self._is_cut_short = False
         self._encoding = encoding
         self._decoder: Decoder | None = None
         self._pipeline: Pipeline | None = Pipeline(plan, origin, title, points, restart)
@@ -54,6 +54,12 @@ class Engine:
             self._piece_type = str
         if decoder or text:
             self._deferring.most = 0
+
+    def cut_short(self) -> None:
+        """For a peek: the text will end early, so half a character or open reasoning is no text."""
+        self._is_cut_short = True
+        if self._pipeline:
+            self._pipeline.cut_short()
 
     def decoder_state(self, undecoded: bytes) -> DecoderState | None:
         state = self._decoder.state() if self._decoder else None
@@ -144,7 +150,7 @@ class Engine:
         try:
             text, error = piece, None
             if self._decoder:
-                is_last = final and not self.forgives_truncation
+                is_last = final and not self._is_cut_short
                 text, error = self._decoder.decode(piece or b"", is_last)  # type: ignore[arg-type]
             assert isinstance(text, str)
             self.deferred += text

@@ -53,9 +53,10 @@ class Resumable:
         )
 
     def finishing(self, saved: Saved) -> Engine:
-        """One that only needs to finish. A character that is cut short is left out."""
+        """One that only needs to finish."""
         engine = Resumable(self.plan, self.config, saved).engine
-        engine.forgives_truncation = True
+        if not saved.is_finished:
+            engine.cut_short()
         return engine
 
 

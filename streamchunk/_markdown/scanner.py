@@ -30,6 +30,7 @@ from .blocks import (
     Outline,
 )
 from .containers import Containers
+from .definitions import Target, target_of
 from .pages import read_page_marker
 from .reopening import reopen_fence, reopen_table
 
@@ -333,7 +334,8 @@ class Scanner:
         elif first == "[" and not lazy and not long:
             if found := syntax.DEFINITION.match(rest):
                 block = self._open(start, source, rest, None if found[1] else DEFINITION)
-                if not rest.startswith("[^"):  # a footnote's text is not a link target
+                is_footnote = rest.startswith("[^")
+                if not is_footnote and target_of(rest) is not Target.SPEECH:
                     block.content = end
         return block
 

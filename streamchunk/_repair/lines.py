@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from enum import Enum
 from typing import Final
 
 from .._text.rewriter import Place
@@ -15,6 +16,13 @@ CONTENTS: Final = "contents and indexes"
 _MARKUP: Final = re.compile(r"[<*_`#|](?:(?<!<)[*_`#|]*|/?[A-Za-z][^<>]{0,200}>)")
 
 
+class Role(Enum):
+    BODY = "body"
+    PAGE_NUMBER = "page number"  # or a line that carries one
+    REPEATED = "repeated"  # a running header or footer
+    FIRST_COPY = "first copy"  # of such a line, which is kept
+
+
 class Line:
     def __init__(self, text: str, start: int, number: int, lead: int = 0) -> None:
         self.text = text  # with its line end, unless it is a part or the last
@@ -23,9 +31,10 @@ class Line:
         self.lead = lead  # empty lines before it, which so cost no time of their own
         self.bare = text.strip()
         self.is_marker = False  # of a page
+        self.next_page: int | None = None  # if a marker states it
         self.is_code = False
         self.is_fixed = False  # it is code, or a part of a long line
-        self.is_furniture = False
+        self.role = Role.BODY
         self.place: Place | None = None  # of all that was reordered with it
 
     def above(self) -> Line:

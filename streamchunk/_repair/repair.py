@@ -1,4 +1,4 @@
-"""The rewriter: lines → furniture → contents → footnotes → words."""
+"""The rewriter: lines → furniture → contents → first copies → footnotes → words."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Final
 from .._markdown.pages import USUAL_MARKERS, closed_page, read_page_marker
 from .._text.rewriter import Rewriter
 from .contents import Contents
+from .first_copies import FirstCopies
 from .footnotes import Footnotes
 from .furniture import MAX_HELD, Furniture
 from .lines import MAX_LINE, Line, Stage
@@ -29,7 +30,7 @@ class Repair(Rewriter):
         self._words = Words(self._vocabulary, self.map)
         self._first: Stage
         if page_marker:
-            self._first = Furniture(Contents(Footnotes(self._words), self._drop))
+            self._first = Furniture(Contents(FirstCopies(Footnotes(self._words)), self._drop))
         else:
             self._first = Contents(self._words, self._drop)
         self._is_usual = page_marker in (None, USUAL_MARKERS)
@@ -70,7 +71,8 @@ class Repair(Rewriter):
                 self._fence = ""
         line.is_fixed = line.is_code or is_part
         if self._page_marker and not is_part and text != "\n":
-            if read_page_marker(self._page_marker, text.rstrip("\n"), 0):
+            if marker := read_page_marker(self._page_marker, text.rstrip("\n"), 0):
+                line.next_page = marker.page
                 line.is_marker, line.bare = True, text.strip(" \t\n")
                 self._number_first_page(line, self._page_marker)
 

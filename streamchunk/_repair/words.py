@@ -20,6 +20,8 @@ _CODE_SPAN: Final = re.compile(r"(`++).*?(?<!`)\1(?!`)")
 # Chinese or Japanese, or their punctuation. Korean has spaces.
 _WIDE: Final = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff60]")
 _NEW_CLAUSE: Final = re.compile(r"第.{1,5}[章节節条條]|[一二三四五六七八九十]+、|（.{1,3}）")
+# A heading, a row, or the first line of a container: the line below is no part of it.
+_WHOLE_LINE: Final = re.compile(r"[#|]|[>\s]*(?:///|:::|!!!|\?\?\?|===|\[!|:[\w-]+: )")
 _FIELD: Final = re.compile(r"\w{2,6}：.")  # of a form
 
 
@@ -57,7 +59,7 @@ class Words(Stage):
                     self._between.append(line)
                     return
             start = self._join(above, line)
-        if may_go_on and not (line.is_fixed or line.is_marker or bare[0] in "#|"):
+        if may_go_on and not (line.is_fixed or line.is_marker or _WHOLE_LINE.match(bare)):
             self._open = line
             self._written = max(start, len(line.text.rstrip()) - (bare[-1] in _HYPHENS))
             self._mend(line, start, self._written)

@@ -82,6 +82,7 @@ class Rewriter(ABC):
 
     def __init__(self) -> None:
         self.map = SourceMap()
+        self.is_cut_short = False  # its final text is not the document's end, as in a peek
 
     @abstractmethod
     def feed(self, text: str, final: bool) -> str:

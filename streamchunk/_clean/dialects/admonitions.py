@@ -17,7 +17,7 @@ _CLASS: Final = rf"inline|end|annotate|highlight|[a-z]+(?:-[a-z]+)+|{'|'.join(so
 _QUOTED_TITLE: Final = re.compile(rf"""[a-z -]*(?:"(.*)"|'(.*)')\s*|(?: +(?:{_CLASS}))*\s*""")
 _BODY: Final = re.compile(r" {4}|\t")
 _TITLE: Final = re.compile(
-    r"""\s*\[(.*)\](?:\{.*\})?\s*\Z|.*?\b(?:title|label)="([^"]*)"|\s*\{.*"""
+    r"""\s*\[(.*)\](?:\{.*\})?\s*\Z|.*?\b(?:title|label|name|summary|caption|cap)="([^"]*)"|\s*\{.*"""
     r"|([^{}]*)\{ *(?:open|[.#][^{}]*|[\w-]+=[^{}]*)(?: [^{}]*)?\}\Z|[^{]*\}\Z"
     r'|(?:\s+[\w-]+="[^"]*")+\Z'
 )
@@ -25,7 +25,7 @@ _TITLE: Final = re.compile(
 
 def _fenced(state: State, found: Found) -> bool:
     name = found[0][:3]
-    kind, title = found[1] or "", (found[2] or "").rstrip(": ")
+    kind, title = found[1] or "", (found[2] or found[3] or "").rstrip(": ")
     end = found.end()
     if not found[0].strip(name + " \n"):
         state.close(name)
@@ -96,8 +96,8 @@ def _callout(state: State, found: Found) -> bool:
 
 
 _KIND: Final = rf"[{_LETTER}][\w{_LETTER}.-]*+"
-_COLONS: Final = rf":{{3,}}+ *(?:\{{?\.?(?:callout-)?({_KIND})\}}?([^\n]*)|\{{[^\n]*\}} *)?\n"
-_SLASHES: Final = rf"/{{3,}}+ *(?:((?![A-Z])[{_LETTER}][\w{_LETTER}-]*) *(?:\|([^\n]*))?)?\n"
+_COLONS: Final = rf":{{3,}}+ *(?:\{{?\.?(?:callout-)?({_KIND})\}}?([^\n]*)|(\{{[^\n]*\}}) *)?\n"
+_SLASHES: Final = rf"/{{3,}}+ *(?:((?![A-Z])[{_LETTER}][\w{_LETTER}-]*) *(?:\|([^\n]*))?)?()\n"
 _MARKS: Final = r"(?:!!!|\?\?\?\+?|===[!+]{0,2})"
 _BLOCK_TAG: Final = r"</?(?:p|li|div|h[1-6]|t[dhr])>"
 # A closer that is rather an operator, or is spoken of, since no aside ends in such a word.

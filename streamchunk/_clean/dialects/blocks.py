@@ -5,6 +5,7 @@ from typing import Final
 
 from ..._markdown import syntax
 from ..._markdown.containers import MAX_NESTING
+from ..._markdown.definitions import Target, target_of
 from ..._text.breaks import MAX_BLANKS
 from ..rules import INDENTED, Dialect, Found, Rule
 from ..source import skip_indent
@@ -83,10 +84,22 @@ def _underline(state: State, found: Found) -> bool:
 def _definition(state: State, found: Found) -> bool:
     source = state.source
     whole = syntax.DEFINITION.match(source.text, state.index, source.paragraph_end(state.index))
-    if not whole:
+    if not whole or not _is_definition(state, whole):
         return False
     state.start_block()
+    state.definitions_end = source.base + whole.end()
     return state.go(whole.end() - whole[0].endswith("\n"), TAG)
+
+
+def _is_definition(state: State, whole: Found) -> bool:
+    """A target that may as well be a word counts only beside a definition."""
+    source, target = state.source, target_of(whole[0])
+    if target is not Target.NAME:
+        return target is Target.ADDRESS
+    if state.definitions_end == state.indent_start:
+        return True
+    below = source.match(syntax.DEFINITION, whole.end()) if whole[0].endswith("\n") else None
+    return below is not None and target_of(below[0]) is Target.ADDRESS
 
 
 class Fence(Leaf):

@@ -4,7 +4,7 @@ import re
 from typing import Final
 
 from ..._markdown.inline import ENTITY
-from ..hidden import ALONE, hidden
+from ..hidden import ALONE, drop_block, hidden
 from ..inline import Inline
 from ..labels import TYPES, label_of, shown_attributes
 from ..pairs import Pair
@@ -12,6 +12,7 @@ from ..rules import UNSURE, Dialect, Found, Reading, Rule, Span
 from ..source import MAX_INLINE
 from ..state import TAG, Container, State
 from ..tags import BLOCKS, Tag, is_closed_in_section, is_surely_markup, read_tag
+from ..unseen import end_if_unseen
 from .blocks import write_code
 from .headings import html_heading
 from .html_tables import PARTS, table_part
@@ -21,6 +22,7 @@ _SENTENCE_GOES_ON: Final = re.compile(r" [a-z(]|[:,.] ")
 _PRE: Final = Pair("(?i:</pre>)")
 _SUMMARY: Final = Pair("(?i:</summary>)", reach=MAX_INLINE)
 _MENTIONED: Final = Pair("</(?:svg|script|style)>", "[<{=;`]", MAX_INLINE, is_short=True)
+_FIGURE_CONTENT: Final = Pair('" ?-->', "-->", MAX_INLINE)
 _IN_PRE: Final = re.compile(
     r"</?(?:code|span|b|i|u|em|strong|a|font|samp|kbd|var|mark)(?:\s[^<>]*)?>"
 )
@@ -30,6 +32,12 @@ _SELF_ENDING: Final = frozenset({"p", "li", "dt", "dd", "td", "th", "tr"})  # th
 
 def _element(state: State, found: Found) -> bool:
     tag = read_tag(state.source, state.index)
+    if tag and (end := end_if_unseen(state.source, tag, starts_block=True)):
+        is_phrase = tag.name not in BLOCKS
+        if is_phrase and (state.in_paragraph or not state.source.match(ALONE, end)):
+            if not state.source.has_block_start(tag.end, end):
+                return False  # it is a part of a sentence
+        return drop_block(state, end)
     if not tag or not _is_block(state, tag):
         return False
     if not tag.is_component and not tag.is_closer:
@@ -141,6 +149,14 @@ def _mention(inline: Inline, found: Found) -> Reading | None:
     return found.end(), None
 
 
+def _figure_content(inline: Inline, found: Found) -> Reading | None:
+    """Azure Document Intelligence puts the words of a figure into a comment."""
+    if not (closer := _FIGURE_CONTENT.closer(inline.source, found.end())):
+        return None
+    text = inline.clean(inline.source.text[found.end() : closer.start()], found.end(), is_raw=True)
+    return closer.end(), text
+
+
 _READ_WHOLE: Final = {f"h{n}": html_heading for n in range(1, 7)} | {
     "pre": _pre,
     "summary": _summary,
@@ -152,6 +168,8 @@ _BLOCK_TAG: Final = (
 _NO_PROSE: Final = r"(?!>(?: [a-z]+){3}|>[,.:] )"
 RULES: Final[Dialect] = [
     Span("<", r"<svg>(?=[,.:]? \w)|(?<=\w )<(?:script|style)>(?=,?(?: [a-z]+)+[ ,\n])", _mention),
+    Rule("<", '<!-- ?FigureContent="', lambda state, _: state.read_as_text(), follows_tag=True),
+    Span("<", '<!-- ?FigureContent="', _figure_content),
     *hidden("<", "<!(?=--)", "-->"),  # `<!-->` is a comment too
     *hidden("<", r"<\?", r"\?>", far_stop=r"\n[ \t]*(?:\n|#{1,6} )"),
     *hidden("<", "<!(?i:doctype)", ">", far_stop=r"\n[ \t]*(?:\n|#{1,6} )"),

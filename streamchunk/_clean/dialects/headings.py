@@ -55,7 +55,8 @@ def _underlined(state: State, _: Found) -> bool:
         return False
     if state.inline.grammar.interruption.search(title + "\n"):
         return False
-    if state.watcher and any(map(state.watcher.would_take, title.split("\n"))):
+    lines = [*title.split("\n"), underline[0].rstrip("\n")]
+    if state.watcher and any(map(state.watcher.would_take, lines)):
         return False
     indent = len(underline[1].expandtabs(4))
     if any(each.is_quoted or indent < each.column for each in state.containers[: state.matched]):

@@ -10,6 +10,7 @@ from ..pairs import Pair
 from ..source import MAX_INLINE
 from ..state import TAG, State
 from ..tags import Tag
+from ..unseen import opens_unseen
 from .tables import Table, clean_cell
 
 PARTS: Final = frozenset("table caption colgroup col thead tbody tfoot tr td th".split())
@@ -157,15 +158,18 @@ def _split_cells(inline: Inline, start: int, end: int) -> list[tuple[str, str, s
     """The name, attributes and text of each. A table within a cell is only its words."""
     row, cells, depth, position = inline.source.text[start:end], [], 0, 0
     name = attributes = ""
+    is_unseen = False
     for tag in [*_CELL_TAG.finditer(row), None]:
         if tag and tag[2] and tag[2].lower() == "table":
             depth += -1 if tag[1] else 1
         elif not tag or (tag[2] and not depth):
             cell = row[position : tag.start() if tag else None]
-            text = clean_cell(inline, cell, start + position, is_raw="\n\n" not in cell)
-            if name or text:
-                cells.append((name, attributes, text))
+            if not is_unseen:
+                text = clean_cell(inline, cell, start + position, is_raw="\n\n" not in cell)
+                if name or text:
+                    cells.append((name, attributes, text))
             if tag:
                 name = "" if tag[1] else tag[2].lower()
                 attributes, position = tag[3] or "", tag.end()
+                is_unseen = bool(attributes) and opens_unseen(tag[0])
     return cells

@@ -7,7 +7,7 @@ from ..inline import Inline
 from ..labels import open_labelled, shown_attributes
 from ..pairs import Pair
 from ..rules import Dialect, Edge, Found, Reading, Rule, Span
-from ..shortcodes import arguments, closers, is_paired
+from ..shortcodes import arguments, bare_arguments, closers, is_paired
 from ..source import Source
 from ..state import TAG, State
 from ..tags import Tag
@@ -23,8 +23,11 @@ _ENDS_LINE: Final = re.compile(r"[ \t]*(?:\n|\{\{[<%])")
 def _read(source: Source, index: int) -> Tag | None:
     if not (found := source.match_paragraph(_SHORTCODE, index)):
         return None
-    attributes = arguments(found[3])
-    return Tag("{{" + found[2], bool(found[1]), bool(found[4]), attributes, index, found.end())
+    name, values, bare = found[2], arguments(found[3]), tuple(bare_arguments(found[3]))
+    if name == "kbd":  # Quarto's, which may name other keys for each system
+        keys = [f"{value} ({system})" for system, value in values.items() if system]
+        values, bare = {"text": ", ".join([*bare, *reversed(keys)])}, ()
+    return Tag("{{" + name, bool(found[1]), bool(found[4]), values, index, found.end(), bare)
 
 
 def _block(state: State, found: Found) -> bool:

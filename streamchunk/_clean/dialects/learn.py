@@ -2,6 +2,7 @@
 
 import re
 from typing import Final
+from urllib.parse import unquote_plus
 
 from ..inline import Inline
 from ..rules import UNSURE, Dialect, Found, Reading, Rule, Span
@@ -64,8 +65,9 @@ def _in_quote(state: State, found: Found) -> bool:
 
 
 def _reference(inline: Inline, found: Found) -> Reading:
-    inline.source.keep(*found.span(1))
-    return found.end(), found[1]
+    shown = 2 if found[2] else 1
+    inline.source.keep(*found.span(shown))
+    return found.end(), unquote_plus(found[2]) if found[2] else found[1]
 
 
 # A quote within a value is not escaped.
@@ -76,7 +78,7 @@ _NAME: Final = "::: ?(?:image|no-loc|code|video|notebook)"
 _SINGLE: Final = rf"{_NAME}((?: +(?>{_ATTRIBUTE}))++) *:::"
 _WRAPPED: Final = re.compile(rf"{_NAME}((?:[\s>]+(?>{_ATTRIBUTE}))++)\s*:::")
 _INCLUDE: Final = (
-    r"\[!(?i:include|code(?:-[\w#+-]+)?|notebook-[\w-]+) *\[[^\]\n]*\] ?\([^\n]*?\) *\]"
+    r"\[!(?i:include|code(?:-[\w#+-]+)?|notebook-[\w-]+) *\[[^\]\n]*\] ?(?>\([^\n]*?\) *\])"
 )
 RULES: Final[Dialect] = [
     Rule("#", r"#{1,6} +\[([^\n]+)\]\(#tab/[^()\s]*\)[ #]*\n", _tab, UNSURE),
@@ -89,9 +91,9 @@ RULES: Final[Dialect] = [
     Rule(
         ":", r"::: ?(?:(?:zone|moniker|image)-end|(?:zone|moniker) +\w+=[^\n]*)[: ]*\n", drop_line
     ),
-    Rule("[", r"\[!(?i:div|video) [^\n]*\][ \t]*\n", _in_quote),
+    Rule("[", r"\[!(?i:div|video) [^\]\n]*\][ \t]*\n", _in_quote),
     Rule("[", rf"{_INCLUDE}[ \t]*\n", drop_line),
     Span(":", _SINGLE, _span),
     Span("[", _INCLUDE, lambda _, found: (found.end(), "")),
-    Span("<", r"<xref:([\w.]+)[^<>\s]*>", _reference),
+    Span("<", r"<xref:([^<>\s?*%(]+)(?:[^<>\s]*?[?&]text=([^<>\s&]+))?[^<>\s]*>", _reference),
 ]

@@ -25,6 +25,8 @@ _WIKI: Final = re.compile(r"\[\[((?:[^\W\d]|#|\d+[ -]\w)[^\[\]|\n]*)(?:\|([^\[\]
 _MEDIA: Final = re.compile(
     r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|bmp|mp[34]|m4a|wav|flac|og[gv]|mov|mkv|webm|3gp)\\?\Z"
 )
+_NOTE_NUMBER: Final = re.compile(r"\d{1,3}")
+_BEFORE_NOTE: Final = re.compile(r"[.,;%”]|(?=[\0-\u2e7f])[^\W_]")  # Chinese has no space there
 _MARGIN: Final = re.compile(r"\n[ \t>]*")
 _WIDTH: Final = re.compile(r"\|\d{1,4}(?:x\d{1,4})?\Z")
 
@@ -63,8 +65,26 @@ def _link(inline: Inline, found: Found) -> Reading:
     if width:
         text = inline.clean(source.text[bracket + 1 : width.start()], bracket + 1)
         return end, inline.space(inline.last) + text
+    if not is_image and _is_note_mark(inline, bracket, start, is_next):
+        inline.close_with(start, end, "]")
+        source.keep(start, start + 1)
+        return bracket + 1, None
+    if has_text and source.text[start - 1].isdigit() and _digit_follows(source, end):
+        following = source.text[end]
+    is_apart = is_apart or (inline.last.isdigit() and source.text[bracket + 1].isdigit())
     inline.close_with(start, end, inline.space(following))
     return bracket + 1, inline.space(inline.last) if is_apart else ""
+
+
+def _is_note_mark(inline: Inline, bracket: int, text_end: int, follows_link: bool) -> bool:
+    """Such as `25[1](#fn1)`, which needs its brackets, or it would read as 251."""
+    source, follows_note = inline.source, follows_link and inline.last == "]"
+    is_attached = follows_note or _BEFORE_NOTE.match(source.before(bracket)) is not None
+    return is_attached and _NOTE_NUMBER.fullmatch(source.text, bracket + 1, text_end) is not None
+
+
+def _digit_follows(source: Source, index: int) -> bool:
+    return source.text[index : source.line_end(index, 1)].isdigit()
 
 
 def _link_text(inline: Inline, written: str) -> str:
@@ -118,9 +138,9 @@ def _long_target_end(source: Source, index: int) -> int | None:
     return None
 
 
-# No subscript, and not next to another link, from which it might have to be kept apart.
+# No subscript, and not next to another link or a number, from which it might have to be kept apart.
 _USUAL: Final = (
-    r"""\[(?<![\w\])]\[)(?=[\w`*"][^\]\n]{0,400}+\]\(){text}(?<=\S)"""
-    r"\]\([^\s()\\{<]{0,400}+\)(?=[^!\[])"
+    r"""\[(?<![\w\])]\[)(?!(?<=\S\[)\d)(?=[\w`*"][^\]\n]{0,400}+\]\(){text}(?<=\S)"""
+    r"\]\([^\s()\\{<]{0,400}+\)(?=[^!\[\d])"
 )
 RULES: Final[Dialect] = [Span("[!", r"!?\[", _link, _USUAL), Span("]", r"\]", lambda *_: None)]

@@ -1,15 +1,16 @@
 """`{% tags %}`, as GitBook, Markdoc and Jekyll's Liquid write them."""
 
 import re
+from itertools import dropwhile
 from typing import Final
 
 from ..boxes import Box
 from ..hidden import hidden
 from ..inline import Inline
-from ..labels import kind_of, label_of, shown_attributes
+from ..labels import TYPES, kind_of, label_of, shown_attributes
 from ..pairs import Pair
 from ..rules import Dialect, Edge, Found, Read, Reading, Rule, Span, Suffix
-from ..shortcodes import arguments, closers, is_paired
+from ..shortcodes import arguments, bare_arguments, closers, is_paired
 from ..source import MAX_INLINE, Source
 from ..state import TAG, State
 from ..tags import Tag
@@ -18,7 +19,7 @@ from .tables import Table
 
 _MAX_OPEN: Final = 64  # names of tags whose closers are awaited
 _INSIDE: Final = r"""(?:"[^"\n]{0,900}"|[^%{]|%(?!\})|\{(?!%))"""
-_TAG: Final = re.compile(rf"\{{%-?\s*+(/|end(?=\w))?(@?[\w-]++(?:/[\w-]+)?)((?>{_INSIDE}*))%\}}")
+_TAG: Final = re.compile(rf"\{{%-?\s*+(/|end(?=\w))?(@?\w[\w-]*+(?:/[\w-]+)?)((?>{_INSIDE}*))%\}}")
 _CLOSERS: Final = closers(r"\{%-?\s*(?:/|end)([\w-]*\w)\s*-?%\}")
 _ENDS_LINE: Final = re.compile(r"[ \t]*(?:\n|\{%|```)")
 _RAW_TAG: Final = re.compile(r"\{%-? *(?:end)?raw *-?%\}\n?")
@@ -33,6 +34,8 @@ _LOGIC: Final = frozenset("if unless for case capture tablerow block with".split
 _CALLOUTS: Final = ("hint", "callout", "note", "aside")
 _SHOWN: Final = ("title", "caption", "alt", "text", "description", "content", "body", "message")
 _WORDED: Final = ("tab", "details", "blockquote", "codeblock")  # their bare words are a title
+_STYLES: Final = frozenset("default primary simple modern flat disabled no-icon".split())
+_SETTING: Final = re.compile(r"[!-@\[-~]+|\S*[a-z][A-Z.]\S*|[A-Z_\d]+_[A-Z_\d]+", re.A)
 _NO_WORD: Final = re.compile(r"(?<!\S)(?:[a-z_]+:[^\s%]+|[\"'])|[\"'](?![^\s%])|-?%\}\Z")
 _LANGUAGE: Final = re.compile(r"\blang:([\w+#-]+)")
 
@@ -54,7 +57,10 @@ def _read(source: Source, index: int) -> Tag | None:
         return None
     inside = found[3].rstrip("- \n")
     values, name = arguments(inside.removesuffix("/")), "{%" + found[2].rstrip("-")
-    return Tag(name, bool(found[1]), inside.endswith("/"), values, index, found.end())
+    if name[2:] in _CONTROL:
+        values = {}  # what it assigns or compares is not shown
+    bare = tuple(bare_arguments(inside)) if values else ()
+    return Tag(name, bool(found[1]), inside.endswith("/"), values, index, found.end(), bare)
 
 
 def _unless_raw(read: Read) -> Read:
@@ -99,6 +105,7 @@ def _block(state: State, found: Found) -> bool:
         if title := _title(state, tag):
             summary = tag.attributes.get("summary", "")
             tag.attributes.update({"title": title, "subtitle": summary})
+            tag = tag._replace(bare=())
         box = Box(tag.name, "" if name in _LOGIC else label_of(inline, tag))
         box.kind = group or kind_of(tag)
         box.is_sealed = bool(box.label) or name == "tab" or name in _CALLOUTS
@@ -129,17 +136,26 @@ def _is_between_rows(state: State, tag: Tag) -> bool:
 def _title(state: State, tag: Tag) -> str:
     """One that no naming attribute gives: bare words, or an endpoint, a status or a date."""
     values, name, words = tag.attributes, tag.name[2:], list[str]()
-    if name in _WORDED and list(values) == [""]:
+    if name not in _LOGIC and list(values) == [""]:
         written = state.source.text[tag.start : tag.end].partition(name)[2]
         words = _NO_WORD.sub("", written).split()
         if len(words) > 1 and any(each.kind == words[0] for each in state.containers[-1:]):
             del words[0]
+        if name not in _WORDED:
+            words = _without_settings(name, words)
     elif "title" not in values and values.keys() & {"method", "status", "date"}:
         keys = ("method", "path", "status", "date", "label", "name")
         words = [values[key] for key in keys if values.get(key)]
     for word in words:
         state.inline.keep(word, tag.start)
     return " ".join(words)
+
+
+def _without_settings(name: str, words: list[str]) -> list[str]:
+    """Settings come first, as in `{% note warning flat Hot surface %}`, and look like code."""
+    if name in _CALLOUTS or name in TYPES:
+        return list(dropwhile(lambda word: word in TYPES or word in _STYLES, words))
+    return list(dropwhile(_SETTING.fullmatch, words))
 
 
 def _opens(state: State, tag: Tag) -> bool:
@@ -194,6 +210,9 @@ RULES: Final[Dialect] = [
         far_closer=r"(?<=\n)|[^}]*\}[ \t]*\n",
         guard=_unless_raw,
     ),
+    *hidden(
+        "{", r"\{%-? *#(?![\w-]+(?: *-?%| +[.#]|[^%]*=))", "%\\}", guard=_unless_raw
+    ),  # no `#id`
     Rule("{", r"\{%", _unless_raw(_block), r"\{%[^\n]{0,900}%\}[ \t]*\n", follows_tag=True),
     Rule("#", r"# +\{% *\$[\w.]*\btitle *%\} *\n", drop_line),  # the front matter's heads the path
     Rule("[", r"\[[^\[\]\n]+\]: *\{[%{][^\n]*[%}]\}\S* *\n", drop_line),

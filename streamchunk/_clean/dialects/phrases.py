@@ -9,6 +9,7 @@ from ..pairs import Pair
 from ..rules import Dialect, Edge, Found, Reading, Span
 from ..source import MAX_INLINE
 from ..tags import BLOCKS, Tag, is_surely_markup, read_tag
+from ..unseen import end_if_unseen
 
 _STRUCK: Final = ("del", "s", "strike")
 _PAIRS: Final = {
@@ -29,6 +30,8 @@ def _tag(inline: Inline, found: Found) -> Reading | Edge:
     tag = read_tag(source, index)
     if tag and not source.starts_line(index) and source.has_block_start(index, tag.end):
         tag = None
+    if tag and (end := end_if_unseen(source, tag, starts_block=False)):
+        return end, ""
     if not tag or not is_surely_markup(source, tag):
         return index + 1, "\\<" if inline.for_title else None
     if tag.name in BLOCKS or (tag.is_closer and tag.is_component):
@@ -47,7 +50,8 @@ def _tag(inline: Inline, found: Found) -> Reading | Edge:
         return tag.end, inline.space(inline.last) + shown + inline.space(following)
     is_second = tag.name in _APART and source.text.endswith(f"</{tag.name}>", 0, index)
     is_apart = not tag.is_closer and not tag.is_empty and (is_second or "Badge" in tag.name)
-    return tag.end, inline.space(inline.last) * is_apart
+    joins_numbers = tag.name == "a" and inline.last.isdigit() and following.isdigit()
+    return tag.end, inline.space(inline.last) if is_apart or joins_numbers else ""
 
 
 def _note_link(inline: Inline, tag: Tag) -> None:
@@ -108,6 +112,15 @@ def _annotation(inline: Inline, found: Found) -> Reading | None:
     return closer.end(), f"({text})" * bool(text)
 
 
+def _voice(inline: Inline, found: Found) -> Reading | None:
+    """Who speaks a cue of WebVTT."""
+    source = inline.source
+    if not source.starts_line(found.start()) and not source.text.endswith("- ", 0, found.start()):
+        return None
+    source.keep(*found.span(1))
+    return found.end(), f"{found[1].strip()}: "
+
+
 def _autolink(inline: Inline, found: Found) -> Reading:
     inline.source.keep(*found.span(1))
     inline.source.note_link(found.start(), found[1], found[1], False)
@@ -118,5 +131,6 @@ RULES: Final[Dialect] = [
     Span("<", r"<([A-Za-z][\w+.-]{1,31}://[^\s<>]*|(?:mailto:)?[\w.+-]+@[\w.-]+\.\w+)>", _autolink),
     Span("<", r"<(?i:rt)(?: [^<>]*)?>", _annotation),
     Span("<", r"<rp> ?[()（）]? ?(?:</rp>|(?=<))|<rb>", lambda _, found: (found.end(), "")),
+    Span("<", r"<v(?:\.[\w.-]+)? +([^<>=\n]+)> *", _voice),
     Span("<", "<", _tag),
 ]

@@ -12,7 +12,7 @@ from ..state import LINE, State
 from .spans import ATTRIBUTE_LIST
 
 _END: Final = Pair(r"\n[ \t>]*:{3,}[ \t]*\n")
-_TITLE: Final = re.compile(r"""\btitle=(?:"([^"]*)"|'([^']*)')""")
+_TITLE: Final = re.compile(r"""(?<![\w-])(?:title|name)=(?:"([^"]*)"|'([^']*)')""")
 
 
 def _box(state: State, found: Found) -> bool:

@@ -9,6 +9,7 @@ from ..rules import Dialect, Edge, Found, Reading, Span, Suffix
 
 _ATTRIBUTE = r"""[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}]+)"""
 ATTRIBUTE_LIST: Final = rf"\{{:? *+(?>(?:(?:[.#][^\W\d][\w:.-]*|{_ATTRIBUTE}),? *)+)\}}"
+_SHOWN: Final = re.compile(r"""[{ ](?:attribution|caption|\w+-cap|fig-alt)=("[^"]*"|'[^']*')""")
 _CODE_SPAN: Final = re.compile(r"(`++)(?>(?:[^`]++|(?!\1(?!`))`++)+)\1")
 _STARTS_BLOCK: Final = frozenset("#>-+=|$~<*_`")
 _ITEM_NUMBER: Final = re.compile(r"(?:\A|\n)[ >*-]*\d+\Z")
@@ -57,7 +58,16 @@ def _attributes(inline: Inline, found: Found) -> Reading | None:
     is_attached = inline.source.before(found.start()) in ")]*_`:" or found[0][1] == ":"
     ends_line = inline.source.text.startswith("\n", found.end())
     is_markup = is_attached or (ends_line and found[0].lstrip("{ ")[0] in ".#")
-    return (found.end(), "") if is_markup else None
+    if not is_markup:
+        return None
+    shown = shown_in_list(inline, found)
+    return found.end(), f" {shown}" if shown and not inline.last.isspace() else shown
+
+
+def shown_in_list(inline: Inline, attributes: Found) -> str:
+    """The values that a reader sees, such as a quote's attribution."""
+    values = _SHOWN.finditer(inline.source.text, *attributes.span())
+    return " ".join([inline.clean(value[1][1:-1], value.start(1) + 1) for value in values])
 
 
 RULES: Final[Dialect] = [

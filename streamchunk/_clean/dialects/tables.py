@@ -7,6 +7,7 @@ from ..._markdown import syntax
 from ..._markdown.document import MAX_ROW
 from ..._text.rewriter import Place, spanning
 from ..inline import Inline
+from ..rows import Shape, end_above_row, end_of_row
 from ..rules import ANY, Dialect, Found, Rule
 from ..state import LINE, Leaf, State, bold
 
@@ -85,28 +86,40 @@ class Table(Leaf):
 
 
 class PipeTable(Table):
-    def __init__(self, width: int) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self._width = width
+        self._shape = shape
 
     def take_line(self, state: State) -> bool:
-        source, start = state.source, state.index
+        source, start, width = state.source, state.index, self._shape.width
         if source.text[start] == "\n":
             self.is_interrupted = True
             return not state.containers and state.go(start + 1, LINE)
         if state.matched < len(state.containers) or source.text[start] in "#>":
             return False
-        if "|" not in source.text[start : source.line_end(start)]:
-            return False
-        end = source.line_end(start, MAX_ROW)
-        if source.text[end] != "\n" or not (cells := _cells(state, start, end, self._width)):
+        if not (end := self._end_of_row(state)) or not (cells := _cells(state, start, end, width)):
             return False
         if self.is_interrupted or state.is_after_page:
-            if not state.is_after_page or len(cells) != self._width or _delimiter(state, end + 1):
+            if not state.is_after_page or len(cells) != width or _delimiter(state, end + 1):
                 return False
         self.is_interrupted = False
         self.add(state, cells, source.place(start, end))
         return state.go(end + 1, LINE)
+
+    def _end_of_row(self, state: State) -> int | None:
+        source, start = state.source, state.index
+        head = source.text[start : source.line_end(start)]
+        may_have_lines = not (self.is_interrupted or state.is_after_page or state.is_quoted)
+        if "|" not in head:
+            # Among rows it is one too, and those below must keep their header.
+            if not (may_have_lines and head[0].isalnum()):
+                return None
+            end = end_above_row(source, self._shape, start - 1)
+            return end if end > start else None
+        end = source.line_end(start, MAX_ROW)
+        if source.text[end] != "\n":
+            return None
+        return end_of_row(source, self._shape, start, end) if may_have_lines else end
 
 
 def _pipe_table(state: State, found: Found) -> bool:
@@ -120,16 +133,23 @@ def _pipe_table(state: State, found: Found) -> bool:
         rows.append((start, end))
         if delimiter := _delimiter(state, end + 1):
             break
+        is_open = not text[start:end].rstrip().endswith("|")  # so its last cell may go on below
         start = end + 1
-        if len(rows) == _MAX_HEADER_ROWS or text[rows[0][0]] != "|" or text[start : end + 2] != "|":
+        if len(rows) == _MAX_HEADER_ROWS or text[rows[0][0]] != "|":
             return False
-    width = len(syntax.cells(delimiter[1]))
-    if text[state.index] != "|" and width != len(syntax.cells(text[start:end])):
+        if text[start : end + 2] != "|" and not (is_open and text[start : end + 2].strip()):
+            return False
+    shape = Shape.of(delimiter[1])
+    if any(text[start] != "|" for start, _ in rows[1:]):
+        rows = [(state.index, end)]  # one row, with line ends in its cells
+    is_doubtful = text[state.index] != "|" or "\n" in text[slice(*rows[0])]
+    if is_doubtful and shape.width != len(syntax.cells(text[slice(*rows[-1])])):
         return False
     state.start_block(apart=True)
-    state.leaf = table = PipeTable(width)
+    state.leaf = table = PipeTable(shape)
     for start, end in rows:
-        table.add(state, _cells(state, start, end, width), source.place(start, end), is_header=True)
+        cells = _cells(state, start, end, shape.width)
+        table.add(state, cells, source.place(start, end), is_header=True)
     source.keep(*delimiter.span())
     return state.go(delimiter.end() + 1, LINE)
 
