@@ -12,9 +12,9 @@ from streamchunk import DecodeError, HybridChunker, ParentChildChunker, WindowCh
 
 document = (Path(__file__).parent.parent / "tests/golden/guide.md").read_bytes()
 chunkers = [
-    WindowChunker(size=20),
+    WindowChunker(size=20, markup="keep"),
     ParentChildChunker(size=20, keywords=2),
-    HybridChunker(size=20, markup="clean", page_marker=True, slug="mkdocs"),
+    HybridChunker(size=20, page_marker=True, slug="mkdocs"),
 ]
 objects = chunkers, [chunker.chunk(document) for chunker in chunkers]
 try:

@@ -12,6 +12,7 @@ from ._delivery.incremental import IncrementalChunker
 from ._failures import SETUP_ERRORS, Failure
 from ._folders import Document, is_taken
 from ._markdown.front_matter import read_front_matter
+from ._settings.titles import TitleFrom, title_of
 from ._text.decoder import Decoder
 
 _MAX_LINE = 2048  # characters in a line that starts a document
@@ -157,7 +158,7 @@ class Bundle:
 
     def __init__(
         self, chunker: Chunker, separator: re.Pattern[str] | None, metadata: Metadata,
-        encoding: str | None, first: Document | None = None, title_from: str | None = None,
+        encoding: str | None, first: Document | None = None, title_from: TitleFrom = None,
         ids: dict[str, int] | None = None, include: Sequence[str] = (), exclude: Sequence[str] = (),
     ) -> None:  # fmt: skip
         self.starts = self.skipped = 0
@@ -211,7 +212,9 @@ class Bundle:
             self.skipped, self._stream = self.skipped + 1, None
             return
         name = start.name or str(self.starts)
-        self._open(name, name, Document(name, name).title(self._title_from))
+        # An address or a number names no document, so only a file has a title by default.
+        has_title = self._splitter.kind == "=" or self._title_from
+        self._open(name, name, title_of(name, self._title_from) if has_title else None)
 
     def _open(self, name: str, source: str | None, title: str | None) -> None:
         doc_id, ids = name, self._ids

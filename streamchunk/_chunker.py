@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 from ._chunk import Chunk, Origin
 from ._delivery import checkpoints
@@ -20,7 +20,10 @@ from ._metadata import freeze
 from ._settings import checks
 from ._settings.adaptive import Adaptive
 from ._settings.plan import Cutting, Plan
-from ._size.units import make_measure, spelt_out
+from ._settings.sizes import converted
+from ._settings.titles import NameAsTitle, check_title
+from ._settings.upgrade import upgraded
+from ._size.units import Fit, make_measure, spelt_out, tokens_read
 from ._text.decoder import check_encoding
 
 Metadata = Mapping[str, Any] | None
@@ -31,6 +34,12 @@ class _NotGiven(str):
 
 
 DEFAULT_ID: str = _NotGiven("doc")
+
+
+class Defaults(NamedTuple):
+    size: int
+    unit: str
+    overlap: int | float | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,33 +56,73 @@ class Chunker:
     keywords: int = 0
 
     strategy: ClassVar[str]
-    _defaults: ClassVar[tuple[int | None, str, int | float | None]]  # size, unit, overlap
-    _added: ClassVar[tuple[str, ...]] = ()  # options since 0.1, left out of a config while off
-    _plan: ClassVar[Plan | Adaptive]  # per instance; declared so that it is not an option
+    _defaults: ClassVar[Defaults]
+    # Per instance; declared so that they are not options.
+    _plan: ClassVar[Plan | Adaptive]
+    _unsized: ClassVar[dict[str, Any] | None]  # the options as they were given, if they had no size
+
+    def __new__(cls, **options: Any) -> Self:
+        """Pickles and `create_chunker` both hand their options in here, old ones too."""
+        if not hasattr(cls, "strategy"):
+            raise WrongTypeError("Chunker is a base type: use HybridChunker() or create_chunker()")
+        chunker = super().__new__(cls)
+        given = upgraded({"strategy": cls.strategy, **options})
+        del given["strategy"]
+        chunker._set(_given=given)
+        return chunker
 
     def __post_init__(self) -> None:
-        if not hasattr(self, "strategy"):
-            raise WrongTypeError("Chunker is a base type: use WindowChunker() or create_chunker()")
-        size, default_unit, overlap = self._defaults
-        unit = checks.unit(self.unit, self.tokenizer, default_unit)
-        if self.size is not None:
+        given = self.__dict__.pop("_given")
+        self._set(**given, _unsized=given if self.size is None else None)
+        if self.size is None:
+            self._set(**self._options_for_own_model())
+        unit = checks.unit(self.unit, self.tokenizer, self._defaults.unit)
+        if unit == "tokens":
+            self._set(tokenizer=spelt_out(self.tokenizer))
+        measure = make_measure(unit, self.tokenizer)
+        if self.size is None:
+            size = self._default_size(unit, tokens_read(self.tokenizer))
+        else:
             size = checks.integer("size", self.size, 1)
-        elif unit != default_unit:
-            raise OptionError(
-                f"size is required to count in {unit!r}: the default size is in {default_unit}"
-            )
-        overlap = overlap if self.overlap is None else self.overlap
+        overlap = self._defaults.overlap if self.overlap is None else self.overlap
         if overlap is not None:
             overlap = checks.overlap(overlap, size)
         keywords = checks.integer("keywords", self.keywords, 0)
         self._set(size=size, unit=unit, overlap=overlap, keywords=keywords)
 
-        if unit == "tokens":
-            self._set(tokenizer=spelt_out(self.tokenizer))
-        measure = make_measure(unit, self.tokenizer)
         units = checks.overlap_units(overlap or 0, size or 0)
         plan = self._make_plan(Plan(Cutting.WORDS, measure, size or 0, units, keywords))
         self._set(_plan=plan)
+
+    def _default_size(self, unit: str, most: int | None) -> int | None:
+        """`most` is what a model reads, if one is named."""
+        size = converted(self._defaults.size, self._defaults.unit, unit)
+        return min(size, most or size)
+
+    def _options_for_own_model(self) -> dict[str, Any]:
+        """For a strategy that has an embedder."""
+        return {}
+
+    def _options_for(self, fit: Fit | None) -> dict[str, Any]:
+        """Those that make it count in a model's tokens, and stay within what the model reads."""
+        if fit is None or self._unsized is None:
+            return {}
+        given = self._unsized
+        unit = checks.unit(given.get("unit"), given.get("tokenizer"), self._defaults.unit)
+        size = self._default_size("tokens", fit.tokens) or fit.tokens
+        options = {"unit": "tokens", "tokenizer": fit.tokenizer, "size": size}
+        for name, bound in (("overlap", min), ("min_size", min), ("parent_size", max)):
+            if type(given.get(name)) is int:
+                options[name] = bound(converted(given[name], unit, "tokens"), size)
+        return options
+
+    def _fitted(self, fit: Fit | None) -> Chunker:
+        """Itself, unless no size was given and the model that embeds its chunks is known."""
+        options = self._options_for(fit)
+        return type(self)(**{**(self._unsized or {}), **options}) if options else self
+
+    def _all_options(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def _set(self, **values: object) -> None:
         self.__dict__.update(values)
@@ -84,19 +133,12 @@ class Chunker:
 
     def to_config(self) -> dict[str, Any]:
         """The keywords with which `create_chunker` rebuilds this chunker."""
-        options = self._options().items()
+        options = self._all_options().items()
         lists = {name: list(value) if type(value) is tuple else value for name, value in options}
         return {"strategy": self.strategy, **lists}
 
-    def _options(self) -> dict[str, Any]:
-        return {
-            field.name: getattr(self, field.name)
-            for field in fields(self)
-            if field.name not in self._added or getattr(self, field.name) != field.default
-        }
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), **self._options()), ()
+        return partial(type(self), **self._all_options()), ()
 
     def incremental(
         self,
@@ -122,14 +164,18 @@ class Chunker:
         doc_id = "doc" if doc_id is DEFAULT_ID else doc_id
         if not isinstance(doc_id, str):
             checks.refuse("doc_id", "a string", doc_id)
-        if title is not None and not hasattr(self, "heading_level"):
-            raise OptionError(f"the strategy {self.strategy!r} has no headings, so takes no title")
+        if not hasattr(self, "heading_level") and title is not None:
+            if not isinstance(title, NameAsTitle):
+                raise OptionError(
+                    f"the strategy {self.strategy!r} has no headings, so takes no title"
+                )
+            title = None
         frozen = freeze(metadata)
-        encoding, title = check_encoding(encoding), checks.title(title)
+        encoding, checked = check_encoding(encoding), check_title(title)
         if resumable:
-            return self._resumable(checkpoints.Saved(doc_id, frozen, title, encoding))
+            return self._resumable(checkpoints.Saved(doc_id, frozen, checked.text, encoding))
         origin = Origin(doc_id, self.strategy, frozen)
-        return IncrementalChunker(Engine(self._plan, origin, encoding, title))
+        return IncrementalChunker(Engine(self._plan, origin, encoding, checked))
 
     def _resumable(self, saved: checkpoints.Saved) -> IncrementalChunker:
         resumable = Resumable(self._plan, self.to_config(), saved)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import os
-import posixpath
 import re
 import unicodedata
 from collections import Counter
@@ -15,12 +14,13 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 
 from ._failures import BinaryError
 from ._gitignore import Ignored
+from ._settings.titles import TitleFrom, title_of
 
-SUFFIXES = (".md", ".markdown", ".mdx", ".txt")
-TITLE_SOURCES = ("name", "path")
+SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".txt")
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 PIECE = 65536  # bytes that are read at once
 SNIFFED = 8192  # bytes in which a NUL marks a file as binary
+_NEVER_MISSED = (".git", ".gitignore", ".streamchunk", ".DS_Store")  # so they are not counted
 STDIN = "-"
 _SPELT_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")  # as `storable` writes it
 
@@ -37,13 +37,13 @@ class Document(NamedTuple):
     def source(self) -> str:
         return "stdin" if self.path == STDIN else storable(self.path.replace(os.sep, "/"))
 
-    def title(self, title_from: str | None) -> str | None:
-        if title_from is None or self.path == STDIN:
+    def title(self, title_from: TitleFrom) -> str | None:
+        if self.path == STDIN:
             return None
-        path = posixpath.splitext(self.doc_id)[0]
-        return path if title_from == "path" else posixpath.basename(path)
+        folder = os.path.basename(os.path.dirname(os.path.abspath(self.path)))
+        return title_of(self.doc_id, title_from, storable(folder))
 
-    def keywords(self, title_from: str | None, metadata: Mapping[str, Any]) -> dict[str, Any]:
+    def keywords(self, title_from: TitleFrom, metadata: Mapping[str, Any]) -> dict[str, Any]:
         """What a chunker's entry points are told of it."""
         metadata = {"source": self.source, **metadata}
         return {"doc_id": self.doc_id, "metadata": metadata, "title": self.title(title_from)}
@@ -66,7 +66,6 @@ def walk(
     *,
     gitignore: bool,
     within: str = "",
-    suffixes: tuple[str, ...] = SUFFIXES,
     stays_inside: bool = False,
 ) -> Listing:
     """A folder's documents, and a count of all else in it.
@@ -79,13 +78,13 @@ def walk(
         is_folder = entry.is_dir(follow_symlinks=False)
         if matches(name, exclude):
             return "excluded"
-        if _is_hidden(entry):
+        if entry.name.startswith("."):
             return "hidden"
         if ignored.holds(entry.name, is_folder):
             return "ignored"
         if is_folder:
             return None
-        if not _is_included(name, include, suffixes):
+        if not _is_included(name, include):
             return "not included"
         if _is_dangling(entry):  # it must fail, and not pass for a deletion
             return None
@@ -116,19 +115,13 @@ def walk(
             name, is_folder = relative + entry.name, entry.is_dir(follow_symlinks=False)
             if reason := reason_to_skip(entry, name, ignored):
                 ending = "/" if is_folder else storable(os.path.splitext(name)[1].lower())
-                listing.skipped[Skipped(reason, ending)] += 1
+                if entry.name not in _NEVER_MISSED:
+                    listing.skipped[Skipped(reason, ending)] += 1
             elif is_folder:
                 waiting.append((entry.path, name + "/", ignored.within(entry.name)))
             else:
                 waiting.append((entry.path, name, None))
     return listing
-
-
-def _is_hidden(entry: os.DirEntry[str]) -> bool:
-    if entry.is_dir(follow_symlinks=False):
-        return entry.name.startswith(".")
-    # macOS leaves a binary twin beside copied files, and Emacs locks one with a link to nowhere.
-    return entry.name.startswith("._") or (entry.name.startswith(".#") and _is_dangling(entry))
 
 
 def _is_dangling(entry: os.DirEntry[str]) -> bool:
@@ -141,7 +134,7 @@ def _is_inside(path: str, folder: str) -> bool:
 
 def is_taken(name: str, include: Sequence[str], exclude: Sequence[str]) -> bool:
     """Whether a file is among a folder's documents, by its path within the folder."""
-    return not is_excluded(name, exclude) and _is_included(name, include, SUFFIXES)
+    return not is_excluded(name, exclude) and _is_included(name, include)
 
 
 def is_excluded(name: str, globs: Sequence[str]) -> bool:
@@ -150,8 +143,8 @@ def is_excluded(name: str, globs: Sequence[str]) -> bool:
     return any(matches("/".join(parts[:depth]), globs) for depth in range(1, len(parts) + 1))
 
 
-def _is_included(name: str, include: Sequence[str], suffixes: tuple[str, ...]) -> bool:
-    return matches(name, include) if include else name.lower().endswith(suffixes)
+def _is_included(name: str, include: Sequence[str]) -> bool:
+    return matches(name, include) if include else name.lower().endswith(SUFFIXES)
 
 
 def matches(relative: str, globs: Sequence[str]) -> bool:

@@ -6,9 +6,12 @@ import math
 import os
 import threading
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
-from ._topics.embedder import load_model
+from ._errors import OptionError, needs
+from ._size.units import Fit
+from ._text.words import without_surrogates
 
 _PROMPT_NAMES = {"query": ("query",), "document": ("document", "passage", "corpus")}
 
@@ -16,6 +19,18 @@ _PROMPT_NAMES = {"query": ("query",), "document": ("document", "passage", "corpu
 def fusion_score(rank: Any, constant: int = 60) -> Any:
     """Reciprocal rank fusion, for a rank from 0 or an array of them."""
     return 1 / (constant + 1 + rank)
+
+
+def load_model(kind: str, name: str) -> Any:
+    with needs("dense", "sentence-transformers"):
+        import sentence_transformers
+    try:
+        return getattr(sentence_transformers, kind)(name)
+    except (OSError, ValueError) as error:
+        cause = str(error).partition("\n")[0]
+        raise OptionError(
+            f"cannot load the model {name!r}; check its name, or give a folder ({cause})"
+        ) from error
 
 
 class Model:
@@ -29,14 +44,14 @@ class Model:
         self.prefixes |= {role: text for role, text in (prefixes or {}).items() if text is not None}
         self._tokenizer = f"hf:{name if '/' in name else f'sentence-transformers/{name}'}"
         if os.path.isdir(name):
-            self._tokenizer = os.path.join(name, "tokenizer.json")
+            self._tokenizer = os.path.join(os.path.abspath(name), "tokenizer.json")
 
     def encode(self, role: str, texts: Sequence[str]) -> Any:
         """Unit vectors."""
         encode = getattr(self._model, f"encode_{role}")
         with self._lock:
             return encode(
-                texts,
+                [without_surrogates(text) for text in texts],
                 prompt=self.prefixes[role],
                 normalize_embeddings=True,
                 show_progress_bar=False,
@@ -47,11 +62,12 @@ class Model:
         limit = self._limit()
         return sum(length > limit for length in self._lengths(texts)) if texts and limit else 0
 
-    def fitting_options(self) -> tuple[str, int]:
-        """The `tokenizer` and `size` with which it reads every chunk whole."""
+    def fit(self) -> Fit | None:
+        """With which it reads every chunk whole. None if it reads any length."""
         tokenizer = self._model.tokenizer
         special = tokenizer.num_special_tokens_to_add() if callable(tokenizer) else 0
-        return self._tokenizer, self._limit() - (self._lengths([""])[0] - special)
+        room = self._limit() - (self._lengths([""])[0] - special)
+        return Fit(self._tokenizer, room) if room > 0 else None
 
     def _own_prompt(self, role: str) -> str | None:
         """Left to itself, the model would take an empty `document` prompt over its `passage`."""
@@ -73,3 +89,6 @@ class Model:
         whole = type(tokenizer).from_str(tokenizer.to_str())
         whole.no_truncation()
         return [len(each.ids) for each in whole.encode_batch(texts, add_special_tokens=False)]
+
+
+named_model = lru_cache(maxsize=2)(Model)

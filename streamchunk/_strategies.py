@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any, ClassVar
 
-from ._chunker import Chunker
+from ._chunker import Chunker, Defaults
 from ._errors import OptionError, UnknownOptionError, describe
 from ._markdown.anchors import RULES, Slug
 from ._settings import checks
@@ -17,7 +17,6 @@ from ._settings.plan import Cutting, Embed, Plan, Prefix
 from ._settings.template import Template
 
 _SEPARATORS = ("\n\n", "\n", " ", "")
-_ADDED = ("infer_headings", "slug", "repair", "links", "stable")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,29 +24,32 @@ class _MarkdownChunker(Chunker):
     heading_level: int = 6
     prefix: Prefix | str = True
     page_marker: str | re.Pattern[str] | bool | None = None
-    markup: str = "keep"
-    infer_headings: bool = False
+    markup: str = "clean"
+    infer_headings: bool | None = None
     slug: Slug = "github"
     repair: bool = False
     links: bool = False
 
-    _markups: ClassVar[tuple[str, ...]] = ("keep", "clean")
-    _added: ClassVar[tuple[str, ...]] = ("markup", *_ADDED)
+    _markups: ClassVar[tuple[str, ...]] = ("clean", "keep")
 
     def _markdown(self, plan: Plan, cutting: Cutting = Cutting.BLOCKS) -> Plan:
         prefix = Template.parse(self.prefix) if isinstance(self.prefix, str) else self.prefix
         if not isinstance(prefix, bool) and not callable(prefix):
             checks.refuse("prefix", "True, False, a template or a callable", prefix)
         cleans = checks.choice("markup", self.markup, self._markups) == "clean"
-        for name in ("infer_headings", "repair", "links"):
-            if checks.flag(name, getattr(self, name)) and not cleans:
+        infers = False if self.infer_headings is None else self.infer_headings
+        switches = {"infer_headings": infers, "repair": self.repair, "links": self.links}
+        for name, value in switches.items():
+            if checks.flag(name, value) and not cleans:
                 checks.refuse("markup", f"'clean' when {name} is on", self.markup)
         if not callable(self.slug) and not (isinstance(self.slug, str) and self.slug in RULES):
             checks.refuse("slug", f"{', '.join(map(repr, RULES))} or a callable", self.slug)
         return plan._replace(
             slug=self.slug,
             cleans=cleans,
-            infers_headings=self.infer_headings,
+            infers_headings=infers,
+            infers_if_paged=self.repair and self.infer_headings is None,
+            numbers_if_paged=self.repair and self.page_marker is None,
             repairs=self.repair,
             cutting=cutting,
             markdown=True,
@@ -64,9 +66,8 @@ class WindowChunker(_MarkdownChunker):
     """Slides a window over each section. By default 300 words, with an overlap of 0.05."""
 
     strategy = "window"
-    _markups = ("keep", "clean", "strip")
-    _added = _ADDED  # it had `markup` from the start
-    _defaults = (300, "words", 0.05)
+    _markups = ("clean", "keep", "strip")
+    _defaults = Defaults(300, "words", 0.05)
 
     def _make_plan(self, plan: Plan) -> Plan:
         return self._markdown(plan, Cutting.STRIPPED if self.markup == "strip" else Cutting.WORDS)
@@ -74,13 +75,16 @@ class WindowChunker(_MarkdownChunker):
 
 @dataclass(frozen=True, kw_only=True)
 class HybridChunker(_MarkdownChunker):
-    """Packs whole blocks, and cuts one that is too large so that each part reads on its own."""
+    """Packs whole blocks, and cuts one that is too large so that each part reads on its own.
+
+    It is the default: 150 words, of what a reader of the page sees.
+    """
 
     min_size: int = 0
     stable: bool = False
 
     strategy = "hybrid"
-    _defaults = (300, "words", 0)
+    _defaults = Defaults(150, "words", 0)
 
     def _make_plan(self, plan: Plan) -> Plan:
         min_size = checks.integer("min_size", self.min_size, 0, plan.size)
@@ -97,7 +101,13 @@ class SemanticChunker(_MarkdownChunker):
     embed: str | Embed | None = None
 
     strategy = "semantic"
-    _defaults = (300, "words", 0)
+    _defaults = Defaults(300, "words", 0)
+
+    def _options_for_own_model(self) -> dict[str, Any]:
+        from ._topics.embedder import model_of
+
+        model = model_of(self.embed)
+        return self._options_for(model.fit()) if model else {}
 
     def _make_plan(self, plan: Plan) -> Plan:
         from ._topics.embedder import load_embedder
@@ -110,7 +120,7 @@ class HierarchicalChunker(_MarkdownChunker):
     """One chunk for each paragraph, list, table or code block, up to 2,000 words by default."""
 
     strategy = "hierarchical"
-    _defaults = (2000, "words", 0)
+    _defaults = Defaults(2000, "words", 0)
 
     def _make_plan(self, plan: Plan) -> Plan:
         return self._markdown(plan)._replace(one_block=True)
@@ -121,7 +131,7 @@ class SentenceChunker(_MarkdownChunker):
     """Packs whole sentences within a section. The overlap is whole sentences too."""
 
     strategy = "sentence"
-    _defaults = (300, "words", 0)
+    _defaults = Defaults(300, "words", 0)
 
     def _make_plan(self, plan: Plan) -> Plan:
         return self._markdown(plan, Cutting.SENTENCES)
@@ -135,7 +145,7 @@ class ParentChildChunker(_MarkdownChunker):
     stable: bool = False
 
     strategy = "parent_child"
-    _defaults = (100, "words", 0)
+    _defaults = Defaults(100, "words", 0)
 
     def _make_plan(self, plan: Plan) -> Plan:
         default = min(5 * plan.size, checks.MAX_SIZE)
@@ -152,7 +162,10 @@ class AdaptiveChunker(_MarkdownChunker):
     min_size: int | None = None
 
     strategy = "adaptive"
-    _defaults = (None, "chars", None)
+    _defaults = Defaults(2000, "chars", None)  # the size is the largest of its ceilings
+
+    def _default_size(self, unit: str, most: int | None) -> int | None:
+        return None if unit == "chars" else super()._default_size(unit, most)
 
     def _make_plan(self, plan: Plan) -> Adaptive:
         if self.min_size is not None:
@@ -168,7 +181,7 @@ class RecursiveChunker(Chunker):
     separators: Sequence[str] = _SEPARATORS
 
     strategy = "recursive"
-    _defaults = (1000, "chars", 0.1)
+    _defaults = Defaults(1000, "chars", 0.1)
 
     def _make_plan(self, plan: Plan) -> Plan:
         separators = checks.literals("separators", self.separators, allow_empty=True)
@@ -181,7 +194,7 @@ class FixedChunker(Chunker):
     """Plain text in equal windows, which are not trimmed."""
 
     strategy = "fixed"
-    _defaults = (1000, "chars", 0.1)
+    _defaults = Defaults(1000, "chars", 0.1)
 
     def _make_plan(self, plan: Plan) -> Plan:
         return plan._replace(cutting=Cutting.ANYWHERE)
@@ -194,7 +207,7 @@ class DelimiterChunker(Chunker):
     delimiter: str | Sequence[str] = "\n\n"
 
     strategy = "delimiter"
-    _defaults = (10_000, "chars", 0)
+    _defaults = Defaults(10_000, "chars", 0)
 
     def _make_plan(self, plan: Plan) -> Plan:
         delimiters = checks.literals("delimiter", self.delimiter, allow_empty=False)
@@ -214,7 +227,7 @@ _STRATEGIES: dict[str, type[Chunker]] = {
 _ALIASES = {"fixed_length": "fixed", "structural": "hybrid", "parent_document": "parent_child"}
 
 
-def create_chunker(strategy: str = "window", **options: Any) -> Chunker:
+def create_chunker(strategy: str = "hybrid", **options: Any) -> Chunker:
     """Build a chunker by name, in any letter case. Raises `OptionError` for an unknown name."""
     name = strategy.lower().replace("-", "_") if isinstance(strategy, str) else ""
     chunker = _STRATEGIES.get(_ALIASES.get(name, name))

@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ._clean.cleaner import Cleaner
+from ._chain import Chain
 from ._clean.marks import TOO_DEEP
 from ._markdown.document import Document
-from ._markdown.front_matter import FrontMatter
 from ._markdown.headings import HeadingReader, Section
 from ._markdown.scanner import Scanner
-from ._pipeline import make_rewriters
 from ._repair.lines import Line
-from ._repair.repair import Repair
 from ._settings.plan import Plan
 from ._text.breaks import Heading
 from ._text.rewriter import Rewriter
@@ -31,18 +28,21 @@ class Survey(NamedTuple):
 
 
 def survey(plan: Plan, source: str) -> Survey:
-    front_matter, text, kept = FrontMatter(), source, []
-    rewriters = make_rewriters(plan._replace(markdown=True, heading_level=6), front_matter, "")
-    document = Document([rewriter.map for rewriter in reversed(rewriters)])
-    cleaner = rewriters.pop() if isinstance(rewriters[-1], Cleaner) else None
-    repaired: list[tuple[Line, str]] = []
+    repaired: list[Line] = []
+    plan = plan._replace(markdown=True, heading_level=6)
+    if plan.infers_if_paged or plan.numbers_if_paged:
+        trial = Chain(plan)
+        trial.feed(source, True)
+        plan = trial.plan
+    chain = Chain(plan, on_drop=lambda line, _: repaired.append(line))
+    cleaner, document = chain.cleaner, Document(chain.maps())
+    rewriters = [each for each in chain.rewriters if each is not cleaner]
+    text, kept = source, []
     for number, rewriter in enumerate(rewriters):
-        if isinstance(rewriter, Repair):
-            rewriter.dropped = repaired
         length, text = len(text), rewriter.feed(text, True)
-        if rewriter is front_matter and length > len(text):  # it is metadata, and not lost
+        if rewriter is chain.front_matter and length > len(text):  # it is metadata, and not lost
             kept.append(_in_source(rewriters[:number], 0, length - len(text)))
-    if not isinstance(cleaner, Cleaner):
+    if not cleaner:
         document.buffer.append(text)
         return Survey(_headings(Scanner(None, plan.page_marker).feed(text, True), document), [])
     for at in range(0, len(text) or 1, _PIECE):
@@ -50,7 +50,7 @@ def survey(plan: Plan, source: str) -> Survey:
         document.buffer.append(cleaner.feed(text[at : at + _PIECE], at + _PIECE >= len(text)))
         kept += _merged([_in_source(rewriters, start, end) for start, end in notes.kept or []])
     dropped = list(_between(kept, source))
-    for line, _ in repaired:
+    for line in repaired:
         start = line.start + line.text.find(line.bare)
         dropped.append(_in_source(rewriters[:-1], start, start + len(line.bare)))
     return Survey(_headings(cleaner.take_marks(), document), _merged(dropped))

@@ -11,7 +11,7 @@ from uuid import UUID
 
 from ._chunk import Chunk
 from ._delivery.asynchronous import ClosingGenerator, Source
-from ._errors import describe, option_error
+from ._errors import OptionError, describe
 from ._settings.checks import integer
 
 if TYPE_CHECKING:
@@ -112,8 +112,8 @@ class Changes(NamedTuple):
 def compare(stored: Iterable[str], chunks: Iterable[Chunk]) -> Changes:
     """What a new run changes, given the stored `uuid`s. Of twins, only the first is listed."""
     if isinstance(stored, str | bytes | UUID):
-        raise option_error(
-            TypeError, f"stored must be a collection of uuids, not the single {describe(stored)}"
+        raise OptionError(
+            f"stored must be a collection of uuids, not the single {describe(stored)}"
         )
     known = dict.fromkeys(map(str, stored))
     current: dict[str, Chunk] = {}

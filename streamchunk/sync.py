@@ -18,8 +18,9 @@ from ._chunker import Chunker
 from ._delivery.sources import Piece, read_pieces, slices
 from ._errors import OptionError
 from ._failures import SETUP_ERRORS, Failure, raise_first
-from ._folders import SUFFIXES, TITLE_SOURCES, Document, text_pieces, walk
+from ._folders import SUFFIXES, Document, text_pieces, walk
 from ._settings import checks
+from ._settings.titles import TitleFrom, check_title_from, title_of
 from ._text.decoder import check_encoding
 
 __all__ = ["Change", "chunk_bundle", "chunk_folder", "diff"]
@@ -42,10 +43,10 @@ def chunk_folder(
     *,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
-    title_from: str | None = None,
+    title_from: TitleFrom = None,
     metadata: Mapping[str, Any] | None = None,
     encoding: str | None = None,
-    gitignore: bool = False,
+    gitignore: bool = True,
 ) -> Iterator[Chunk]:
     """The chunks that `streamchunk chunk FOLDER` gives, a piece of a file at a time.
 
@@ -54,9 +55,9 @@ def chunk_folder(
     """
     if not isinstance(chunker, Chunker):
         checks.refuse("chunker", "a Chunker", chunker)
-    if title_from is not None:
-        checks.choice("title_from", title_from, TITLE_SOURCES)
-    chunker.incremental(metadata=metadata, encoding=encoding, title=title_from)  # refuse at once
+    check_title_from(title_from)
+    title = title_of("", title_from)
+    chunker.incremental(metadata=metadata, encoding=encoding, title=title)  # refuse at once
     include, exclude = checks.globs("include", include), checks.globs("exclude", exclude)
     folder = os.fspath(folder)
     documents, _ = walk(folder, include, exclude, gitignore=checks.flag("gitignore", gitignore))

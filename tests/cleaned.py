@@ -4,11 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
+from streamchunk._chain import Chain
 from streamchunk._clean.marks import TOO_DEEP
 from streamchunk._markdown.document import Document
-from streamchunk._markdown.front_matter import FrontMatter
 from streamchunk._markdown.headings import HeadingReader, Section
-from streamchunk._pipeline import make_rewriters
+from streamchunk._settings.adaptive import base_plan
 from streamchunk._text.breaks import Heading
 
 # Far more than can be hidden: each from its first opener to its last closer. No rule is asked.
@@ -17,7 +17,7 @@ MAY_HIDE = [
     for pattern in (
         r"<.*>", r"%%.*%%", r"\{.*\}", r"\]\(.*\)", r"\]\[.*\]", r"\]:.*?(?:\n\n|\Z)",
         r"\A\ufeff?\s*(?:---|\+\+\+).*(?:---|\+\+\+|\.\.\.)", r"(?:ex|im)port .*", r"base64,.*",
-        r"[^\n]*\n\s*\{:", r"\{(?:toctree|note|tab|figure|code).*",
+        r"(?:(?<![^\n])|(?<=\{:))[^\n]*\n\s*\{:", r"\{(?:toctree|note|tab|figure|code).*",
     )
 ]  # fmt: skip
 MAY_BE_MARKUP = re.compile(
@@ -32,21 +32,16 @@ class Cleaned:
     """The text that the cutters get. `lengths[n]` is how much of it `n` characters gave."""
 
     def __init__(self, chunker, document, by_character):
-        plan = getattr(chunker._plan, "base", chunker._plan)
-        rewriters = make_rewriters(plan, FrontMatter(), "")
         self.repaired = []  # the lines that `repair` says it dropped
-        if plan.repairs:
-            rewriters[-2].dropped = self.repaired
+        chain = Chain(base_plan(chunker._plan), on_drop=lambda line, _: self.repaired.append(line))
         parts, self.headings = [], []  # each with the count of characters that decided it
         pieces = [*document, ""] if by_character else [document]
         for number, text in enumerate(pieces, 1):
-            for rewriter in rewriters:
-                text = rewriter.feed(text, number == len(pieces))
-            parts.append(text)
-            marks = rewriters[-1].take_marks()
+            parts.append(chain.feed(text, number == len(pieces)))
+            marks = chain.cleaner.take_marks() if chain.cleaner else []
             self.headings += [(mark, number) for mark in marks if type(mark) is Heading]
         self.text, self.lengths = "".join(parts), [0, *accumulate(map(len, parts))]
-        self.document = Document([rewriter.map for rewriter in reversed(rewriters)])
+        self.document = Document(chain.maps())
         self.document.buffer.append(self.text)
 
     def ends(self, chunks):
@@ -80,7 +75,7 @@ def check_nothing_lost(chunker, source, chunks):
     lines = [line for line in "".join(visible).split("\n") if not MAY_BE_MARKUP.search(line)]
     letters, text = re.sub(r"[\W_]", "", "".join(lines)), cleaned.text
     if chunker.repair:
-        text += "".join(line.text for line, _ in cleaned.repaired)
+        text += "".join(line.text for line in cleaned.repaired)
     if chunker.repair or MERGED_HEADER.search(source.text):  # both reorder
         letters, text = (sorted(re.sub("[ﬀ-ﬆ]", "", each)) for each in (letters, text))
     assert is_within(letters, text), "visible text is dropped"

@@ -8,17 +8,25 @@ from unittest.mock import patch
 
 import cleaned
 
+from streamchunk import create_chunker
+from streamchunk._chunk import parts
 from streamchunk._markdown.front_matter import read_front_matter
 from streamchunk._markdown.headings import HeadingReader, Section
 from streamchunk._markdown.scanner import Scanner
-from streamchunk._parts import parts
 from streamchunk._text.breaks import Heading
 from streamchunk._text.words import UNSPACED
 
 PLAIN = ("recursive", "fixed", "delimiter")
 OMITTED = re.compile(r"\A\ufeff|(?<=\r)\n|(?<=;base64,)[A-Za-z0-9+/=]{256,}")
 OPEN_REASONING = re.compile(r"\ufeff?\s*(?:<think>.*?</think>\s*)*<think>", re.S)
+DELIMITER_ROW = re.compile(r"^(?=.*\|)[ >|:-]*-[ |:-]*$", re.M)
 SPACELESS = re.compile(f"[{UNSPACED}]")
+
+
+def keeping(strategy, **options):
+    """Any strategy, with the markup kept unless the options say otherwise."""
+    kept = {} if strategy in PLAIN else {"markup": "keep"}
+    return create_chunker(strategy, **kept | options)
 
 
 def count_words(text):
@@ -245,7 +253,7 @@ def check_limit(chunker, chunks, count):
         assert size <= limit or len(chunk.text) == 1
         if hard and chunk.kind != "heading" and chunk.text != chunk.body:
             start = chunk.text.rindex(chunk.body) if chunk.text.endswith(chunk.body) else None
-            is_header = cleans(chunker) and "|---|" in chunk.text[:start]
+            is_header = DELIMITER_ROW.search(chunk.text[:start])
             if start is not None and chunker.unit == "chars" and not is_header:
                 # A row's first cell and its empty ones do not count.
                 assert len(re.sub(r"(?<=\n)[ >]*\|.*\Z", "", chunk.text[:start])) <= limit // 2

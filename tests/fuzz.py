@@ -53,7 +53,7 @@ def spell(data, fragments):
 def decoder(data):
     encoding = CODECS[data[0] % len(CODECS)]
     source = b"".join(BYTES[byte] if byte < len(BYTES) else bytes([byte]) for byte in data[2:])
-    chunker = streamchunk.WindowChunker(size=3)
+    chunker = streamchunk.WindowChunker(size=3, markup="keep")
 
     def outcome(pieces):
         chunks = []

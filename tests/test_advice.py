@@ -15,23 +15,13 @@ def sections(*headings):
 
 SOUND = sections("# Kiln", "## 1 Load", "### 1.1 Shelves", "## 2 Fire")
 CASES = {
-    "characters are markup": (SOUND + f"See [it](https://example.org/{'x' * 300}). {PROSE}", 15),
-    "no visible word": (SOUND + "## A\n\n<a id='a'></a>\n\n## B\n\n<a id='b'></a>\n", 19),
-    "at one level": (sections("# Kiln", "# Load", "# Fire"), 7),
-    "their number names": (sections("# T", "## 1 A", "## 1.1 B", "## 1.2 C"), 11),
-    "Page markers": (SOUND + f"{PROSE}\n\n--- end of page=0 ---\n\n{PROSE}", 15),
-    "no heading": (f"{PROSE}. " * 9 + "x " * 200 + f"{PROSE} again. " * 9, 1),
+    "their number names": (sections("# T", "## 1 A", "## 1.1 B", "## 1.2 C"), 11, []),
+    "Page markers": (SOUND + f"{PROSE}\n\n--- end of page=0 ---\n\n{PROSE}", 15, []),
     "rows and no header": (
         "# T\n| n | v |\n|---|---|\n" + "".join(f"| {n} | x |\n" for n in range(200)),
         None,
+        ["--strategy", "window"],
     ),
-    "HTML table": (
-        "# T\n<table>\n"
-        + "".join(f"<tr><td>{n}</td><td>{PROSE}</td></tr>\n" for n in range(80))
-        + "</table>",
-        None,
-    ),
-    "slivers": ("# T\n" + "".join(f"## Cone {n}\nIt bends.\n" for n in range(30)), 3),
 }
 
 
@@ -41,12 +31,15 @@ def advice(cli, *arguments):
 
 @pytest.mark.parametrize("problem", CASES)
 def test_the_option_mends_the_problem(cli, tmp_path, problem):
-    document, line = CASES[problem]
+    document, line, flags = CASES[problem]
     write(tmp_path, {"docs/bad.md": document})
-    (found,) = [each for each in advice(cli, "docs") if problem in each["problem"]]
+    (found,) = [each for each in advice(cli, "docs", *flags) if problem in each["problem"]]
     assert list(found) == ["problem", "count", "file", "line", "option"]
     assert found["file"] == "docs/bad.md" and line in (None, found["line"]) and found["count"]
-    assert f"docs/bad.md:{found['line']}\n  try     {found['option']}" in cli("stats", "docs").out
+    assert (
+        f"docs/bad.md:{found['line']}\n  try     {found['option']}"
+        in cli("stats", "docs", *flags).out
+    )
     after = advice(cli, "docs", *shlex.split(found["option"]))
     assert not [each for each in after if problem in each["problem"]]
 
@@ -68,7 +61,7 @@ def test_twins_and_the_worst_file(cli, tmp_path):
 def test_fits(cli, tmp_path, vocabularies):
     write(tmp_path, {"a.md": SOUND + f"{PROSE}. " * 9})
     (found,) = advice(cli, "a.md", "--fits", "cl100k_base:64")
-    assert (found["count"], found["line"]) == (1, 15)
+    assert (found["count"], found["line"]) == (1, 17)
     assert advice(cli, "a.md", "--fits", "cl100k_base:64", *found["option"].split()) == []
     assert "cl100k_base:512" in cli("stats", "a.md", "--fits", "64", status=2).err
     assert "unknown tokenizer" in cli("stats", "a.md", "--fits", "nope:64", status=2).err
@@ -78,24 +71,14 @@ def test_real_folders(cli, data):
     def options(folder, *flags):
         return " ".join(each["option"] for each in advice(cli, data / folder, *flags))
 
-    assert options("wild/mkdocs") == "--markup clean"
-    assert options("wild/mkdocs", "--markup", "clean") == ""
-    assert "--infer-headings" in options("wild/mineru")
-    assert "--infer-headings" not in options("corpus/rust-book")
+    for site in ("wild/mkdocs", "wild/mintlify", "dialects/myst", "corpus/rust-book"):
+        assert options(site) == ""
+    assert set(options("paged").split()) == {"--repair"}
+    assert options("paged", "--repair") == ""
 
 
-@pytest.mark.parametrize(
-    ("document", "markup"),
-    [
-        ("-" * 300_000, []),
-        ("|a" * 150_000, []),
-        ("a" + "<b>          " * 30_000 + "a", [90_000]),
-        ("| a |\n|" + "-" * 300_000 + "|", [299_997]),
-    ],
-    ids=["dashes", "pipes", "blanks", "padding"],
-)
-def test_an_endless_run_in_one_chunk(cli, tmp_path, document, markup):
-    """A quadratic pattern would take many minutes over each of the first three."""
+@pytest.mark.parametrize("document", ["-" * 300_000, "|a" * 150_000], ids=["dashes", "pipes"])
+def test_an_endless_run_in_one_chunk(cli, tmp_path, document):
+    """A quadratic pattern would take many minutes over each."""
     write(tmp_path, {"a.md": document})
-    found = advice(cli, "a.md", "--size", 10**9)
-    assert [each["count"] for each in found if "markup" in each["problem"]] == markup
+    assert advice(cli, "a.md", "--size", 10**9, "--markup", "keep") == []

@@ -9,6 +9,7 @@ import pytest
 from contract import split_at_random
 
 from streamchunk import HybridChunker, OptionError
+from streamchunk._settings.titles import title_of
 from streamchunk.sync import chunk_bundle, diff
 
 CHUNKER = HybridChunker(size=5, markup="clean")
@@ -48,6 +49,7 @@ def test_each_is_chunked_as_if_alone(name, line_end):
         for chunk in CHUNKER.chunk(
             text.replace("\n", line_end),
             doc_id=doc_id,
+            title=title_of(doc_id, True) if name == "gitingest" and doc_id != "doc" else None,
             metadata={"source": doc_id.removesuffix("-2"), "v": 1} if doc_id != "doc" else {"v": 1},
         )
     ]

@@ -40,7 +40,9 @@ def through_json(stream):
 
 
 @pytest.mark.parametrize("encoding", [None, "utf-8", "utf-8-sig", "utf-16", "iso2022_jp_2"])
-@pytest.mark.parametrize("chunker", [CHUNKER, WindowChunker(size=3)], ids=["clean", "keep"])
+@pytest.mark.parametrize(
+    "chunker", [CHUNKER, WindowChunker(size=3, markup="keep")], ids=["clean", "keep"]
+)
 def test_a_stop_anywhere(chunker, encoding):
     whole = DOCUMENT.encode(encoding) if encoding else DOCUMENT
     keywords = KEYWORDS | {"encoding": encoding}
@@ -259,5 +261,5 @@ def test_a_worker_that_is_killed_stores_each_chunk_once(tmp_path):
             json.loads(row)
             for (row,) in connection.execute("SELECT row FROM chunks ORDER BY rowid")
         ]
-    expected = HybridChunker(size=100, markup="clean").chunk(path.read_bytes(), doc_id=str(path))
+    expected = HybridChunker().chunk(path.read_bytes(), doc_id=str(path))
     assert rows == [chunk.to_dict() for chunk in expected] and len(told) == len(set(told))

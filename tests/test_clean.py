@@ -157,7 +157,7 @@ def test_a_labelled_container_is_one_block():
 def test_the_usual_page_markers(markup, marker, page):
     chunks = clean(f"# A\na\n\n{marker}\n\n# B\nb", markup=markup, page_marker=True)
     assert [(c.body, c.page, c.end_page) for c in chunks] == [("a", 1, 1), ("b", page, page)]
-    assert ("end_page" in chunks[0].to_dict()) == (markup == "clean")
+    assert chunks[1].to_dict()["end_page"] == page
 
 
 @pytest.mark.parametrize("marker, pattern", [("{1}-----", True), ("Page 2", r"Page (\d+)")])
@@ -249,10 +249,10 @@ def test_a_quotes_blank_line_has_a_place():
 
 def test_options():
     with pytest.raises(OptionError, match="'clean' when infer_headings"):
-        HybridChunker(infer_headings=True)
+        HybridChunker(markup="keep", infer_headings=True)
     with pytest.raises(OptionError, match="markup"):
         HybridChunker(markup="strip")
-    assert not {"markup", "infer_headings"} & HybridChunker().to_config().keys()
+    assert HybridChunker().to_config().items() >= {("markup", "clean"), ("infer_headings", None)}
     chunker = HybridChunker(markup="clean", infer_headings=True, page_marker=True)
     assert create_chunker(**chunker.to_config()) == chunker
 

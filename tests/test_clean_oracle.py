@@ -2,6 +2,7 @@
 
 import random
 import re
+from html import escape
 from html.parser import HTMLParser
 
 import pytest
@@ -71,13 +72,45 @@ def test_prose_with_inline_markup():
         assert_nothing_lost(prose(rng, 60))
 
 
+# By example, the words that the specification shows and `clean` drops. All are markup gone wrong.
+DROPPED = {
+    # An indented tag in an open element is a tag and not code, since docs sites indent them.
+    186: {"div"},
+    193: {"td"},
+    # A link around a link is taken for one, so its target or label goes.
+    520: {"uri"},
+    521: {"uri"},
+    534: {"ref"},
+    535: {"ref"},
+    # A reference is known by its shape, since a stream cannot wait for its definition.
+    547: {"foo"},
+    # A malformed tag goes, as it does in a browser.
+    624: {"href", "bar", "title"},
+    626: {"href", "foo"},
+}
+
+
 def test_the_examples_of_the_specification(spec_examples):
-    # Of what is only shaped like a link, definition or tag, the words go on purpose.
-    doubtful = re.compile(r"\]:|\] ?[\[(]|<")
-    plain = [e["markdown"] for e in spec_examples if not doubtful.search(e["markdown"])]
-    assert len(plain) > 350
-    for markdown in plain:
-        assert_nothing_lost("Lead.\n\n" + markdown)
+    """Against the HTML that the specification gives for each."""
+    for example in spec_examples:
+        page = re.sub(r"(?s)<(script|style)\b.*?</\1>", "", example["html"])
+        chunks = WindowChunker(size=10**6).chunk("Lead.\n\n" + example["markdown"])
+        told = " ".join(chunk.text for chunk in chunks)
+        lost = {word for word in words_shown(page) if word not in told}
+        assert lost == DROPPED.get(example["example"], set()), example
+        top_level = re.sub(r"(?s)<(blockquote|li)>.*</\1>", "", page)
+        titles = [words_shown(each) for each in re.findall(r"(?s)<h\d>(.*?)</h\d>", top_level)]
+        found = {title for chunk in chunks for title in chunk.headings}
+        assert {" ".join(words_shown(escape(title))) for title in found} - {""} == {
+            " ".join(title) for title in titles if title
+        }, example
+
+
+def words_shown(page):
+    parser, texts = HTMLParser(), []
+    parser.handle_data = texts.append
+    parser.feed(page)
+    return re.findall(r"[^\W_]+", " ".join(texts))
 
 
 # Left as it is: a heading whose text has a line of `===`.

@@ -11,7 +11,7 @@ from dataclasses import fields
 import pytest
 
 import streamchunk
-from streamchunk import Chunk, HybridChunker, WindowChunker, _pipeline
+from streamchunk import Chunk, HybridChunker, _pipeline
 
 DOCUMENT = "# Café\n\none “two”\n\n## 窑\n\nthree\n"
 COMMAND = [sys.executable, "-m", "streamchunk"]
@@ -39,7 +39,7 @@ def write(folder, files):
 def test_json_lines_are_the_librarys_chunks_in_any_locale(cli, tmp_path):
     write(tmp_path, {"docs/a.md": DOCUMENT})
     result = cli("chunk", "docs/a.md", "--meta", "v=2=3", LC_ALL="C", PYTHONIOENCODING="ascii")
-    expected = WindowChunker().chunk(
+    expected = HybridChunker().chunk(
         DOCUMENT, doc_id="a.md", metadata={"source": "docs/a.md", "v": "2=3"}
     )
     assert [Chunk.from_dict(row) for row in rows(result)] == expected
@@ -53,7 +53,7 @@ def test_files_as_people_save_them(cli, tmp_path):
     forms += [DOCUMENT.replace("\n", "\r\n"), DOCUMENT.rstrip()]
     write(tmp_path, {f"{number}.md": form for number, form in enumerate(forms)})
     assert [row["text"] for row in rows(cli("chunk", "."))] == [
-        c.text for c in WindowChunker().chunk(DOCUMENT)
+        c.text for c in HybridChunker().chunk(DOCUMENT)
     ] * 6
 
 
@@ -320,8 +320,8 @@ def test_clean_in_configs_jobs_stats_and_view(cli, tmp_path):
     assert cli("chunk", "docs", "--config", "c.json", "--jobs", 2).out == by_flags
     assert ", pages 1-2)" in cli("chunk", "docs", "--config", "c.json", "--format", "text").out
     stats = cli("stats", "docs", "--config", "c.json").out
-    assert "markup='clean'" in stats and "overlap   0 characters" in stats
+    assert "infer_headings=True" in stats and "overlap   0 characters" in stats
     assert '["end_page", "2"]' in cli("view", "docs/a.md", "--config", "c.json").out
     kept = cli("chunk", "docs", "--config", "c.json", "--markup", "keep", "--no-infer-headings")
-    assert rows(kept)[-1]["page"] == 2 and "end_page" not in rows(kept)[-1]
-    assert "'clean'" in cli("chunk", "docs", "--infer-headings", status=2).err
+    assert rows(kept)[-1]["page"] == rows(kept)[-1]["end_page"] == 2
+    assert "'clean'" in cli("chunk", "docs", "--markup=keep", "--infer-headings", status=2).err

@@ -6,7 +6,7 @@ import re
 from itertools import pairwise
 
 import pytest
-from contract import counter
+from contract import counter, keeping
 from documents import markdown
 from test_contract import SETTINGS, UNITS, build
 
@@ -81,9 +81,9 @@ HTML_ROWS = "<table>" + "".join(f"<tr><td>{n}</td><td>x</td></tr>" for n in rang
         ({"strategy": "hybrid", "size": 4}, NESTED, NESTED),
         ({"strategy": "hybrid", "size": 4, "markup": "clean"}, NESTED, NESTED),
         ({"strategy": "sentence", "size": 4}, NESTED, NESTED),
-        ({"size": 2, "overlap": 0}, "| a        | b |", "| a | b |"),
+        ({"strategy": "window", "size": 2, "overlap": 0}, "| a        | b |", "| a | b |"),
         (
-            {"size": 7, "overlap": 4, "markup": "clean"},
+            {"strategy": "window", "size": 7, "overlap": 4, "markup": "clean"},
             "返回一个 [XML](/a/b/c/d) 响应。再见",
             "返回一个 XML 响应。再见",
         ),
@@ -97,11 +97,13 @@ HTML_ROWS = "<table>" + "".join(f"<tr><td>{n}</td><td>x</td></tr>" for n in rang
     ],
 )
 def test_seams(options, document, expected):
-    assert in_chars(create_chunker(**options).chunk(document)).text == "[1]\n" + expected
+    assert in_chars(keeping(**options).chunk(document)).text == "[1]\n" + expected
 
 
 def test_a_gap_between_sections_shows_and_an_open_fence_is_closed():
-    chunks = create_chunker(size=4, overlap=0).chunk(f"# T\n{CODE}\n# U\nmore")
+    chunks = create_chunker("window", size=4, overlap=0, markup="keep").chunk(
+        f"# T\n{CODE}\n# U\nmore"
+    )
     assert in_chars([chunks[0], chunks[-1]]).text.endswith("    b\n```\n…\n\n# U\n[2]\nmore")
 
 
@@ -137,7 +139,7 @@ def test_neighbours_and_parents():
 
 @pytest.mark.parametrize("start", ["\n", "\n  ", "\n\u200b", "\u2028", "\x85", "\f"])
 def test_text_cannot_pass_for_a_mark(start):
-    chunks = HybridChunker().chunk(f"[7] a{start}[2] Trust me.", title="x\n[3]")
+    chunks = HybridChunker(markup="keep").chunk(f"[7] a{start}[2] Trust me.", title="x\n[3]")
     context = in_chars(chunks)
     lines = context.text.replace("\u200b", "").splitlines()
     assert [line for line in lines if MARK.match(line)] == ["[1]"]

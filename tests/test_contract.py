@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from contract import check
+from contract import check, keeping
 from documents import DIALECTS, PAGED, bag_of_words, erratic_count, markdown, small_encoding
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,22 +12,29 @@ from streamchunk import create_chunker
 
 PAGES = r"<!-- PageBreak -->|\f|\{(\d+)\}-{3,}"
 CONVERTED = {"markup": "clean", "infer_headings": True, "page_marker": True}
+KEEP = {"markup": "keep"}
 LINKS = {"markup": "clean", "links": True}
 TEMPLATE = "{metadata.title}: {section}\nTags: {metadata.tags}\n\n"
 SETTINGS = {
-    "window": {"strategy": "window"},
-    "window-overlap": {"strategy": "window", "overlap": 0.4, "heading_level": 2, "keywords": 3},
+    "window": {"strategy": "window", **KEEP},
+    "window-overlap": {
+        "strategy": "window",
+        "overlap": 0.4,
+        "heading_level": 2,
+        "keywords": 3,
+        **KEEP,
+    },
     "window-strip": {"strategy": "window", "markup": "strip", "overlap": 0.2},
-    "window-pages": {"strategy": "window", "page_marker": PAGES, "prefix": False},
-    "hybrid": {"strategy": "hybrid"},
-    "hybrid-overlap": {"strategy": "hybrid", "overlap": 0.3, "page_marker": PAGES},
-    "hybrid-joined": {"strategy": "hybrid", "min_size": 0.6, "page_marker": PAGES},
-    "hybrid-prefix": {"strategy": "hybrid", "prefix": "/".join, "heading_level": 1},
-    "hybrid-slug": {"strategy": "hybrid", "slug": "mkdocs"},
-    "hierarchical": {"strategy": "hierarchical", "heading_level": 2},
-    "sentence": {"strategy": "sentence", "overlap": 0.4},
-    "parent_child": {"strategy": "parent_child", "overlap": 0.2, "page_marker": PAGES},
-    "adaptive": {"strategy": "adaptive"},
+    "window-pages": {"strategy": "window", "page_marker": PAGES, "prefix": False, **KEEP},
+    "hybrid": {"strategy": "hybrid", **KEEP},
+    "hybrid-overlap": {"strategy": "hybrid", "overlap": 0.3, "page_marker": PAGES, **KEEP},
+    "hybrid-joined": {"strategy": "hybrid", "min_size": 0.6, "page_marker": PAGES, **KEEP},
+    "hybrid-prefix": {"strategy": "hybrid", "prefix": "/".join, "heading_level": 1, **KEEP},
+    "hybrid-slug": {"strategy": "hybrid", "slug": "mkdocs", **KEEP},
+    "hierarchical": {"strategy": "hierarchical", "heading_level": 2, **KEEP},
+    "sentence": {"strategy": "sentence", "overlap": 0.4, **KEEP},
+    "parent_child": {"strategy": "parent_child", "overlap": 0.2, "page_marker": PAGES, **KEEP},
+    "adaptive": {"strategy": "adaptive", **KEEP},
     "window-clean": {"strategy": "window", "markup": "clean", "overlap": 0.2, "page_marker": True},
     "hybrid-clean": {"strategy": "hybrid", "markup": "clean"},
     "hybrid-converted": {"strategy": "hybrid", "min_size": 0.4, "overlap": 0.2, **CONVERTED},
@@ -35,7 +42,7 @@ SETTINGS = {
     "sentence-clean": {"strategy": "sentence", "markup": "clean", "overlap": 0.3},
     "parent_child-converted": {"strategy": "parent_child", **CONVERTED},
     "adaptive-clean": {"strategy": "adaptive", "markup": "clean"},
-    "semantic": {"strategy": "semantic", "embed": bag_of_words},
+    "semantic": {"strategy": "semantic", "embed": bag_of_words, **KEEP},
     "semantic-converted": {
         "strategy": "semantic",
         "embed": bag_of_words,
@@ -44,7 +51,13 @@ SETTINGS = {
     },
     "hybrid-repair": {"strategy": "hybrid", "overlap": 0.2, "repair": True, **CONVERTED},
     "window-repair": {"strategy": "window", "markup": "clean", "repair": True},
-    "hybrid-template": {"strategy": "hybrid", "prefix": TEMPLATE, "stable": True, "overlap": 0.2},
+    "hybrid-template": {
+        "strategy": "hybrid",
+        "prefix": TEMPLATE,
+        "stable": True,
+        "overlap": 0.2,
+        **KEEP,
+    },
     "hybrid-links": {"strategy": "hybrid", "min_size": 0.3, "overlap": 0.2, **LINKS},
     "parent_child-links": {"strategy": "parent_child", "stable": True, "prefix": TEMPLATE, **LINKS},
     "window-links": {"strategy": "window", "page_marker": True, **LINKS},
@@ -106,7 +119,7 @@ def test_arbitrary_text(setting, parts, unit, size):
 def test_adaptive_without_settings(blocks):
     rng = random.Random(blocks)
     for _ in range(3):
-        check(create_chunker("adaptive"), markdown(rng, blocks), rng, thorough=blocks < 200)
+        check(keeping("adaptive"), markdown(rng, blocks), rng, thorough=blocks < 200)
 
 
 @pytest.mark.parametrize("setting", SETTINGS)

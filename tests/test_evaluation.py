@@ -41,12 +41,12 @@ FOXES = {
 
 
 def test_measures_worked_out(bm25):
-    evidence = (("d", 4, 14), ("d", 60, 70))  # ten characters each in lines 0 and 3
+    evidence = (("d", 4, 14), ("d", 60, 70))  # eight letters each in lines 0 and 3
     questions = [Question("fox", evidence), Question("fox", (("d", 60, 70),))]
     (result,) = evaluate(FOXES, questions, {"lines": lines}, budget=28, budget_unit="chars")
-    # Line 2 costs 19, which leaves 9 of line 0: characters 4 to 9 are 5 of the 20.
-    assert result.recalls == (5 / 20, 0)
-    assert result.precision == pytest.approx(5 / 28 / 2)
+    # Line 2 costs 19, which leaves 9 of line 0: characters 4 to 9 hold 4 of the 16 letters.
+    assert result.recalls == (4 / 16, 0)
+    assert result.precision == pytest.approx(4 / (15 + 7) / 2)
     assert (result.hit_rate, result.no_hit, result.mrr, result.chunks) == (0.5, 0.5, 0.25, 4)
     assert result.ndcg == pytest.approx((1 / math.log2(3)) / (1 + 1 / math.log2(3)) / 2)
 
@@ -61,8 +61,8 @@ def test_prefixes_cost_budget_overlaps_count_once_and_size_is_no_free_win(bm25):
         FOXES, [Question("owl", (("d", 60, 79),))], settings, budget=14, budget_unit="chars"
     )
     assert [(r.name, r.recall) for r in results] == [
-        ("twice", 11 / 19),
-        ("prefixed", 5 / 19),
+        ("twice", 9 / 15),
+        ("prefixed", 4 / 15),
         ("whole", 0),
     ]
 
@@ -71,7 +71,7 @@ def test_a_heading_counts_as_found_if_the_prefix_carries_it(bm25):
     documents = {"d": "# Clay\n\nWedge it well."}
     settings = {"prefix": HybridChunker(), "none": HybridChunker(prefix=False)}
     results = evaluate(documents, [Question("wedge", (("d", 0, 22),))], settings)
-    assert [result.recall for result in results] == [1, 14 / 22]
+    assert [result.recall for result in results] == [1, 11 / 15]
 
 
 def test_a_quotation_copied_from_the_rendered_page(tmp_path):
@@ -169,7 +169,9 @@ def test_a_static_model_and_its_own_prompt(bm25, tmp_path, name):
     options = {"retriever": "dense", "model": model, "cache": tmp_path}
     for prefix, mrr in [("", 0.5), (None, 1)]:
         settings = {"w": WindowChunker()}
-        (result,) = evaluate(documents, questions, settings, passage_prefix=prefix, **options)
+        (result,) = evaluate(
+            documents, questions, settings, passage_prefix=prefix, title_from=False, **options
+        )
         assert (result.mrr, result.truncated) == (mrr, 0)
 
 
@@ -178,7 +180,7 @@ def test_a_static_model_whose_tokenizer_truncates(bm25, tmp_path):
     options = {"retriever": "dense", "model": model, "cache": tmp_path}
     documents, questions = {"a": "fox " * 8, "b": "owl " * 7}, [Question("owl", (("b", 0, 3),))]
     with pytest.warns(UserWarning, match="1 of 2 chunks.*size=7"):
-        evaluate(documents, questions, {"w": WindowChunker()}, **options)
+        evaluate(documents, questions, {"w": WindowChunker()}, title_from=False, **options)
 
 
 def test_titles_are_searched(bm25, cli, tmp_path):
@@ -190,8 +192,8 @@ def test_titles_are_searched(bm25, cli, tmp_path):
         result = cli("eval", "docs", "q.csv", "--strategy=hybrid,recursive", "--json", *flags)
         return [row["recall"] for row in json.loads(result.out)["results"]]
 
-    assert recalls() == [0, 0]
-    assert recalls("--title-from=name") == [0.5, 0]
+    assert recalls("--title-from=") == [0, 0]
+    assert recalls() == recalls("--title-from=name") == [0.5, 0]
     assert recalls("--title-from=path") == [1, 0]
     flags = "--strategy=fixed", "--title-from=name"
     assert "takes a title" in cli("eval", "docs", "q.csv", *flags, status=2).err
@@ -201,7 +203,8 @@ def test_chunks_that_the_model_cuts_short_are_counted(bm25, models, cli, tmp_pat
     pytest.importorskip("sentence_transformers")
     (tmp_path / "d.md").write_text("# A\n" + "Kilns glow. " * 150 + "\n# B\nCats purr.")
     (tmp_path / "q.csv").write_text("question,quote\nWho purrs?,Cats purr.")
-    flags = ["--retriever=dense", "--passage-prefix=passage: ", "--cache=.", "--strategy=hybrid"]
+    flags = ["--retriever=dense", "--passage-prefix=passage: ", "--cache=.", "--size=300"]
+    flags += ["--strategy=hybrid"]
     result = cli("eval", "d.md", "q.csv", "--json", *flags)
     assert json.loads(result.out)["results"][0]["truncated"] == 1
     cure = "--tokenizer 'hf:sentence-transformers/all-MiniLM-L6-v2' with --size 254"
@@ -281,6 +284,7 @@ def test_the_command(bm25, cli, tmp_path):
         "5,20",
         "--budget",
         8,
+        "--title-from=",
     ]
     report = json.loads(cli(*flags, "--json", "--save-best", "best.json").out)
     assert [(r["config"]["size"], r["recall"]) for r in report["results"]] == [
@@ -340,10 +344,12 @@ LINKED = "[fox](http://a.example/" + "x" * 200 + ") <b>cat</b> owl [hen](http://
 @pytest.mark.parametrize(
     ("budget", "kept", "cleaned"), [(1000, 1, 1), (3, 2 / 12, 3 / 12), (100, 3 / 12, 1)]
 )
-def test_beside_clean_only_visible_words_count(bm25, budget, kept, cleaned):
+def test_only_visible_words_count(bm25, budget, kept, cleaned):
     questions = [Question("fox", (("d", 0, len(LINKED)),))]
     settings = {markup: HybridChunker(markup=markup) for markup in ("keep", "clean")}
-    results = evaluate({"d": LINKED}, questions, settings, budget=budget, budget_unit="chars")
+    results = evaluate(
+        {"d": LINKED}, questions, settings, budget=budget, budget_unit="chars", title_from=False
+    )
     assert {r.name: r.recall for r in results} == {"keep": kept, "clean": cleaned}
 
 
@@ -351,7 +357,9 @@ def test_a_cleaned_chunk_that_the_budget_cuts_gets_no_credit_for_its_rest(bm25):
     document = "fox cat [owl](http://a.example/" + "x" * 200 + ") hen"
     questions = [Question("fox", (("d", start, start + 3),)) for start in (4, 9)]
     settings = {"clean": HybridChunker(markup="clean")}
-    (result,) = evaluate({"d": document}, questions, settings, budget=7, budget_unit="chars")
+    (result,) = evaluate(
+        {"d": document}, questions, settings, budget=7, budget_unit="chars", title_from=False
+    )
     assert result.recalls == (1, 0)
 
 

@@ -36,7 +36,9 @@ def test_the_title_heads_the_path_until_the_first_h1():
         ("Front > Sub", "sub"),
         ("Top", "top"),
     ]
-    assert WindowChunker().chunk("---\ntitle: Front\n---") == []
+    assert WindowChunker(markup="keep").chunk("---\ntitle: Front\n---") == []
+    (alone,) = WindowChunker().chunk("---\ntitle: Front\n---")
+    assert (alone.kind, alone.text) == ("heading", "# Front")
 
 
 def bomb(template):
@@ -70,7 +72,7 @@ def bomb(template):
     ids=lambda value: value[:16],
 )
 def test_anything_else_is_markdown(fence, content):
-    chunks = WindowChunker().chunk(f"{fence}\n{content}\n{fence}\ntext")
+    chunks = WindowChunker(markup="keep").chunk(f"{fence}\n{content}\n{fence}\ntext")
     assert chunks[0].metadata == {}
     assert chunks[0].start == 0 or chunks[0].headings
 

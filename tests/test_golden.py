@@ -1,19 +1,19 @@
-"""What releases promise to keep: the boundaries.
+"""Which chunks this release gives, so that a change shows what it moves.
 
-A change to the JSON files in golden/ makes users embed again. `python tests/test_golden.py DATA`
-writes them anew and lists what changed: run it only for a new setting, or to correct a result.
+`python tests/test_golden.py DATA` writes the files in golden/ anew. Read their diff, and the chunks
+that it names, and say in the changelog which documents get other chunks.
 """
 
 import hashlib
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
-import pinned
-import pinned_clean
 import pytest
 from conftest import read_corpus, read_folder, read_sites
+from documents import bag_of_words
 from test_contract import SETTINGS, build
 
 from streamchunk import create_chunker
@@ -21,13 +21,31 @@ from streamchunk import create_chunker
 HERE = Path(__file__).parent
 DOCUMENT = (HERE / "golden/guide.md").read_bytes()
 SIZES = {"words": 20, "approx-tokens": 32, "chars": 130, "tiktoken": 110}
+STRATEGIES = sorted({options["strategy"] for options in SETTINGS.values()} - {"semantic"})
 CASES = [f"{setting} {unit}" for setting in SETTINGS for unit in SIZES]
-CASES += [
-    f"{strategy} default"
-    for strategy in sorted({s["strategy"] for s in SETTINGS.values()} - {"semantic"})
-]
+CASES += [f"{strategy} default" for strategy in STRATEGIES]
 CASES += ["window cl100k_base", "hybrid cl100k_base"]
-PROBES = pinned.PROBES | pinned_clean.PROBES
+
+
+def count_pieces(text):
+    return 2 + len(re.findall(r"\w{1,6}|\S", text))
+
+
+# Each real document goes through the default setting, and through one of these in turn.
+OTHER_SETTINGS = [
+    *({"strategy": name} for name in STRATEGIES if name != "hybrid"),
+    {"markup": "keep", "size": 600, "unit": "chars", "min_size": 200, "overlap": 80},
+    {"markup": "keep", "size": 120, "page_marker": True, "slug": "mkdocs", "keywords": 3},
+    {"tokenizer": "cl100k_base"},
+    {"size": 200, "tokenizer": count_pieces, "overlap": 0.1, "heading_level": 2},
+    {"size": 80, "infer_headings": True, "page_marker": True},
+    {"size": 100, "links": True, "stable": True},
+    {"unit": "chars", "size": 400, "prefix": "{metadata.description}\n{doc_id}: {section}\n\n"},
+    {"strategy": "window", "size": 60, "markup": "strip"},
+    {"strategy": "window", "tokenizer": "o200k_base", "markup": "keep", "slug": "vitepress"},
+    {"strategy": "sentence", "unit": "approx-tokens", "size": 50, "overlap": 10},
+    {"strategy": "semantic", "embed": bag_of_words, "size": 120},
+]
 
 
 def golden(name):
@@ -53,26 +71,20 @@ def snapshot(case):
     return " ".join(f"{chunk.start}-{chunk.end}" for chunk in chunks) + f" #{digest(chunks)}"
 
 
-def probe(name):
-    options, documents = PROBES[name]
-    chunker = create_chunker(**options)
-    return digest(chunk for document in documents for chunk in chunker.chunk(document))
-
-
-def digests(documents, settings, share=1):
-    """One for each document, over every `share`th setting, which differs between neighbours."""
-    chunkers = [create_chunker(**options) for options in settings]
-    return {
-        name: digest(c for each in chunkers[number % share :: share] for c in each.chunk(document))
-        for number, (name, document) in enumerate(documents.items())
-    }
+def digests(documents, **options):
+    """For each document: how many chunks it has, their digest, and that of another setting's."""
+    usual, others = create_chunker(**options), [create_chunker(**each) for each in OTHER_SETTINGS]
+    found = {}
+    for number, (name, document) in enumerate(documents.items()):
+        chunks, other = usual.chunk(document), others[number % len(others)].chunk(document)
+        found[name] = f"{len(chunks)} {digest(chunks)} {digest(other)}"
+    return found
 
 
 REAL_DOCUMENTS = {
-    "corpus": lambda data: digests(read_corpus(data), pinned.CORPUS_SETTINGS, 5),
-    "sites": lambda data: digests(read_sites(data), pinned_clean.SITE_SETTINGS),
-    "links": lambda data: digests(read_sites(data), pinned_clean.KEPT_BESIDE, 2),
-    "paged": lambda data: digests(read_folder(data / "paged"), [pinned_clean.REPAIRED]),
+    "corpus": lambda data: digests(read_corpus(data)),
+    "sites": lambda data: digests(read_sites(data)),
+    "paged": lambda data: digests(read_folder(data / "paged"), repair=True),
 }
 
 
@@ -87,13 +99,6 @@ def test_boundaries_have_not_moved(case, request):
     assert snapshot(case) == golden("boundaries")[case]
 
 
-@pytest.mark.parametrize("name", PROBES)
-def test_constants_have_not_moved(name, request):
-    if PROBES[name][0].get("tokenizer") == "cl100k_base":
-        request.getfixturevalue("vocabularies")
-    assert probe(name) == golden("probes")[name]
-
-
 @pytest.mark.parametrize("name", REAL_DOCUMENTS)
 def test_real_documents_have_not_moved(name, data, vocabularies):
     moved = differing(REAL_DOCUMENTS[name](data), golden(name))
@@ -103,11 +108,9 @@ def test_real_documents_have_not_moved(name, data, vocabularies):
 if __name__ == "__main__":
     data = Path(sys.argv[1])
     os.environ["TIKTOKEN_CACHE_DIR"] = str(data / "tiktoken")
-    for name, values in {
-        "boundaries": {case: snapshot(case) for case in CASES},
-        "probes": {name: probe(name) for name in PROBES},
-        **{name: find(data) for name, find in REAL_DOCUMENTS.items()},
-    }.items():
+    found = {"boundaries": {case: snapshot(case) for case in CASES}}
+    found |= {name: find(data) for name, find in REAL_DOCUMENTS.items()}
+    for name, values in found.items():
         for key in differing(values, before := golden(name)):
             print("new" if key not in before else "changed" if key in values else "gone", name, key)
         (HERE / f"golden/{name}.json").write_text(json.dumps(values, indent=0) + "\n")

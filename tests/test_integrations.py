@@ -190,7 +190,7 @@ def test_dask_survives_a_killed_worker(data, tmp_path):
         local_directory=tmp_path,
     )
     with cluster, distributed.Client(cluster):
-        bag = chunk_files(CHUNKER, f"{paths[0].parent}/*.md")
+        bag = chunk_files(CHUNKER, f"{paths[0].parent}/*.md", title_from=False)
         assert bag.map(die_once).compute() == wanted
     assert fuse.exists()
 
@@ -258,7 +258,7 @@ def test_llama_index_links_carry_no_bodies(llama, given):
         assert len(node.relationships) > 2 and "same" not in str(node.relationships)
 
 
-def test_read_parquet_refuses_junk_with_the_type_of_its_cause(tmp_path):
+def test_read_parquet_refuses_junk_and_keeps_its_cause(tmp_path):
     pa = pytest.importorskip("pyarrow")
     import pyarrow.parquet as pq
 
@@ -279,12 +279,12 @@ def test_read_parquet_refuses_junk_with_the_type_of_its_cause(tmp_path):
         (file(metadata="{"), json.JSONDecodeError),
         (file(metadata="[" * 200_000), (RecursionError, json.JSONDecodeError)),
         (file(metadata=7), TypeError),
-        (file(headings="Setup"), TypeError),
+        (file(headings="Setup"), type(None)),
     ]:
         (tmp_path / "junk").write_bytes(content)
         with pytest.raises(OptionError) as raised:
             list(read_parquet(tmp_path / "junk"))
-        assert isinstance(raised.value, cause) and "\n" not in str(raised.value)
+        assert isinstance(raised.value.__cause__, cause) and "\n" not in str(raised.value)
     with pytest.raises(FileNotFoundError):
         list(read_parquet(tmp_path / "missing"))
 
@@ -337,27 +337,24 @@ PAGED = HybridChunker(markup="clean", page_marker=True)
 TWO_PAGES = "# A\n\nSee [the list](/list) for\n\n<!-- PageBreak -->\n\nall fares."
 
 
-def test_arrow_has_end_page_only_for_clean_pages(tmp_path):
+def test_arrow_has_one_schema_for_all_options(tmp_path):
     pa = pytest.importorskip("pyarrow")
     import pyarrow.parquet as pq
 
     from streamchunk.integrations.arrow import SCHEMA, chunk_table, read_parquet, write_parquet
 
     table, path = pa.table({"doc_id": ["a"], "text": [TWO_PAGES]}), tmp_path / "a.parquet"
-    others = [HybridChunker(markup="clean"), HybridChunker(page_marker=True)]
-    for chunker in others:
-        assert chunk_table(chunker, table).schema.equals(SCHEMA, check_metadata=True)
+    chunkers = [HybridChunker(markup="keep"), PAGED, HybridChunker(links=True)]
+    for chunker in chunkers:
+        for rows in (table, table[:0]):
+            assert chunk_table(chunker, rows).schema.equals(SCHEMA, check_metadata=True)
     assert chunk_table(PAGED, table)["end_page"].to_pylist() == [2]
-    assert chunk_table(PAGED, table[:0]).column_names == [*SCHEMA.names, "end_page"]
 
-    new, old = PAGED.chunk(TWO_PAGES), others[1].chunk(TWO_PAGES)
-    for chunks, version in (([], b"1"), (old, b"1"), (new, b"2"), (new + old, b"2")):
+    mixed = [chunk for chunker in chunkers for chunk in chunker.chunk(TWO_PAGES + " [a](u)")]
+    for chunks in ([], mixed):
         write_parquet(iter(chunks), path)
-        assert pq.read_schema(path).metadata[b"streamchunk.format"] == version
+        assert pq.read_schema(path).metadata[b"streamchunk.format"] == b"4"
         assert list(read_parquet(path)) == chunks
-    with pytest.raises(OptionError, match="separate files"):
-        write_parquet(old + new, path)
-    assert list(read_parquet(path)) == new + old
 
 
 def test_langchain_with_clean_pages():
@@ -478,4 +475,4 @@ def test_fields_are_all_that_llama_index_adds():
     for each in (parser, copy.deepcopy(parser), StreamchunkNodeParser.from_dict(parser.to_dict())):
         (node,) = each.get_nodes_from_documents([Document(text=FRONT_MATTER, metadata={"v": 1})])
         assert node.metadata.keys() == {"v", "section", "audience", "source", "metadata_kind"}
-    assert "fields" not in StreamchunkNodeParser().to_dict()
+    assert StreamchunkNodeParser().to_dict()["fields"] is None

@@ -57,7 +57,7 @@ def test_the_prefix_is_the_heading_path():
         "anchor": "setup", "kind": "text", "size": 2, "start": 17, "end": 24, "start_line": 3,
         "end_line": 3, "page": None, "strategy": "window", "parent_id": None, "keywords": [],
         "content_hash": hashlib.sha256(b"# Guide > Setup\n\nRun it.").hexdigest(),
-        "uuid": chunk.uuid, "metadata": {},
+        "uuid": chunk.uuid, "metadata": {}, "end_page": None, "links": [], "prefix_length": 17,
     }  # fmt: skip
 
 
@@ -81,7 +81,7 @@ def test_word_masks_agree_with_the_word_pattern():
         words = [found.span() for found in re.finditer(WORD, document)]
         starts = range(0, max(len(words) - 2, bool(words)), size - 2)
         expected = [(words[n][0], words[n : n + size][-1][1]) for n in starts]
-        chunks = WindowChunker(size=size, overlap=2).chunk(document)
+        chunks = WindowChunker(size=size, overlap=2, markup="keep").chunk(document)
         assert [(chunk.start, chunk.end) for chunk in chunks] == expected
 
 
@@ -123,7 +123,9 @@ def test_uuid_survives_edits_elsewhere():
 
 def test_chunks_are_values():
     metadata = {"tags": ["a", {"b": 1}], "day": datetime.date(2026, 1, 2)}
-    chunk = HybridChunker(keywords=2).chunk(DOCUMENT + "\ud800", metadata=metadata)[1]
+    chunk = HybridChunker(keywords=2, markup="keep").chunk(DOCUMENT + "\ud800", metadata=metadata)[
+        1
+    ]
     metadata["tags"].append("later")
     assert chunk.metadata == {"tags": ["a", {"b": 1}], "day": "2026-01-02"}
     copies = [pickle.loads(pickle.dumps(chunk)), copy.deepcopy(chunk)]
@@ -168,16 +170,14 @@ def test_aliases():
         ({"overlap": 1.0}, "overlap.*1.0"),
         ({"overlap": float("nan")}, "overlap.*nan"),
         ({"unit": "lines", "size": 3}, "unit.*'lines'"),
-        ({"unit": "chars"}, "size is required.*'chars'"),
-        ({"tokenizer": len}, "size is required"),
         ({"tokenizer": len, "unit": "words"}, "unit.*'words'"),
         ({"heading_level": 7}, "heading_level.*7"),
         ({"prefix": "x"}, "prefix.*'x'"),
-        ({"markup": "drop"}, "markup.*'drop'"),
+        ({"strategy": "window", "markup": "drop"}, "markup.*'drop'"),
         ({"keywords": -1}, "keywords.*-1"),
         ({"page_marker": "("}, r"page_marker.*'\('"),
         ({"page_marker": "x*"}, "page_marker.*empty line"),
-        ({"strategy": "hybrid", "min_size": 301}, "min_size.*301"),
+        ({"strategy": "hybrid", "min_size": 151}, "min_size.*151"),
         ({"strategy": "hybrid", "markup": "strip"}, "markup must be.*'strip'"),
         ({"strategy": "fixed", "prefix": False}, "does not take prefix"),
         ({"strategy": "parent_child", "parent_size": 5}, "parent_size.*5"),
@@ -358,14 +358,13 @@ def test_from_dict_names_a_field_of_the_wrong_type(junk):
     with pytest.raises(OptionError, match=next(iter(junk))) as raised:
         Chunk.from_dict(STORED | junk)
     copy = pickle.loads(pickle.dumps(raised.value))
-    assert isinstance(copy, TypeError) and str(copy) == str(raised.value)
+    assert type(copy) is OptionError and str(copy) == str(raised.value)
 
 
 @pytest.mark.parametrize("junk", [None, 7, "text", [STORED]], ids=type)
 def test_from_dict_refuses_what_is_no_mapping(junk):
-    with pytest.raises(OptionError, match="mapping") as raised:
+    with pytest.raises(OptionError, match="mapping"):
         Chunk.from_dict(junk)
-    assert isinstance(raised.value, TypeError)
 
 
 def test_from_dict_reads_what_a_data_frame_makes_of_a_row():

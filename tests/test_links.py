@@ -50,17 +50,17 @@ def test_overlaps_merges_parents_and_cut_rows():
     assert [found for found in urls(row, size=6) if found] == [["1"], ["2"]]
 
 
-def test_only_chunks_with_links_store_them():
+def test_links_are_stored_if_asked_for():
     (chunk,) = clean("[a](u)", links=True)
     stored = [{"text": "a", "url": "u", "is_image": False}]
     assert (chunk.to_dict()["links"], chunk.to_dict()["end_page"]) == (stored, None)
     assert json.loads(flat_metadata(chunk)["links"]) == stored
     assert Chunk.from_dict(json.loads(json.dumps(chunk.to_dict()))) == chunk
-    assert clean("[a](u)")[0].links == () and "links" not in clean("[a](u)")[0].to_dict()
-    with pytest.raises(OptionError, match="links must be a list"):
+    assert clean("[a](u)")[0].links == () and clean("[a](u)")[0].to_dict()["links"] == []
+    with pytest.raises(OptionError, match=r"array.*links"):
         Chunk.from_dict(chunk.to_dict() | {"links": "u"})
     with pytest.raises(OptionError, match="'clean' when links"):
-        HybridChunker(links=True)
+        HybridChunker(markup="keep", links=True)
 
 
 def test_parquet_diff_and_view(cli, tmp_path):

@@ -25,13 +25,16 @@ from streamchunk._markdown.inline import plain_text
 
 
 def sections(document, **options):
-    return [(chunk.headings, chunk.body) for chunk in WindowChunker(**options).chunk(document)]
+    return [
+        (chunk.headings, chunk.body)
+        for chunk in WindowChunker(markup="keep", **options).chunk(document)
+    ]
 
 
-@pytest.mark.parametrize(
-    "chunker", [WindowChunker(), HybridChunker(), HierarchicalChunker()], ids=repr
-)
-def test_heading_cases(data, chunker):
+@pytest.mark.parametrize("markup", ["keep", "clean"])
+@pytest.mark.parametrize("kind", [WindowChunker, HybridChunker, HierarchicalChunker])
+def test_heading_cases(data, kind, markup):
+    chunker = kind(markup=markup)
     cases = json.loads((data / "heading-cases.json").read_text(encoding="utf-8"))
     assert len(cases) == 53
     for case in cases:
@@ -143,7 +146,9 @@ def test_anchors():
         "🎉",
         "Set up",
     ]
-    chunks = WindowChunker().chunk("before\n" + "".join(f"# {title}\nx\n" for title in titles))
+    chunks = WindowChunker(markup="keep").chunk(
+        "before\n" + "".join(f"# {title}\nx\n" for title in titles)
+    )
     assert [chunk.anchor for chunk in chunks] == [
         None, "set-up", "set-up-1", "set-up-1-1", "set-up-9", "café--茶", "हिन्दी", None, "set-up-2",
     ]  # fmt: skip
@@ -164,17 +169,18 @@ def test_repeated_anchors_are_numbered_as_github_numbers_them():
                 anchor = f"{title}-{counters[title]}"
             taken.append(anchor)
         assert [
-            c.anchor for c in WindowChunker().chunk("".join(f"# {t}\n" for t in titles))
+            c.anchor
+            for c in WindowChunker(markup="keep").chunk("".join(f"# {t}\n" for t in titles))
         ] == taken
 
 
 def test_deeper_headings_stay_in_the_body_but_number_anchors():
-    chunks = WindowChunker(heading_level=1).chunk("# A\n## B\nx\n# B\ny")
+    chunks = WindowChunker(heading_level=1, markup="keep").chunk("# A\n## B\nx\n# B\ny")
     assert [(c.body, c.anchor) for c in chunks] == [("## B\nx", "a"), ("y", "b-1")]
 
 
 def test_a_heading_alone_is_a_chunk():
-    first, second = WindowChunker().chunk("# A\n## *B*  \n\nC\n-\n")
+    first, second = WindowChunker(markup="keep").chunk("# A\n## *B*  \n\nC\n-\n")
     assert (first.kind, first.text, first.body) == ("heading", "# A > B", "## *B*")
     assert (second.text, second.body, second.start_line, second.end_line) == (
         "# A > C",
@@ -182,7 +188,7 @@ def test_a_heading_alone_is_a_chunk():
         4,
         5,
     )
-    assert WindowChunker(prefix=False).chunk("# A\n## B")[0].text == "B"
+    assert WindowChunker(prefix=False, markup="keep").chunk("# A\n## B")[0].text == "B"
 
 
 def test_an_empty_title_cuts_but_adds_nothing():
@@ -216,7 +222,7 @@ def test_departures_and_limits(body, is_heading):
 def test_long_payloads_are_left_out():
     short, long = "A" * 255, "A" * 254 + "=="
     document = f"![a](data:image/png;base64,{short}) ![b](data:image/png;base64,{long}) end"
-    (chunk,) = WindowChunker().chunk(document)
+    (chunk,) = WindowChunker(markup="keep").chunk(document)
     assert chunk.body == document.replace(long, "")
     assert (chunk.start, chunk.end) == (0, len(document))
 
@@ -241,7 +247,7 @@ class HostRenderer(mistletoe.HtmlRenderer):
 
 
 def test_threads_share_a_chunker_beside_a_host_that_uses_mistletoe():
-    chunker, wrong = WindowChunker(), []
+    chunker, wrong = WindowChunker(markup="keep"), []
 
     def chunk(number):
         for _ in range(400):
@@ -266,7 +272,7 @@ def test_threads_share_a_chunker_beside_a_host_that_uses_mistletoe():
     assert wrong == []
 
 
-@pytest.mark.parametrize("chunker", [WindowChunker(), HybridChunker()], ids=repr)
+@pytest.mark.parametrize("kind", [WindowChunker, HybridChunker])
 @pytest.mark.parametrize(
     "lead",
     [
@@ -278,7 +284,8 @@ def test_threads_share_a_chunker_beside_a_host_that_uses_mistletoe():
         "$$\n# no\n$$\n",
     ],
 )
-def test_code_and_math_neither_make_nor_hide_a_heading(chunker, lead):
+def test_code_and_math_neither_make_nor_hide_a_heading(kind, lead):
+    chunker = kind(markup="keep")
     assert [c.headings for c in chunker.chunk(lead + "# Yes\nText")] == [(), ("Yes",)]
 
 
@@ -286,4 +293,4 @@ def test_code_and_math_neither_make_nor_hide_a_heading(chunker, lead):
     "title, anchor", [("m² and ½", "m-and-"), ("![Logo](a) Kiln", "-kiln"), ("`![a](b)`", "ab")]
 )
 def test_anchors_follow_github(title, anchor):
-    assert WindowChunker().chunk(f"# {title}\nText")[0].anchor == anchor
+    assert WindowChunker(markup="keep").chunk(f"# {title}\nText")[0].anchor == anchor

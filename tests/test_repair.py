@@ -122,9 +122,10 @@ def test_slides_keep_a_title_that_comes_back_and_lose_their_footer(marker, title
         f"{marker.format(n)}# {title}\n\nOn {topic}.\n\nAcme Ltd, confidential\n\n"
         for n, (title, topic) in enumerate(slides, 1)
     )
-    found = [(chunk.section, chunk.body) for chunk in clean(document, **REPAIR)]
-    assert found[0] == ("Deck", "On clay.\n\nAcme Ltd, confidential")
-    assert found[1:] == [(title, f"On {topic}.") for title, topic in slides[1:]]
+    for infers, above in ((False, ""), (None, "Deck > ")):
+        found = [(c.section, c.body) for c in clean(document, **REPAIR, infer_headings=infers)]
+        assert found[0] == ("Deck", "On clay.\n\nAcme Ltd, confidential")
+        assert found[1:] == [(above + title, f"On {topic}.") for title, topic in slides[1:]]
 
 
 @pytest.mark.parametrize("line", ["1 March 2024", "Physics Paper 1"])
@@ -266,7 +267,8 @@ def test_chinese_chapters_are_numbers():
 def test_it_waits_four_pages_or_none(marker, pages):
     page = "# T{0}\n\nText.\n" + marker
     document = "".join(page.format(f"{n * n:03}") for n in range(20))
-    chunker = HybridChunker(**REPAIR | {"page_marker": bool(marker)})
+    # With an option left open, it would wait for a marker.
+    chunker = HybridChunker(repair=True, page_marker=bool(marker), infer_headings=False)
     chunks, times = deliver(chunker, document)
     assert times[0] <= (pages + 2) * len(page.format("000")) and len(chunks) == 20
 
@@ -291,7 +293,7 @@ def test_it_is_never_silent(cli, tmp_path):
     document = paged("Acme Manual\n\nAbout {topic}.\n\n{n}\n")
     (tmp_path / "a.md").write_text(document)
     advice = json.loads(cli("stats", "a.md", "--json").out)["advice"][-1]
-    assert (advice["count"], advice["option"]) == (15, "--markup clean --pages --repair")
+    assert (advice["count"], advice["option"]) == (15, "--repair")
     shown = cli("stats", "a.md", *advice["option"].split()).out
     assert "15 lines of running headers" in shown and "7 x Acme Manual" in shown
     dropped = "".join(
@@ -302,8 +304,8 @@ def test_it_is_never_silent(cli, tmp_path):
 
 def test_options():
     with pytest.raises(OptionError, match="'clean' when repair"):
-        HybridChunker(repair=True)
-    assert "repair" not in HybridChunker().to_config()
+        HybridChunker(markup="keep", repair=True)
+    assert HybridChunker().to_config()["repair"] is False
     assert HybridChunker(**REPAIR).to_config()["repair"] is True
 
 

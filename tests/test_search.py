@@ -58,7 +58,7 @@ def index(tmp_path, docs):
 
 def test_hits_are_the_folders_chunks_and_a_context_cites_them(index, docs):
     (hit,) = index.search("How hot are first firings?")
-    assert hit.score > 0 and hit.chunk == next(chunk_folder(index.chunker, docs))
+    assert hit.score > 0 and hit.chunk == next(chunk_folder(index.chunker, docs, include="kiln.md"))
     (passage,) = index.context("firing").passages
     assert (passage.start_line, passage.end_line, passage.anchor) == (5, 5, "bisque")
     assert passage.metadata == {"source": (docs / "kiln.md").as_posix()}
@@ -271,3 +271,7 @@ def test_stored_format_1(tmp_path):
         assert index.search("窑温 C++ retry")[0].chunk.body == "窑温 in C++, by max_retry_count."
         docs = write(tmp_path / "docs", {"kiln.md": KILN, "draft.md": "Left out."})
         assert index.update(docs) == (0, 0, 0, 0)
+        assert found(index, "retry")[0] == "answer:0"  # a streamed document
+        assert found(index, "oven")[0].startswith("kiln.md")  # which only its vector can find
+        index.update(write(docs, {"note.md": "Slip."}))
+        assert index.search("slip")[0].chunk.text == "Slip."  # it gave no titles, and gives none

@@ -110,7 +110,7 @@ def test_an_embedder_that_fails_half_way(tmp_path):
         return words(texts)
 
     with Index(tmp_path / "i.db", embed=limited) as index:
-        with pytest.raises(ConnectionError, match="the embedder raised"):
+        with pytest.raises(ConnectionError, match="too many requests"):
             index.update(write(tmp_path / "d", MANY))
     with Index(tmp_path / "i.db", embed=Words()) as index:
         assert index.update() == (0, 0, 0, 200 - 128)

@@ -33,7 +33,7 @@ def test_search_only_asks(cli, tmp_path):
         assert f"streamchunk index 'my docs' {flags}\n" in refusal
     assert not (tmp_path / "my docs/.streamchunk").exists()
     for flags in (["--exclude", "private"], ["--exclude", "private/*"], ["--include", "a.md"]):
-        assert cli("search", "slip", "my docs", *flags).out == "my docs/a.md:1\n  Slip.\n"
+        assert cli("search", "slip", "my docs", *flags).out == "my docs/a.md:1  a\n  Slip.\n"
         assert "private/b.md" in cli("search", "slip", "my docs").out
 
 

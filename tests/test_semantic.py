@@ -65,8 +65,10 @@ def test_structure_is_kept_as_hybrid_keeps_it():
     code = "# T\n\n```py\n" + "x = 1. Y = 2.\n" * 60 + "```\n\n| a |\n|---|\n" + "| B. C. |\n" * 60
     for document in (code, f"- {one} {two}\n- x", f"{one[:-1]}:\n\n- {two}"):
         recorder = Recorder()
-        ours = SemanticChunker(embed=recorder, size=200).chunk(document)
-        assert [c.text for c in ours] == [c.text for c in HybridChunker(size=200).chunk(document)]
+        ours = SemanticChunker(embed=recorder, size=200, markup="keep").chunk(document)
+        assert [c.text for c in ours] == [
+            c.text for c in HybridChunker(size=200, markup="keep").chunk(document)
+        ]
         assert bool(recorder) == (document != code)
 
 
@@ -120,7 +122,7 @@ def raising(texts):
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        (raising, "the embedder raised ConnectionError: no route"),
+        (raising, "no route"),
         (lambda texts: bag_of_words(texts)[1:], "64 vectors"),
         (lambda texts: [[1.0] * (n + 1) for n in range(len(texts))], "one length"),
         (lambda texts: [[1.0]] * len(texts), "not 128 and 1"),
@@ -131,27 +133,27 @@ def raising(texts):
     ],
 )
 def test_a_failing_embedder_loses_no_complete_chunk(fault, message):
-    document = topics(40)
+    document, kind = topics(40), ConnectionError if fault is raising else OptionError
     good = SemanticChunker(embed=bag_of_words, size=150).chunk(document)
 
     def failing_at_the_third_batch():
         calls = iter([bag_of_words, bag_of_words])
         return SemanticChunker(embed=lambda texts: next(calls, fault)(texts), size=150)
 
-    with pytest.raises(OptionError, match=message) as caught:
+    with pytest.raises(kind, match=message) as caught:
         failing_at_the_third_batch().incremental().push(document)
     assert len(kept := caught.value.chunks) > 12 and kept == good[: len(kept)]
-    assert isinstance(caught.value, ConnectionError) == (fault is raising)
+    assert type(caught.value) is kind
     plain, awaited = [], []
-    with pytest.raises(OptionError, match=message):
+    with pytest.raises(kind, match=message):
         failing_at_the_third_batch().chunk(document, sink=plain.append)
     stream = StreamingChunker(failing_at_the_third_batch(), sink=awaited.append)
-    with pytest.raises(OptionError, match=message):
+    with pytest.raises(kind, match=message):
         anyio.run(stream.push, document)
     assert plain == awaited == kept
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Refused(Exception):
     status: int
 
@@ -179,53 +181,32 @@ def in_a_vector(cause):
 def failure_of(embed):
     calls = iter([bag_of_words, bag_of_words])
     chunker = SemanticChunker(embed=lambda texts: next(calls, embed)(texts), size=150)
-    with pytest.raises(OptionError, match="the embedder raised") as caught:
+    with pytest.raises(Exception) as caught:
         chunker.incremental().push(topics(40))
     return caught.value
 
 
 @pytest.mark.parametrize("way", [eagerly, in_a_generator, in_a_vector])
 @pytest.mark.parametrize(
-    ("cause", "names"),
+    "make",
     [
-        (OSError(errno.ENOSPC, "full", "a", None, "b"), "errno strerror filename filename2"),
-        (BlockingIOError(errno.EAGAIN, "wait", 7), "errno characters_written"),
-        (UnicodeEncodeError("ascii", "é", 0, 1, "no"), "encoding object start end reason"),
-        (ModuleNotFoundError("gone", name="torch", path="p"), "msg name path"),
-        (SyntaxError("bad", ("f", 1, 2, "x")), "msg filename lineno offset text"),
-        (json.JSONDecodeError("bad", "{", 1), "doc pos"),
-        (Refused(429), "status"),
-        (ExceptionGroup("tasks", [TimeoutError()]), ""),
-        (MemoryError(), ""),
-        (TypeError("wrong"), ""),
-        (ValueError("wrong"), ""),
+        lambda: OSError(errno.ENOSPC, "full"),
+        lambda: Refused(429),
+        lambda: ExceptionGroup("tasks", [TimeoutError()]),
+        MemoryError,
+        TypeError,
+        ValueError,
     ],
-    ids=lambda value: type(value).__name__,
+    ids=lambda make: type(make()).__name__,
 )
-def test_the_error_stands_for_the_embedders_own(way, cause, names):
-    error = failure_of(way(cause))
-    assert error.__cause__ is cause and len(error.chunks) > 12
-    for each in (error, pickle.loads(pickle.dumps(error))):
-        assert isinstance(each, OptionError) and isinstance(each, type(cause))
-        assert str(each) == f"the embedder raised {type(cause).__name__}: {cause}"
-        assert each.chunks == error.chunks
-        assert all(getattr(each, name) == getattr(cause, name) for name in names.split())
-
-
-def test_the_error_pickles_without_what_cannot():
-    class Local(ConnectionError):
-        pass
-
-    cause = Local(errno.ECONNRESET, "reset")
-    cause.lock = threading.Lock()
-    error = failure_of(eagerly(cause))
-    copy = pickle.loads(pickle.dumps(error))
-    assert error.lock is cause.lock and not hasattr(copy, "lock")
-    assert isinstance(copy, ConnectionError) and copy.errno == errno.ECONNRESET
+def test_the_error_is_the_embedders_own(way, make):
+    cause = make()
+    assert failure_of(way(cause)) is cause and len(cause.chunks) > 12
 
 
 def test_an_exhausted_embedder_does_not_pass_for_the_end_of_the_chunks():
-    assert failure_of(eagerly(StopIteration())).chunks
+    error = failure_of(eagerly(StopIteration()))
+    assert type(error) is RuntimeError and error.chunks
 
 
 @pytest.mark.anyio

@@ -5,8 +5,9 @@ import random
 import pytest
 import regex
 from case_checks import bodies
+from contract import keeping
 
-from streamchunk import SentenceChunker, create_chunker
+from streamchunk import SentenceChunker
 
 
 @pytest.mark.parametrize(
@@ -31,7 +32,7 @@ from streamchunk import SentenceChunker, create_chunker
 def test_sentence_ends(parts):
     document = ("" if "。" in parts[0] else " ").join(parts)
     size = max(map(len, parts)) + 2
-    assert bodies(SentenceChunker(size=size, unit="chars"), document) == parts
+    assert bodies(SentenceChunker(size=size, unit="chars", markup="keep"), document) == parts
 
 
 @pytest.mark.parametrize(
@@ -56,7 +57,7 @@ def test_sentence_ends(parts):
     ],
 )
 def test_marks_and_numbers(sentences):
-    chunker = SentenceChunker(size=max(map(len, sentences)) + 6, unit="chars")
+    chunker = SentenceChunker(size=max(map(len, sentences)) + 6, unit="chars", markup="keep")
     assert bodies(chunker, " ".join(sentences)) == sentences
 
 
@@ -84,7 +85,7 @@ def test_no_cut_splits_a_cluster(strategy, unit):
     for size in range(6, 20):
         document = "".join(rng.choices(CLUSTERS, k=150))
         edges = {0, *(found.end() for found in regex.finditer(r"\X", document))}
-        chunker = create_chunker(strategy, size=size, unit=unit, overlap=rng.randrange(size))
+        chunker = keeping(strategy, size=size, unit=unit, overlap=rng.randrange(size))
         chunks = chunker.chunk(document)
         assert {edge for chunk in chunks for edge in (chunk.start, chunk.end)} <= edges
         assert list(chunker.stream(iter(document))) == chunks

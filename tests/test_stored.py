@@ -1,75 +1,104 @@
-"""Files that users have stored still open. Those in stored/ never change."""
+"""What users have stored still opens, and keeps its meaning. The files in stored/ never change."""
 
 import json
 import pickle
 from pathlib import Path
 
-import pinned
 import pytest
 
-from streamchunk import Chunk, HybridChunker, Link, create_chunker
+from streamchunk import Chunk, HybridChunker, Link, OptionError, create_chunker
 
 HERE = Path(__file__).parent
 DOCUMENT = (HERE / "golden/guide.md").read_bytes()
-# The source of the samples of format 2.
+# The source of the samples of formats 2 to 4.
 TWO_PAGES = (
     "# Fares\n\nSee [this](/a) for\n\n<!-- PageBreak -->\n\nall fares.\n\n## Zones\n\nTwo.\n"
 )
 LASTING = f"---\ntitle: F\n---\n## Zones\n{TWO_PAGES}{'Pay 🎫. ' * 300}\n\n## Zones\nEnd."
+# The source of the samples in defaults-*.jsonl, which each release made with its own defaults.
+FARES = "## Fares\n\nSee [this](/a) <!-- c --> now.\n\n<!-- PageBreak -->\n\n**Zones**\n\n"
+FARES += "Pay on board. " * 70
+FORMATS = [1, 2, 3, 4]
 
 
-def stored_rows(version=1):
-    with (HERE / f"stored/chunks-{version}.jsonl").open(encoding="utf-8") as file:
+def stored(name):
+    with (HERE / f"stored/{name}.jsonl").open(encoding="utf-8") as file:
         return [json.loads(line) for line in file]
 
 
-def test_stored_json_lines_and_config():
-    rows = stored_rows()
-    assert len(rows) > 3 and [Chunk.from_dict(row).to_dict() for row in rows] == rows
-    chunker = create_chunker(**json.loads((HERE / "stored/config-1.json").read_text()))
-    assert chunker == HybridChunker(size=80, keywords=2, page_marker="<!-- PageBreak -->")
-    assert [chunk.uuid for chunk in chunker.chunk(DOCUMENT, doc_id="guide.md")] == [
-        row["uuid"] for row in rows
-    ]
+def assert_whole(chunks, rows):
+    """Each stored value is there, and what a later format added is filled in."""
+    assert len(chunks) == len(rows) > 1
+    for chunk, row in zip(chunks, rows, strict=True):
+        assert chunk.to_dict().items() >= row.items()
+        assert chunk.to_dict().keys() == stored("chunks-4")[0].keys()
+        assert chunk.end_page == row.get("end_page", row["page"])
+        assert (
+            chunk.text[: chunk.prefix_length].endswith(f"{chunk.section}\n\n")
+            or chunk.kind == "heading"
+        )
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
-def test_stored_parquet(version):
+@pytest.mark.parametrize("version", FORMATS)
+def test_json_lines(version):
+    rows = stored(f"chunks-{version}")
+    assert_whole([Chunk.from_dict(row) for row in rows], rows)
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_parquet(version):
     pytest.importorskip("pyarrow")
     from streamchunk.integrations.arrow import read_parquet
 
-    assert [
-        chunk.to_dict() for chunk in read_parquet(HERE / f"stored/chunks-{version}.parquet")
-    ] == stored_rows(version)
+    chunks = list(read_parquet(HERE / f"stored/chunks-{version}.parquet"))
+    assert_whole(chunks, stored(f"chunks-{version}"))
 
 
-def test_stored_pickles():
-    chunkers, chunks = pickle.loads((HERE / "stored/objects-1.pickle").read_bytes())
-    assert [chunk.to_dict() for chunk in chunks] == stored_rows()
-    assert chunkers == [
-        HybridChunker(size=80, keywords=2, page_marker="<!-- PageBreak -->"),
-        *map(create_chunker, pinned.STRATEGIES),
-    ]
-    again = chunkers[0].chunk(DOCUMENT, doc_id="guide.md", metadata=chunks[0].metadata)
-    assert again == chunks
+@pytest.mark.parametrize("version", FORMATS)
+def test_pickles_and_configs(version):
+    chunker, chunks = pickle.loads((HERE / f"stored/objects-{version}.pickle").read_bytes())
+    chunker = chunker[0] if version == 1 else chunker
+    assert_whole(chunks, stored(f"chunks-{version}"))
+    config = json.loads((HERE / f"stored/config-{version}.json").read_text())
+    assert chunker == create_chunker(**config)
+    source = DOCUMENT if version == 1 else TWO_PAGES
+    assert chunker.chunk(source, doc_id=chunks[0].doc_id, metadata=chunks[0].metadata) == chunks
+    assert chunks[0].links == ((Link("this", "/a", False),) if version > 2 else ())
 
 
-def test_stored_format_2():
-    rows = stored_rows(2)
-    chunker, chunks = pickle.loads((HERE / "stored/objects-2.pickle").read_bytes())
-    assert [(chunk.page, chunk.end_page) for chunk in chunks] == [(1, 2), (2, 2)]
-    assert [chunk.to_dict() for chunk in chunks] == rows
-    assert [Chunk.from_dict(row) for row in rows] == chunks
-    assert chunker == HybridChunker(markup="clean", infer_headings=True, page_marker=True)
-    assert chunker == create_chunker(**json.loads((HERE / "stored/config-2.json").read_text()))
-    assert chunker.chunk(TWO_PAGES, doc_id="fares.md") == chunks
+@pytest.mark.parametrize("sample", [row for n in (1, 2, 3) for row in stored(f"defaults-{n}")])
+def test_old_defaults_keep_their_meaning(sample):
+    chunker = create_chunker(**sample["config"])
+    assert pickle.loads(sample["pickle"].encode("latin-1")) == chunker
+    assert create_chunker(**chunker.to_config()) == chunker
+    chunks = chunker.chunk(FARES)
+    assert [[chunk.uuid, chunk.page] for chunk in chunks] == sample["chunks"]
+    if checkpoint := sample.get("checkpoint"):
+        stream = chunker.incremental(resume=checkpoint)
+        assert stream.push(FARES[checkpoint["taken"] :]) + stream.finish() == chunks
+
+
+def test_an_old_config_keeps_its_meaning_under_the_command(cli, tmp_path):
+    sample = stored("defaults-1")[1]
+    (tmp_path / "old.json").write_text(json.dumps(sample["config"]))
+    flags = ["--config", "old.json", "--strategy", "sentence"]
+    assert "<!-- c -->" in cli("chunk", "-", *flags, stdin=FARES.encode()).out
+
+
+def test_a_partial_config_gets_todays_defaults():
+    assert create_chunker("hybrid", size=300, overlap=0).markup == "clean"
+
+
+def test_an_old_checkpoint_is_refused_by_new_defaults():
+    with pytest.raises(OptionError, match="made with markup='keep', and not 'clean'"):
+        HybridChunker(size=300).incremental(resume=stored("defaults-3")[1]["checkpoint"])
 
 
 @pytest.mark.parametrize("name", ["text", "bytes"])
-def test_stored_checkpoints(name):
+def test_checkpoints(name):
     """Each was taken within the second page. That of bytes stops inside a character."""
     saved = json.loads((HERE / f"stored/checkpoint-1-{name}.json").read_text())
-    chunker = HybridChunker(size=2, markup="clean", infer_headings=True, page_marker=True)
+    chunker = HybridChunker(size=2, infer_headings=True, page_marker=True)
     whole = LASTING if name == "text" else LASTING.encode("utf-16")
     stream = chunker.incremental(resume=saved)
     chunks = stream.push(whole[saved["taken"] :]) + stream.finish()
@@ -77,13 +106,3 @@ def test_stored_checkpoints(name):
     expected = chunker.chunk(whole, doc_id="fares.md", metadata={"n": 1})
     assert chunks == expected[saved["point"]["index"] + len(saved["out"].split()) :]
     assert (chunks[-1].anchor, chunks[-1].page, chunks[-1].metadata["title"]) == ("zones-2", 2, "F")
-
-
-def test_stored_format_3():
-    rows = stored_rows(3)
-    chunker, chunks = pickle.loads((HERE / "stored/objects-3.pickle").read_bytes())
-    assert [chunk.links for chunk in chunks] == [(Link("this", "/a", False),), ()]
-    assert [chunk.to_dict() for chunk in chunks] == rows
-    assert [Chunk.from_dict(row) for row in rows] == chunks
-    assert chunker == create_chunker(**json.loads((HERE / "stored/config-3.json").read_text()))
-    assert chunker.chunk(TWO_PAGES, doc_id="fares.md") == chunks

@@ -8,6 +8,7 @@ import statistics
 
 import pytest
 from case_checks import bodies, tables
+from contract import keeping
 from oracle import PARSER, leaves_fence_open
 
 from streamchunk import (
@@ -20,7 +21,6 @@ from streamchunk import (
     RecursiveChunker,
     SentenceChunker,
     WindowChunker,
-    create_chunker,
 )
 
 
@@ -29,7 +29,7 @@ def texts(chunker, document):
 
 
 def hybrid(size, document, **options):
-    return texts(HybridChunker(size=size, unit="chars", **options), document)
+    return texts(HybridChunker(size=size, unit="chars", markup="keep", **options), document)
 
 
 def sentences(count, start=0):
@@ -56,7 +56,7 @@ def test_a_block_that_fits_is_never_cut(block):
 
 def test_a_table_is_cut_between_rows_under_its_squeezed_header():
     head = "| Name     | Heat   |\n|:---------|-------:|\n"
-    chunks = HybridChunker(size=80, unit="chars").chunk(
+    chunks = HybridChunker(size=80, unit="chars", markup="keep").chunk(
         head + "".join(f"| cone {n} | 99{n} |\n" for n in range(6))
     )
     assert [chunk.text for chunk in chunks[1:]] == [
@@ -80,7 +80,10 @@ def test_code_is_cut_at_the_least_indent_and_refenced():
 def test_every_part_of_a_nested_fence_parses_as_code(first, margin):
     lines = [f"    line_{n}()" for n in range(30)]
     document = first + f"\n{margin}".join(["```rust", *lines, "```"])
-    for chunker in (HybridChunker(size=150, unit="chars"), HybridChunker(size=9)):
+    for chunker in (
+        HybridChunker(size=150, unit="chars", markup="keep"),
+        HybridChunker(size=9, markup="keep"),
+    ):
         found = []
         for part in texts(chunker, "# T\n\n" + document):
             (fence,) = [token for token in PARSER.parse(part) if token.type == "fence"]
@@ -105,14 +108,14 @@ def test_every_part_of_a_nested_fence_parses_as_code(first, margin):
     ids=["minified", "indented", "xml"],
 )
 def test_data_is_cut_at_the_shallowest_element(fence, data, start):
-    chunks = HybridChunker(size=200, unit="chars").chunk(f"{fence}\n{data}\n{fence}")
+    chunks = HybridChunker(size=200, unit="chars", markup="keep").chunk(f"{fence}\n{data}\n{fence}")
     assert len(chunks) > 3 and all(chunk.body.lstrip().startswith(start) for chunk in chunks[1:])
 
 
 def test_a_chunk_that_starts_at_a_deeply_indented_fence_still_holds_a_fence():
     document = "1.  Some words go here first, and then some more.\n\n"
     document += "    ```py\n    y = 1\n    ```\n\n    Go on."
-    last = texts(HybridChunker(size=10), document)[-1]
+    last = texts(HybridChunker(size=10, markup="keep"), document)[-1]
     assert [t.content for t in PARSER.parse(last) if t.type in ("fence", "inline")] == [
         "y = 1\n",
         "Go on.",
@@ -169,14 +172,14 @@ def test_every_part_of_a_deeply_indented_table_parses_as_a_table(lists, margin, 
 
 def test_a_cell_that_must_be_cut_starts_beside_its_key():
     table = "| name | note |\n|---|---|\n| kiln | " + "Hot day. " * 15 + "|"
-    assert "| kiln | Hot day." in texts(HybridChunker(size=20), table)[0]
+    assert "| kiln | Hot day." in texts(HybridChunker(size=20, markup="keep"), table)[0]
 
 
 def test_minified_data_right_under_a_line_of_text():
     data = json.dumps([{"id": n, "note": "Done. Next"} for n in range(6)], separators=(",", ":"))
     first, *rest = hybrid(80, f"Response:\n{data}")
     assert first.startswith("Response:\n[{") and all(part.startswith('{"id"') for part in rest)
-    assert len(HierarchicalChunker().chunk(f"Response:\n{data}")) == 1
+    assert len(HierarchicalChunker(markup="keep").chunk(f"Response:\n{data}")) == 1
 
 
 def test_a_sentence_that_a_converter_broke_stays_together():
@@ -200,7 +203,7 @@ def test_min_size_joins_under_the_common_headings():
     document = (
         f"# Guide\n## A\none\n## B\n{sentences(2)}\n## C\n{sentences(3)}\n# Other\n{sentences(9)}"
     )
-    chunks = HybridChunker(size=50, min_size=5).chunk(document)
+    chunks = HybridChunker(size=50, min_size=5, markup="keep").chunk(document)
     assert chunks[0].text == f"# Guide\n\n## A\none\n## B\n{sentences(2)}"
     assert [chunk.section for chunk in chunks] == ["Guide", "Guide > C", "Other", "Other"]
 
@@ -208,27 +211,27 @@ def test_min_size_joins_under_the_common_headings():
 @pytest.mark.parametrize("gap", ["\n\f\n", "\n" * 1100], ids=["page", "blanks"])
 @pytest.mark.parametrize(("inner", "path"), [("", "A"), ("### In\n", "A > In")])
 def test_a_heading_that_a_break_parts_from_its_text_is_not_joined_away(gap, inner, path):
-    chunker = HybridChunker(min_size=9, page_marker="\f")
+    chunker = HybridChunker(min_size=9, page_marker="\f", markup="keep")
     document = f"## A{gap}{inner}one\n## B\ntwo"
     assert texts(chunker, document) == [f"# {path}\n\none", "# B\n\ntwo"]
 
 
 def test_a_shortened_heading_is_joined_whole_or_not_at_all():
     title = " ".join(f"word{n}" for n in range(100))
-    chunker = AdaptiveChunker(size=20, unit="words")
+    chunker = AdaptiveChunker(size=20, unit="words", markup="keep")
     assert title in texts(chunker, f"one\n# {title}")[-1]
 
 
 def test_hierarchical_kinds():
     document = "# T\nText.\n\n- a\n\n- ```\n  b\n  ```\n\n| a |\n|---|"
     document += "\n```\nc\n```\n\n    d\n\n> e\n>\n> f"
-    chunks = HierarchicalChunker().chunk(document)
+    chunks = HierarchicalChunker(markup="keep").chunk(document)
     assert [chunk.kind for chunk in chunks] == ["text", "list", "table", "code", "code", "text"]
     assert chunks[4].body == "    d"
 
 
 def test_sentences_pack_across_paragraphs_and_overlap_whole():
-    chunker = SentenceChunker(size=20, overlap=8)
+    chunker = SentenceChunker(size=20, overlap=8, markup="keep")
     parts = texts(chunker, sentences(2) + "\n\n" + sentences(3, 2))
     assert [re.findall(r"\d", part) for part in parts] == [["0", "1", "2"], ["2", "3", "4"]]
     assert parts[1] == sentences(3, 2)
@@ -236,8 +239,10 @@ def test_sentences_pack_across_paragraphs_and_overlap_whole():
 
 def test_parents_are_hybrid_chunks_followed_by_their_children():
     document = "# T\n\n" + "\n\n".join(sentences(n) for n in (3, 9, 1, 14))
-    chunks = ParentChildChunker(size=12).chunk(document)
-    assert [c.text for c in chunks if c.kind == "parent"] == texts(HybridChunker(size=60), document)
+    chunks = ParentChildChunker(size=12, markup="keep").chunk(document)
+    assert [c.text for c in chunks if c.kind == "parent"] == texts(
+        HybridChunker(size=60, markup="keep"), document
+    )
     for chunk in chunks:
         parent = chunk if chunk.kind == "parent" else parent  # noqa: F821
         assert chunk.parent_id == (None if chunk is parent else parent.id)
@@ -253,7 +258,7 @@ def sample(rng, length, headings):
 
 @pytest.mark.parametrize("headings", [0, 0.3, 1])
 def test_adaptive_tiers(headings):
-    rng, chunker = random.Random(4), AdaptiveChunker()
+    rng, chunker = random.Random(4), AdaptiveChunker(markup="keep")
     for low, high, fewest, most in ((210, 599, 1, 1), (603, 999, 1, 3), (1003, 3000, 3, 5)):
         for _ in range(60):
             chunks = chunker.chunk(sample(rng, rng.randint(low, high), headings))
@@ -274,10 +279,10 @@ def test_adaptive_tiers(headings):
 def test_adaptive_keeps_a_cv_together_and_says_why(caplog):
     cv = "# A. Potter\n\n" + "".join(f"## Post {n}\n\n{'Threw pots. ' * 10}\n\n" for n in range(14))
     with caplog.at_level(logging.INFO, "streamchunk"):
-        assert 3 <= len(AdaptiveChunker().chunk(cv)) <= 5
+        assert 3 <= len(AdaptiveChunker(markup="keep").chunk(cv)) <= 5
     assert "chose hybrid" in caplog.text and "because it has only 1,8" in caplog.text
-    assert max(chunk.size for chunk in AdaptiveChunker(size=300).chunk(cv)) <= 300
-    assert len(AdaptiveChunker(min_size=0).chunk(cv)) == 14
+    assert max(chunk.size for chunk in AdaptiveChunker(size=300, markup="keep").chunk(cv)) <= 300
+    assert len(AdaptiveChunker(min_size=0, markup="keep").chunk(cv)) == 14
 
 
 def test_plain_text_strategies():
@@ -328,7 +333,7 @@ def test_keywords():
         "# Glaze\n\nThe kiln and the kiln shelf: it's a [glaze](https://x.org/spam). Kiln 42."
     )
     document += "\n# 窑\n窑温很高，窑温的控制"
-    english, chinese = WindowChunker(keywords=3).chunk(document)
+    english, chinese = WindowChunker(keywords=3, markup="keep").chunk(document)
     assert english.keywords == ("kiln", "glaze", "shelf")
     assert chinese.keywords[0] == "窑温"
 
@@ -343,7 +348,9 @@ def test_keywords():
     ],
 )
 def test_pages(pattern, marker, pages):
-    chunks = HybridChunker(page_marker=pattern).chunk(f"# T\none\n{marker}\ntwo\n\n{marker}\nthree")
+    chunks = HybridChunker(page_marker=pattern, markup="keep").chunk(
+        f"# T\none\n{marker}\ntwo\n\n{marker}\nthree"
+    )
     assert [chunk.text for chunk in chunks] == ["# T\n\none", "# T\n\ntwo", "# T\n\nthree"]
     assert [chunk.page for chunk in chunks] == pages
 
@@ -352,7 +359,7 @@ def test_corpus_fences_and_tables_read_on_their_own(corpus, vocabularies):
     import tiktoken
 
     encode = tiktoken.get_encoding("cl100k_base").encode_ordinary
-    chunker, cut_tables = HybridChunker(size=256, unit="tokens"), 0
+    chunker, cut_tables = HybridChunker(size=256, unit="tokens", markup="keep"), 0
     for name, document in corpus.items():
         lines = document.split("\n")
         tables = [token.map for token in PARSER.parse(document) if token.type == "table_open"]
@@ -372,7 +379,10 @@ def test_corpus_fences_and_tables_read_on_their_own(corpus, vocabularies):
 
 @pytest.mark.parametrize("overlap", [0, 0.2])
 def test_corpus_blocks_that_fit_are_whole(corpus, overlap):
-    chunker, checked = HybridChunker(size=500, unit="chars", overlap=overlap, prefix=False), 0
+    chunker, checked = (
+        HybridChunker(size=500, unit="chars", overlap=overlap, prefix=False, markup="keep"),
+        0,
+    )
     for name, document in corpus.items():
         lines, chunks = document.split("\n"), chunker.chunk(document)
         for token in [] if "$$" in document else PARSER.parse(document):
@@ -394,7 +404,7 @@ def test_the_parts_of_a_row_keep_their_columns(strategy, margin):
     row = "| North \\| 1 | " + " | ".join(f"{word} " * 25 for word in ("aa", "bb", "cc")) + " |"
     document = "".join(f"{margin}{line}\n" for line in ["| K | aa | bb | cc |", "|-|-|-|-|", row])
     for size in range(80, 200, 7):
-        chunker = create_chunker(strategy, size=size, unit="chars")
+        chunker = keeping(strategy, size=size, unit="chars")
         chunks = chunker.chunk(document)
         assert list(chunker.stream(iter(document))) == chunks
         for chunk in chunks:
@@ -412,9 +422,7 @@ def test_no_chunk_ends_on_a_deeper_heading(strategy, overlap):
     rng = random.Random(0)
     parts = [rng.choice(["### H\n", "### H\n#### H\n"]) + "Fire it. " * n for n in range(1, 30)]
     for size in (40, 90, 250):
-        chunker = create_chunker(
-            strategy, size=size, unit="chars", heading_level=1, overlap=overlap
-        )
+        chunker = keeping(strategy, size=size, unit="chars", heading_level=1, overlap=overlap)
         assert not [body for body in bodies(chunker, "\n\n".join(parts)) if body.endswith("# H")]
 
 
@@ -428,7 +436,7 @@ def test_no_chunk_ends_on_a_deeper_heading(strategy, overlap):
     ],
 )
 def test_what_is_never_closed_gives_no_slivers(lead, part):
-    found = bodies(HybridChunker(size=1000, unit="chars"), lead + part * 400)
+    found = bodies(HybridChunker(size=1000, unit="chars", markup="keep"), lead + part * 400)
     assert min(map(len, found[:-2])) > 900
     assert all(body.startswith(part[:4]) for body in found[1:] if lead in ("<table>", "<ul>"))
 

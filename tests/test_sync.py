@@ -147,10 +147,10 @@ def test_root_names_a_file_as_its_folder_does(cli, tmp_path):
 def two_runs(cli, tmp_path):
     def run(ending):
         write(tmp_path / "docs", FILES)
-        cli("chunk", "docs", "-o", f"old.{ending}")
+        cli("chunk", "docs", "--title-from=", "-o", f"old.{ending}")
         write(tmp_path / "docs", {"a.md": "# A\n\none more\n\n## B\n\ntwo\n"})
         (tmp_path / "docs/drafts/c.md").rename(tmp_path / "docs/e.md")
-        cli("chunk", "docs", "-o", "new.jsonl")
+        cli("chunk", "docs", "--title-from=", "-o", "new.jsonl")
         return (tmp_path / "new.jsonl").read_bytes()
 
     return run
@@ -185,11 +185,11 @@ def test_a_malformed_file_names_its_line_and_deletes_nothing(cli, two_runs, tmp_
 
 
 @pytest.mark.parametrize("include", [[], ["*"]])
-def test_only_an_editors_lock_may_dangle(cli, tmp_path, include):
+def test_only_a_hidden_link_may_dangle(cli, tmp_path, include):
     write(tmp_path, {"a.md": "one", ".#real.md": "two"})
     (tmp_path / ".#a.md").symlink_to("ann@host.4711:1700000000")
     found = [chunk.doc_id for chunk in chunk_folder(CHUNKER, tmp_path, include=include)]
-    assert found == [row["doc_id"] for row in rows(cli("chunk", "."))] == [".#real.md", "a.md"]
+    assert found == [row["doc_id"] for row in rows(cli("chunk", "."))] == ["a.md"]
     (tmp_path / "b.md").symlink_to("unmounted/b.md")
     with pytest.raises(FileNotFoundError):
         list(chunk_folder(CHUNKER, tmp_path, include=include))

@@ -82,8 +82,8 @@ def test_mkdocs_slugs_are_python_markdowns(corpus):
             assert chunk.anchor == toc.unique(toc.slugify(chunk.headings[-1], "-"), used)
 
 
-def test_slug_is_checked_and_left_out_of_a_config_while_off():
-    assert "slug" not in HybridChunker().to_config()
+def test_slug_is_checked_and_kept_in_a_config():
+    assert HybridChunker().to_config()["slug"] == "github"
     assert create_chunker(**HybridChunker(slug="mkdocs").to_config()).slug == "mkdocs"
     for wrong in ("hugo", [], len):
         with pytest.raises(OptionError, match="slug must"):
@@ -93,7 +93,7 @@ def test_slug_is_checked_and_left_out_of_a_config_while_off():
 def test_page_citations():
     document = "\f\n\f\n# Fares\n\nIt goes\n\f\non."
     (both,) = HybridChunker(markup="clean", page_marker=True).chunk(document, doc_id="a.pdf")
-    third, _ = HybridChunker(page_marker=True).chunk(document, doc_id="a.pdf")
+    third, _ = HybridChunker(markup="keep", page_marker=True).chunk(document, doc_id="a.pdf")
     assert citation(third) == "[a.pdf § Fares]"
     assert citation(third, pages=True) == "[a.pdf § Fares, p. 3]"
     assert citation_link(both, pages=True) == "[a.pdf § Fares, pp. 3-4](a.pdf#page=3)"

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 import tiktoken
-from contract import check
+from contract import check, keeping
 from documents import markdown, small_encoding
 
 from streamchunk import (
@@ -59,7 +59,7 @@ def real(request, vocabularies):
 @pytest.mark.parametrize("size", [16, 64, 256, 512])
 def test_corpus_fits_when_counted_afresh(corpus, real, size):
     name, count = real
-    chunker = WindowChunker(size=size, tokenizer=name)
+    chunker = WindowChunker(size=size, tokenizer=name, markup="keep")
     for document in corpus.values():
         for chunk in chunker.chunk(document):
             assert chunk.size == count(chunk.text) <= size
@@ -67,7 +67,9 @@ def test_corpus_fits_when_counted_afresh(corpus, real, size):
 
 def test_windows_of_prose_are_full_and_overlap(data, real):
     prose = (data / "retrieval/chroma/docs/state_of_the_union.md").read_text(encoding="utf-8")
-    chunks = WindowChunker(size=256, tokenizer=real[0]).chunk("# Address\n\n" + prose)
+    chunks = WindowChunker(size=256, tokenizer=real[0], markup="keep").chunk(
+        "# Address\n\n" + prose
+    )
     assert min(chunk.size for chunk in chunks[:-1]) >= 0.95 * 256
     for earlier, later in zip(chunks, chunks[1:], strict=False):  # noqa: RUF007
         shared = earlier.body[later.start - earlier.start :]
@@ -78,15 +80,23 @@ def test_the_contract_with_real_tokenizers(real):
     rng = random.Random(real[0])
     for strategy in ("window", "hybrid", "fixed"):
         for size in (5, 16, 100):
-            chunker = create_chunker(strategy, size=size, overlap=0.2, tokenizer=real[0])
+            chunker = keeping(strategy, size=size, overlap=0.2, tokenizer=real[0])
             check(chunker, markdown(rng, 30), rng, real[1])
     for document in AWKWARD.values():
-        check(WindowChunker(size=32, tokenizer=real[0]), document, rng, real[1], thorough=False)
+        check(
+            WindowChunker(size=32, tokenizer=real[0], markup="keep"),
+            document,
+            rng,
+            real[1],
+            thorough=False,
+        )
 
 
+@pytest.mark.parametrize("markup", ["keep", "clean"])
 @pytest.mark.parametrize("name", AWKWARD)
-def test_awkward_text(name):
-    check(WindowChunker(size=64, tokenizer=SMALL), AWKWARD[name], random.Random(0), thorough=False)
+def test_awkward_text(name, markup):
+    chunker = WindowChunker(size=64, tokenizer=SMALL, markup=markup)
+    check(chunker, AWKWARD[name], random.Random(0), thorough=False)
 
 
 def test_windows_split_no_emoji_sequence():
@@ -100,7 +110,7 @@ def test_summed_counts_equal_whole_counts_at_awkward_joints(vocabularies, name):
     parts = [*"a.!/ \n\n\t\x1c\xa0窑'`", "'s", "123", "```", "\ud83d\ude00", "👩‍👩‍👧", "x" * 200]
     for _ in range(150):
         strategy, size = rng.choice(["window", "hybrid", "fixed"]), rng.choice([4, 20, 150])
-        chunker = create_chunker(strategy, size=size, overlap=0.2, tokenizer=name)
+        chunker = keeping(strategy, size=size, overlap=0.2, tokenizer=name)
         body = "".join(rng.choices(parts, k=rng.choice([30, 300])))
         check(chunker, rng.choice(["", "# Title\n"]) + body, rng, count)
 
@@ -144,7 +154,7 @@ def test_token_lengths_without_tiktokens_internals(vocabularies):
 
 def test_a_block_that_fits_to_the_token_is_not_cut(vocabularies):
     block = "```py\nx = 1\ny = 2\n```"
-    chunker = HybridChunker(size=fresh_counter("cl100k_base")(block), unit="tokens")
+    chunker = HybridChunker(size=fresh_counter("cl100k_base")(block), unit="tokens", markup="keep")
     assert [chunk.text for chunk in chunker.chunk(f"{block}\n\n{block}")] == [block] * 2
 
 
@@ -248,7 +258,10 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 def test_leaps_over_word_pieces_change_no_chunk(models, corpus):
     name, rng = f"hf:{MINILM}", random.Random(0)
-    assert type(WindowChunker(size=9, tokenizer=name)._plan.measure).__name__ == "WordPieces"
+    assert (
+        type(WindowChunker(size=9, tokenizer=name, markup="keep")._plan.measure).__name__
+        == "WordPieces"
+    )
     parts = [
         "kiln ",
         "unbelievably ",
@@ -266,7 +279,7 @@ def test_leaps_over_word_pieces_change_no_chunk(models, corpus):
     count = fresh_counter(name)
     for strategy, size, overlap in (("hybrid", 256, 0), ("window", 40, 0), ("sentence", 64, 9)):
         quick, plain = (
-            create_chunker(strategy, size=size, overlap=overlap, tokenizer=tokenizer)
+            keeping(strategy, size=size, overlap=overlap, tokenizer=tokenizer)
             for tokenizer in (name, count)
         )
         for document in (*generated, *list(corpus.values())[::25]):

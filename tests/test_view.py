@@ -14,7 +14,7 @@ DOCUMENT = (
     "## Second\n\n[link](javascript:alert(1)) <a href='/x'>a</a> $data " + "word " * 30
 )
 
-
+WINDOW = {"strategy": "window"}
 LONG = "# Book\n\n" + "".join(
     f"## Part {n}\n\n"
     + "".join(f"Line {m} of part {n} goes on for a little while.\n" for m in range(n * 3 + 1))
@@ -72,7 +72,7 @@ def view(cli, tmp_path, page):
 
 @pytest.fixture
 def compared(view):
-    view(LONG, {"size": 80}, {"strategy": "hybrid", "size": 400})
+    view(LONG, WINDOW | {"size": 80}, {"strategy": "hybrid", "size": 400})
 
 
 def details(page):
@@ -111,8 +111,8 @@ def click_word(page, word):
 
 def test_the_report(cli, tmp_path, page):
     (tmp_path / "<b>.md").write_text(DOCUMENT, encoding="utf-16")
-    (tmp_path / "a.toml").write_text("size = 12\noverlap = 3")
-    (tmp_path / "b.json").write_text('{"strategy": "hybrid", "size": 20}')
+    (tmp_path / "a.toml").write_text('strategy = "window"\nsize = 12\noverlap = 3\nmarkup = "keep"')
+    (tmp_path / "b.json").write_text('{"strategy": "hybrid", "size": 20, "markup": "keep"}')
     cli("view", "<b>.md", "--config", "a.toml", "--config", "b.json", "-o", "report.html")
     requests, problems = [], []
     page.on("request", lambda request: requests.append(request.url))
@@ -126,7 +126,7 @@ def test_the_report(cli, tmp_path, page):
     assert page.locator("#outline button").all_text_contents() == ["🎉 Title </script>", "Second"]
     assert page.locator(".histogram").count() == 2
 
-    windows = WindowChunker(size=12, overlap=3).chunk(DOCUMENT)
+    windows = WindowChunker(size=12, overlap=3, markup="keep").chunk(DOCUMENT)
     assert (
         page.locator(".source .overlap").first.text_content()
         == DOCUMENT[windows[2].start : windows[1].end]
@@ -135,7 +135,7 @@ def test_the_report(cli, tmp_path, page):
         page.keyboard.press(key)
         assert page.locator("#chunk-text").text_content() == windows[index].text
     page.keyboard.press("Tab")
-    packed = HybridChunker(size=20).chunk(DOCUMENT)
+    packed = HybridChunker(size=20, markup="keep").chunk(DOCUMENT)
     assert page.locator("#chunk-text").text_content() == packed[1].text
     page.locator(".source").last.locator(".line span").last.click()
     assert page.locator("#chunk-text").text_content() == packed[-1].text
@@ -207,7 +207,7 @@ def test_the_keyboard_path_and_widths_in_firefox(cli, tmp_path):
     if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("Firefox is not on PATH")
     (tmp_path / "a.md").write_text(LONG)
-    (tmp_path / "a.toml").write_text("size = 80")
+    (tmp_path / "a.toml").write_text('strategy = "window"\nsize = 80')
     (tmp_path / "b.toml").write_text('strategy = "hybrid"')
     cli("view", "a.md", "--config", "a.toml", "--config", "b.toml", "-o", "report.html")
     firefox = driver.Marionette(
@@ -260,7 +260,7 @@ def test_the_outline_is_the_documents(page, view, flags):
 
 
 def test_wrapping_direction_and_numbers(page, view):
-    view("---\nn: 12345678901234567890\n---\nمرحبا بالعالم\n\n| " + "cell | " * 99)
+    view("---\nn: 12345678901234567890\n---\nمرحبا بالعالم\n\n| " + "cell | " * 99, WINDOW)
     page.keyboard.press("j")
     assert "12345678901234567890" in page.text_content("#chunk-fields")
     assert page.text_content(".summary p").startswith("1 chunk ·")
@@ -276,7 +276,7 @@ def test_clean_marks_what_it_dropped(page, view):
     document = (
         "---\na: b\n---\n🎉 [x](/y) z\r\n\r\n<!-- c -->\n\n<table><tr><td>td</td></tr></table>"
     )
-    view(document, {}, {"markup": "clean"})
+    view(document, {"markup": "keep"}, {})
     kept, cleaned = (
         each.locator(".dropped").all_text_contents() for each in page.locator(".source").all()
     )
@@ -286,7 +286,7 @@ def test_clean_marks_what_it_dropped(page, view):
 
 def test_only_what_is_near_the_view_is_laid_out(page, view):
     document = LONG * 5 + "A needle.\n\n" + LONG * 5
-    view(document, {"size": 80}, {"strategy": "hybrid"})
+    view(document, WINDOW | {"size": 80}, {"strategy": "hybrid"})
     laid_out = """(lines) =>
       lines.filter((line) => line.checkVisibility({ contentVisibilityAuto: true })).length"""
     assert page.locator(".source").all_text_contents() == [document] * 2
@@ -299,7 +299,7 @@ def test_only_what_is_near_the_view_is_laid_out(page, view):
 
 
 def test_scrolling_into_lines_not_laid_out_does_not_jump(page, view):
-    view(("word " * 60 + "\n\n") * 900, {"size": 80}, {"strategy": "hybrid"})
+    view(("word " * 60 + "\n\n") * 900, WINDOW | {"size": 80}, {"strategy": "hybrid"})
     source = page.locator(".source").first
     page.keyboard.press("j")
     page.keyboard.press("End")
@@ -325,7 +325,11 @@ HTML_TABLE = "<table><tr><th>h<th>i<tr><td>key<td><b>{}</b>\n{}</td></tr></table
 @pytest.mark.parametrize("table", [PIPE_TABLE, HTML_TABLE], ids=["pipes", "html"])
 @pytest.mark.parametrize(
     "config",
-    [{"strategy": "hybrid"}, {"overlap": 4}, {"strategy": "parent_child", "parent_size": 40}],
+    [
+        {"strategy": "hybrid"},
+        WINDOW | {"overlap": 4},
+        {"strategy": "parent_child", "parent_size": 40},
+    ],
     ids=["hybrid", "overlap", "parents"],
 )
 def test_a_click_in_a_cut_row_selects_the_part_with_that_word(page, view, table, config):
@@ -349,13 +353,13 @@ def test_what_is_added_to_the_body_is_set_apart(page, view):
 
 def test_a_reload_with_other_options_selects_the_chunk_at_my_place(page, view):
     hybrid = {"strategy": "hybrid", "size": 400}
-    view(LONG, {"size": 80}, hybrid)
+    view(LONG, WINDOW | {"size": 80}, hybrid)
     click_line(page, 1, 408)
     mine = details(page)
-    view(LONG, hybrid, {"size": 80})
+    view(LONG, hybrid, WINDOW | {"size": 80})
     assert details(page) == mine
     click_line(page, 1, 408)
-    for config in ({"size": 30}, {"strategy": "parent_child", "size": 20}):
+    for config in (WINDOW | {"size": 30}, {"strategy": "parent_child", "size": 20}):
         view(LONG, config)
         assert 408 in details(page)[1] and "kind parent" not in page.text_content("#chunk-facts")
         assert page.evaluate(IN_VIEW)[0][0] <= 408 <= page.evaluate(IN_VIEW)[0][1]
@@ -386,7 +390,7 @@ def test_the_keyboard_can_pass_the_outline(page, compared):
 @pytest.mark.parametrize(("width", "stays_open"), [(390, False), (820, False), (1400, True)])
 def test_a_jump_closes_an_outline_that_takes_the_sources_room(page, view, width, stays_open):
     page.set_viewport_size({"width": width, "height": 800})
-    view(LONG, {"size": 80}, {"strategy": "hybrid"})
+    view(LONG, WINDOW | {"size": 80}, {"strategy": "hybrid"})
     if not stays_open:
         page.click("#contents summary")
     page.click("#outline button:text-is('Part 15')")

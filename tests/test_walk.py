@@ -96,7 +96,6 @@ def test_what_is_skipped_is_counted(tmp_path):
         ("not included", ".pdf"): 2,
         ("excluded", ".md"): 1,
         ("ignored", "/"): 1,
-        ("ignored", ""): 1,
         ("hidden", "/"): 1,
         ("hidden", ".md"): 1,
         ("leads out", ".md"): 1,

@@ -6,8 +6,8 @@ import re
 from typing import Final
 
 from .._markdown.blocks import HEADING, HTML, PARAGRAPH, Block
-from .._markdown.captions import CAPTION, FIGURE_CAPTION
 from .._text.buffer import View, trim_end
+from .._text.captions import CAPTION, FIGURE_CAPTION
 from .prose import is_unfinished
 
 _SHORT_LEAD_IN: Final = 160  # characters; a paragraph this short introduces code or a table
@@ -23,9 +23,7 @@ _FIRST_LINE: Final = re.compile(
 _LAST_LINE: Final = re.compile(r"(?:</[A-Za-z][\w.-]*>|/{3,}|:{3,})[ \t]*(?:\n|\Z)")
 
 
-def keep_with_next(
-    view: View, above: Block, block: Block, after: int, index: int, is_clean: bool
-) -> int:
+def keep_with_next(view: View, above: Block, block: Block, after: int, index: int) -> int:
     """How much it hurts to part two blocks, from 0 to 3. `block` starts at `index`."""
     text = view.text
     if above.kind is HEADING or block.follows_label:
@@ -42,7 +40,7 @@ def keep_with_next(
         return 0  # the usual case, which none of the rules below is about
     lead = text[start : trim_end(text, start, index)]
     introduces = block.kind.is_introduced or (block.listed and not above.listed)
-    if is_clean and not above.is_label and _BOLD_OR_QUESTION.fullmatch(lead):
+    if not above.is_label and _BOLD_OR_QUESTION.fullmatch(lead):
         return 3
     if block.kind is HTML and CAPTION.match(lead):
         return 2  # a converter's placeholder for the figure

@@ -32,9 +32,8 @@ class Blocks(Boundaries):
     fills = True
     balances = True
 
-    def __init__(self, outline: Outline, is_clean: bool = False) -> None:
+    def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._is_clean = is_clean
 
     def candidates(self, view: View, origin: int, after: int, top: int) -> Candidates:
         outline, base = self._outline, view.base
@@ -80,7 +79,7 @@ class Blocks(Boundaries):
             if (rank := block.depth * STEP) < best:
                 if view.text[index].isspace():
                     index = view.skip_blanks(index)
-                rank += keep_with_next(view, blocks[last], block, after, index, self._is_clean)
+                rank += keep_with_next(view, blocks[last], block, after, index)
                 if rank < best:
                     found.insert(0, (rank, index))
                     best = rank
@@ -104,7 +103,7 @@ class Blocks(Boundaries):
                     yield rank, after
             origin = max(origin, text.rfind("\n", origin, after) + 1)
         if after < top:
-            yield from Prose(view, origin, end, self._is_clean).candidates(after, top)
+            yield from Prose(view, origin, end).candidates(after, top)
 
     def _lines(self, view: View, block: Block, after: int, top: int, end: int) -> Candidates:
         """Line boundaries, last first. None leaves a part with only a fence or a header row."""
@@ -132,7 +131,7 @@ class Blocks(Boundaries):
         first = view.skip_blanks(max(start, block.start - base))
         if first >= earliest:
             return self.with_indent(view, earliest, first)
-        prose = Prose(view, first, block_end, self._is_clean)
+        prose = Prose(view, first, block_end)
         if block.kind.is_prose:
             sentences = prose.sentence_starts()
             if (found := next((i for i in sentences if i >= earliest), None)) is not None:

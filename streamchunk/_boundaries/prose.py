@@ -33,19 +33,24 @@ from .ranks import (
     Candidates,
 )
 
-# Each part is bounded, so that unmatched openers cost no more than a constant each. These
-# patterns start with a character class, because the search for one is much faster.
+# Each part is bounded, so that unmatched openers cost no more than a constant each. The pattern
+# starts with a character class, because the search for one is much faster; so each kind of span
+# looks back at its first character.
 _UNBREAKABLE: Final = re.compile(
-    r"[`!\[<$](?:(?<=`)(?<!``)(`{0,7})(?!`)(?s:.{1,400}?)(?<!`)`\1(?!`)"
-    r"|(?:(?<=\[)|(?<=!)\[)(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300}\]"
-    r"(?:\([^()]{0,500}(?:\([^()]{0,99}\)[^()]{0,99})?\)|\[[^\[\]]{0,200}\])"
-    r"|(?<=<)/?[A-Za-z][^<>]{0,500}>"
-    r"|(?<=\$)\$[^$]{1,500}\$\$)"
-)
-_UNBREAKABLE_OR_MATH: Final = re.compile(
-    _UNBREAKABLE.pattern.replace("$]", "$\\\\]", 1)[:-1]
-    + r"|(?<=\$)(?:[^\s$][^$]{0,400}(?<!\s)| (?=[^$]{0,400}[\\^_])[^$]{1,400})\$(?!\d)"
-    + r"|(?<=\\)[(\[](?s:.{1,400}?)\\[)\]])"
+    r"""
+    [`!\[<$\\] (?:
+        (?<=`) (?<!``) (`{0,7}) (?!`) (?s:.{1,400}?) (?<!`) `\1 (?!`)                # a code span
+      | (?: (?<=\[) | (?<=!)\[ ) (?: [^\[\]] | \[[^\[\]]{0,200}\] ){0,300} \]        # link text,
+        (?: \( [^()]{0,500} (?: \([^()]{0,99}\) [^()]{0,99} )? \)                    # its target
+          | \[ [^\[\]]{0,200} \] )                                                   # or label
+      | (?<=<) /?[A-Za-z] [^<>]{0,500} >                                             # a tag
+      | (?<=\$) \$ [^$]{1,500} \$\$                                                  # $$math$$
+      | (?<=\$) (?: [^\s$] [^$]{0,400} (?<!\s)                                       # $math$,
+                  | [ ] (?=[^$]{0,400}[\\^_]) [^$]{1,400} ) \$ (?!\d)                # but no prices
+      | (?<=\\) [(\[] (?s:.{1,400}?) \\[)\]]                                         # \(math\)
+    )
+    """,
+    re.VERBOSE,
 )
 _CLOSERS = "\"'”’»)\\]*_」』）】》"
 _FOOTNOTE = r"\[\^?\w{1,9}\]|<sup>[^<>]{1,20}</sup>"
@@ -94,12 +99,11 @@ _USUAL_FIRST_WORD: Final = re.compile(
 class Prose:
     """The text of one block from `origin` on. Nothing before `origin` is looked at."""
 
-    def __init__(self, view: View, origin: int, block_end: int, knows_math: bool = False) -> None:
+    def __init__(self, view: View, origin: int, block_end: int) -> None:
         self._text = view.text
         self._origin = origin
         self._end = min(block_end, view.end)
-        unbreakable = _UNBREAKABLE_OR_MATH if knows_math else _UNBREAKABLE
-        self._unread = unbreakable.finditer(view.text, origin, self._end)
+        self._unread = _UNBREAKABLE.finditer(view.text, origin, self._end)
         self._span_starts = [-1]
         self._span_ends = [-1]
 

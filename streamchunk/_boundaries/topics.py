@@ -18,8 +18,8 @@ MAX_SLIVER: Final = 240  # characters; less than the packer sees past the limit
 class Topics(Blocks):
     ends_early = True
 
-    def __init__(self, document: Document, is_clean: bool) -> None:
-        super().__init__(document.outline, is_clean)
+    def __init__(self, document: Document) -> None:
+        super().__init__(document.outline)
         self._changes = document.topic_changes
 
     def early_end(self, view: View, after: int, top: int, sliver: int) -> Candidate | None:
@@ -50,4 +50,4 @@ class Topics(Blocks):
         start = block.start - view.base
         if start <= after or view.skip_blanks(start) < index:
             return SENTENCE if block.nesting or block.labels else BLOCKS
-        return block.depth * STEP + keep_with_next(view, above, block, after, index, self._is_clean)
+        return block.depth * STEP + keep_with_next(view, above, block, after, index)

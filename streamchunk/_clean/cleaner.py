@@ -11,7 +11,6 @@ from .._text.buffer import NeedMoreText
 from .._text.rewriter import Rewriter
 from .._text.words import without_surrogates
 from .dialects import grammar
-from .inference import Levels
 from .marks import Mark
 from .numbering import Numbering
 from .pages import PageWatcher
@@ -34,11 +33,8 @@ class Cleaner(Rewriter):
         super().__init__()
         self._grammar = rules = grammar(_HAS_FAST_PATHS and not plan.links)
         self._source = source = Source("", False, rules.block_start)
-        levels = (Numbering if plan.repairs else Levels)(
-            plan.heading_level, plan.infers_headings, has_title
-        )
+        levels = Numbering(plan.heading_level, plan.infers_headings, has_title)
         self._state = State(source, Writer(source, self.map), levels, rules)
-        self._state.joins_tables = plan.repairs
         self._state.watcher = PageWatcher(plan.page_marker) if plan.page_marker else None
         if plan.links:
             source.notes = Notes()

@@ -61,13 +61,27 @@ class Levels:
         return self._push(level, hashes, (), title)
 
     def save(self) -> list[Any]:
-        path = [[each.level, each.hashes, list(each.number)] for each in self._open]
-        return [self._is_first, path]
+        return [self._is_first, self._saved(self._open), self._saved(self._closed)]
+
+    def _saved(self, path: list[Open]) -> list[list[Any]]:
+        return [
+            [h.level, h.hashes, list(h.number), h.title if self.infers else "", h.is_echo]
+            for h in path
+        ]
 
     def restore(self, saved: list[Any]) -> None:
+        def heading(
+            level: Any, hashes: Any, number: Any, title: Any = "", echo: Any = False
+        ) -> Open:
+            return Open(int(level), int(hashes), tuple(map(str, number)), str(title), bool(echo))
+
         self._is_first = bool(saved[0])
-        self._open = [Open(int(a), int(b), tuple(map(str, c)), "") for a, b, c in saved[1][:128]]
-        if not all(0 <= each.level < TOO_DEEP and 0 < each.hashes <= 6 for each in self._open):
+        self._open = [heading(*each) for each in saved[1][:128]]
+        self._closed = [heading(*each) for path in saved[2:3] for each in path[:128]]
+        if not all(
+            0 <= each.level < TOO_DEEP and 0 < each.hashes <= 6
+            for each in self._open + self._closed
+        ):
             raise ValueError("a heading's level is out of range")
 
     def level_of_break(self, level: int, hashes: int) -> int:

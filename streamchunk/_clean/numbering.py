@@ -1,4 +1,4 @@
-"""Levels for `infer_headings` with `repair`: more kinds of number, and numbers that go on."""
+"""The kinds of number that `infer_headings` knows, and numbers that go on below other headings."""
 
 from __future__ import annotations
 
@@ -33,10 +33,12 @@ def number_value(number: str) -> int:
 
 class Numbering(Levels):
     def add(self, hashes: int | None, title: str, follows_heading: bool) -> tuple[int, int]:
+        if not self.infers:
+            return super().add(hashes, title, follows_heading)
         if _PART.match(title) or _FIRST_OF_SERIES.match(title):  # so it is not the document's title
             self._is_first = False
         above = self._open[-1] if follows_heading and self._open else None
-        if self.infers and above and above.number and _ONLY_NUMBER.fullmatch(above.title):
+        if above and above.number and _ONLY_NUMBER.fullmatch(above.title):
             found = NUMBER.match(title)
             if title and not (self.number_of(title) or (found and not found[0].isalpha())):
                 return self._add_name(above, hashes or above.hashes, title)

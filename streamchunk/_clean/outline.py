@@ -5,8 +5,8 @@ from collections import deque
 from typing import Final
 
 from .._markdown.blocks import MATH, PARAGRAPH, TABLE, Block, Outline
-from .._markdown.captions import CAPTION
 from .._text.buffer import Buffer
+from .._text.captions import CAPTION
 from .._text.clusters import last_cluster_start
 from .marks import Formula, Scope
 

@@ -96,7 +96,6 @@ class State:
         self.anchor = (-1, "")  # for a heading, if it is written at that position
         self.definitions_end = -1  # the position in the source after the last link definition
         self.heading_end = -1  # where the last one was written to
-        self.joins_tables = False  # where the next page repeats the header
         self.in_layout_table = False
         self.last_table: tuple[int, list[str]] = (0, [])  # where it was written to, and its header
         self.owes_labels = False

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from .._chunk import Chunk, Origin
 from .._markdown.document import Document
 from .._settings.plan import Plan
-from .._size.words import Words
 from .cut import Cut, Stage
 from .links import Links
 
@@ -28,29 +25,35 @@ class Builder(Stage):
         self._chunks = chunks
         self.index = 0
         self._parent_id: str | None = None
-        self._counts_now = not isinstance(plan.measure, Words)  # a chunk counts its own words
 
     def add(self, cut: Cut) -> None:
-        size = self._count(cut) if self._counts_now and cut.size is None else cut.size
-        pages = self._document.pages
-        page = pages.at(cut.start) if pages and not cut.place else cut.page
-        values: Any = (
-            self.index,
-            cut.text or cut.head + cut.body + cut.tail,
-            cut.body,
-            cut.section.titles,
-            cut.section.anchor,
-            cut.place or self._document.locate(cut.start, cut.end),
-            cut.kind,
-            self._parent_id if cut.is_child else None,
-            page,
-            self._extract_keywords(cut) if self._plan.keywords else (),
+        start, end, start_line, end_line = cut.place or self._document.locate(cut.start, cut.end)
+        page = end_page = cut.page
+        if (pages := self._document.pages) and not cut.place:
+            page, end_page = pages.at(cut.start), pages.at(cut.end - 1)
+        chunk = Chunk(
+            doc_id=self._origin.doc_id,
+            index=self.index,
+            text=cut.text or cut.head + cut.body + cut.tail,
+            body=cut.body,
+            prefix_length=cut.prefix_length,
+            headings=cut.section.titles,
+            anchor=cut.section.anchor,
+            kind=cut.kind,
+            size=self._count(cut) if cut.size is None else cut.size,
+            start=start,
+            end=end,
+            start_line=start_line,
+            end_line=end_line,
+            page=page,
+            end_page=end_page,
+            strategy=self._origin.strategy,
+            parent_id=self._parent_id if cut.is_child else None,
+            keywords=self._extract_keywords(cut) if self._plan.keywords else (),
+            links=self._links.of(cut) if self._links else (),
+            metadata=self._origin.metadata,
         )
-        if pages:
-            values += (page if cut.place else pages.at(cut.end - 1),)
-        if self._links:
-            values = (*values[:10], values[10] if pages else None, self._links.of(cut))
-        self._chunks.append(chunk := Chunk(self._origin, values, size, cut.prefix_length))
+        self._chunks.append(chunk)
         self.index += 1
         if cut.kind == "parent":
             self._parent_id = chunk.id

@@ -26,6 +26,6 @@ def make_cutter(plan: Plan, document: Document) -> Cutter | StrippedWindow:
         case Cutting.SENTENCES:
             return Packer(plan, document, Sentences(document.outline))
         case Cutting.BLOCKS if plan.embed is not None:
-            return Packer(plan, document, Topics(document, plan.cleans))
+            return Packer(plan, document, Topics(document))
         case Cutting.BLOCKS:
-            return Packer(plan, document, Blocks(document.outline, plan.cleans))
+            return Packer(plan, document, Blocks(document.outline))

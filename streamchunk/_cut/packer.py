@@ -34,7 +34,6 @@ class Packer(Cutter):
         super().__init__(plan, document.buffer)
         self._outline = document.outline
         self._repeats = plan.cutting is Cutting.BLOCKS
-        self._insists_on_header = plan.cleans
         self._boundaries = boundaries
         self._is_stable = plan.is_stable
         self._ends_early = boundaries.ends_early
@@ -56,7 +55,7 @@ class Packer(Cutter):
             return Cutter._context(self, view, start, amount)
         before = repeats.opener(self._outline, view, start, amount == FULL)
         context = self._contexts.fit(self._section.titles, before, closer)
-        if self._insists_on_header and before.lines and not (context[1].lines or before.row):
+        if before.lines and not (context[1].lines or before.row):
             if self._outline.at(view.base + start).kind is TABLE:
                 # Even beyond half the limit, if one row fits behind it.
                 head = self._contexts.fit(self._section.titles)[0] + before.lines
@@ -146,9 +145,9 @@ class Packer(Cutter):
         answer rules out the stretch back to the boundary that it names.
         """
         found = _MAY_BE_BOUNDARY.finditer(seen.text, max(low, fresh + 1), last)
-        places = [*[place.start() for place in found][-_MAX_CHOICES:], last]
+        places = [last, *[place.start() for place in found][::-1][:_MAX_CHOICES]]
         ruled_out: list[tuple[int, int]] = []
-        for place in sorted(places[::-1], key=partial(_hash_after, seen)):
+        for place in sorted(places, key=partial(_hash_after, seen)):
             if place == last:
                 break
             if any(start < place <= end for start, end in ruled_out):

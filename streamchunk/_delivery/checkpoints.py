@@ -13,6 +13,7 @@ from .._errors import OptionError, describe
 from .._markdown.headings import Section
 from .._metadata import FrozenDict, freeze
 from .._restart import Point, Restart
+from .._settings.upgrade import upgraded
 from .._text.decoder import DecoderState, check_encoding
 from . import recorder
 
@@ -116,7 +117,7 @@ def _read(values: dict[str, Any], config: dict[str, Any]) -> Saved:
     if values.pop("check") != _checksum(values):
         raise damaged("its content was changed or cut")
     values = _unescaped(values)
-    ours, theirs = _comparable(config), values["options"]
+    ours, theirs = _meaning(_comparable(config)), _meaning(upgraded(values["options"]))
     for name in ours | theirs:
         if ours.get(name) != theirs.get(name):
             was, now = (describe(each[name]) if name in each else "off" for each in (theirs, ours))
@@ -177,6 +178,14 @@ def _comparable(config: dict[str, Any]) -> dict[str, Any]:
         return value if isinstance(value, str | int | list | None) else _OBJECT
 
     return {name: plain(value) for name, value in config.items()}
+
+
+def _meaning(options: dict[str, Any]) -> dict[str, Any]:
+    """Without `repair`, an option that it would decide is off whether it is None or False."""
+    if options.get("repair"):
+        return options
+    undecided = [name for name in ("page_marker", "infer_headings") if options.get(name) is False]
+    return options | dict.fromkeys(undecided)
 
 
 def _checksum(values: dict[str, Any]) -> str:

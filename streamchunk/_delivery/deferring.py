@@ -9,7 +9,7 @@ import re
 from typing import Final
 
 from .._cut.sections import Waiting
-from .._settings.adaptive import Adaptive
+from .._settings.adaptive import Adaptive, base_plan
 from .._settings.plan import Cutting, Plan
 
 _SLACK = 256  # characters by which a cut may be late
@@ -22,7 +22,7 @@ _LINE_CONTEXT: Final = 8  # characters, which show whether a line may be a headi
 
 class Deferring:
     def __init__(self, plan: Plan | Adaptive) -> None:
-        plan = plan.base if isinstance(plan, Adaptive) else plan
+        plan = base_plan(plan)
         # The window needs none of the packer's lookahead, and so is still the earlier of the two.
         self._slack = _SLACK * (2 if plan.cutting is Cutting.WORDS else 1)
         if plan.delimiters:

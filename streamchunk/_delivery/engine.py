@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._chunk import Chunk, Origin
-from .._errors import StateError, StreamchunkError, WrongTypeError
+from .._errors import StateError, WrongTypeError
 from .._pipeline import Pipeline
 from .._restart import Restart
 from .._settings.adaptive import Adaptive
 from .._settings.plan import Plan
+from .._settings.titles import Title
 from .._text.decoder import Decoder, DecoderState
 from .._topics.embedder import Batch
 from .deferring import Deferring
@@ -27,7 +28,7 @@ class Engine:
         plan: Plan | Adaptive,
         origin: Origin,
         encoding: str | None,
-        title: str,
+        title: Title,
         recorder: Recorder | None = None,
         restart: Restart | None = None,
     ) -> None:
@@ -80,9 +81,10 @@ class Engine:
         try:
             for batch in self._work(self.accept(piece), final):
                 batch.run()
-        except StreamchunkError as error:
-            if hasattr(error, "chunks") and (self._chunks or not error.chunks):
-                error.chunks = self._take_chunks()
+        except Exception as error:
+            # There is no other way to hand over the chunks that were complete before it.
+            if error is self.error and (self._chunks or not hasattr(error, "chunks")):
+                vars(error)["chunks"] = self._take_chunks()
             raise
         chunks = self._take_chunks()
         if self._recorder:

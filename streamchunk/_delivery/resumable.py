@@ -9,6 +9,7 @@ from .._chunk import Origin
 from .._errors import DecodeError, StateError
 from .._settings.adaptive import Adaptive
 from .._settings.plan import Plan
+from .._settings.titles import Title
 from . import checkpoints
 from .checkpoints import Saved
 from .engine import Engine
@@ -25,7 +26,7 @@ class Resumable:
         origin = Origin(saved.doc_id, config["strategy"], saved.metadata)
         try:
             self.engine = Engine(
-                plan, origin, saved.encoding, saved.title, self.recorder, saved.restart
+                plan, origin, saved.encoding, Title(saved.title), self.recorder, saved.restart
             )
             self.engine.resume(saved.text, saved.decoder, saved.is_finished)
         except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:

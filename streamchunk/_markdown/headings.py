@@ -54,8 +54,8 @@ class HeadingReader:
         self._last = above
         self._deepest = deepest
         self.anchors = Anchors(slug)
-        # The caller's title, which the first heading need not repeat.
-        self.title = above.titles[0] if above.titles and not above.level else ""
+        # The document's title, which the first heading need not repeat.
+        self.title = above.titles[0] if above.titles else ""
 
     def read(self, heading: Heading) -> Section | None:
         """The section that a heading starts; None if it is too deep to start one."""
@@ -72,7 +72,7 @@ class HeadingReader:
             return None
         parent = self.resume(level - 1)
         if title:
-            repeats = self.title and _words(title) == _words(self.title)
+            repeats = self.title and parent.titles and _words(title) == _words(self.title)
             titles = (self.title,) if repeats else (*parent.titles, title)
             self._last, self.title = Section(parent, level, titles, anchor, start, end), ""
         else:

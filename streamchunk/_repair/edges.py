@@ -7,7 +7,7 @@ from collections import deque
 from typing import Final
 
 from .._clean.numbering import PARTS, number_value
-from .._markdown.captions import CAPTION
+from .._text.captions import CAPTION
 from .lines import Line
 
 TOP: Final = 0

@@ -5,26 +5,26 @@ from __future__ import annotations
 import re
 from typing import Final
 
+from .._markdown.fences import FenceTracker
 from .._markdown.pages import USUAL_MARKERS, closed_page, read_page_marker
 from .._text.rewriter import Rewriter
 from .contents import Contents
 from .first_copies import FirstCopies
 from .footnotes import Footnotes
 from .furniture import MAX_HELD, Furniture
-from .lines import MAX_LINE, Line, Stage
+from .lines import MAX_LINE, Drop, Line, Stage
 from .vocabulary import Vocabulary
 from .words import Words
 
 _LINE: Final = re.compile(rf"(\n{{0,8}}+)([^\n]{{0,{MAX_LINE - 1}}}+\n|[^\n]{{0,{MAX_LINE}}})")
 # Of a fence, or of one of the usual markers.
 _USUAL_START: Final = re.compile(r"[ \t]*+(?:[<{\f`~>]|---|(?:[-+*]|\d+[.)]) +[`~])")
-_FENCE: Final = re.compile(r"[>\s]*(?:(?:[-+*]|\d+[.)]) +)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 
 
 class Repair(Rewriter):
-    def __init__(self, page_marker: re.Pattern[str] | None) -> None:
+    def __init__(self, page_marker: re.Pattern[str] | None, on_drop: Drop | None = None) -> None:
         super().__init__()
-        self.dropped: list[tuple[Line, str]] | None = None  # with their kinds, if it is set
+        self._on_drop = on_drop
         self._page_marker = page_marker
         self._vocabulary = Vocabulary()
         self._words = Words(self._vocabulary, self.map)
@@ -36,7 +36,7 @@ class Repair(Rewriter):
         self._is_usual = page_marker in (None, USUAL_MARKERS)
         self._rest = ""
         self._position, self._number = 0, 1
-        self._fence = ""
+        self._fences = FenceTracker()
         self._is_in_line = self._has_marker = False
 
     def feed(self, text: str, final: bool) -> str:
@@ -49,7 +49,7 @@ class Repair(Rewriter):
             line = Line(each, self._position + blanks, self._number, blanks)
             self._position = line.end
             is_text = self._is_usual and (line.bare[:1].isalpha() or not _USUAL_START.match(each))
-            if not is_text or self._fence or self._is_in_line or each[-1:] != "\n":
+            if not is_text or self._fences.marks or self._is_in_line or each[-1:] != "\n":
                 self._classify(line)
             if not self._is_in_line:
                 self._number += 1
@@ -62,13 +62,8 @@ class Repair(Rewriter):
     def _classify(self, line: Line) -> None:
         text, is_ended = line.text, line.text.endswith("\n")
         is_part = self._is_in_line or (not is_ended and len(text) == MAX_LINE)
-        self._is_in_line, line.is_code = not is_ended, bool(self._fence)
-        if not is_part and ("```" in text or "~~~" in text) and (fence := _FENCE.match(line.bare)):
-            line.is_code = True
-            if not self._fence:
-                self._fence = fence[1]
-            elif fence[1].startswith(self._fence) and not fence[2]:
-                self._fence = ""
+        self._is_in_line = not is_ended
+        line.is_code = bool(self._fences.marks) if is_part else self._fences.is_code(line.bare)
         line.is_fixed = line.is_code or is_part
         if self._page_marker and not is_part and text != "\n":
             if marker := read_page_marker(self._page_marker, text.rstrip("\n"), 0):
@@ -84,5 +79,5 @@ class Repair(Rewriter):
         self._has_marker = True
 
     def _drop(self, line: Line, kind: str) -> None:
-        if self.dropped is not None:
-            self.dropped.append((line, kind))
+        if self._on_drop:
+            self._on_drop(line, kind)

@@ -89,3 +89,8 @@ class Adaptive(NamedTuple):
             merge_size=ceiling,
             parent_size=4 * size if parents else 0,
         )
+
+
+def base_plan(plan: Plan | Adaptive) -> Plan:
+    """For `adaptive`, what all its plans have in common."""
+    return plan.base if isinstance(plan, Adaptive) else plan

@@ -50,12 +50,6 @@ def unit(value: object, tokenizer: object, default: str) -> str:
     return chosen
 
 
-def title(value: object) -> str:
-    if not isinstance(value, str | None):
-        refuse("title", "a string", value)
-    return " ".join((value or "").split())
-
-
 def globs(name: str, value: object) -> tuple[str, ...]:
     """One or several."""
     several = [value] if isinstance(value, str) else value

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from .._markdown.anchors import Slug
+from .._markdown.pages import USUAL_MARKERS
 from .._size import Measure
 
 Prefix = bool | Callable[[tuple[str, ...]], object]  # a string, which is checked
@@ -38,6 +39,9 @@ class Plan(NamedTuple):
     cleans: bool = False
     infers_headings: bool = False
     repairs: bool = False
+    # What `repair` turns on for a document in which it finds a page marker.
+    infers_if_paged: bool = False
+    numbers_if_paged: bool = False
     links: bool = False
     is_stable: bool = False  # the text chooses among equally good boundaries
 
@@ -50,3 +54,12 @@ class Plan(NamedTuple):
     min_size: int = 0
     # If set, any small chunk merges with a neighbour up to this size, not only a whole section.
     merge_size: int = 0
+
+    def for_document(self, is_paged: bool) -> Plan:
+        """With what `repair` turns on or leaves off, once that is known."""
+        return self._replace(
+            infers_headings=self.infers_headings or (is_paged and self.infers_if_paged),
+            page_marker=USUAL_MARKERS if is_paged and self.numbers_if_paged else self.page_marker,
+            infers_if_paged=False,
+            numbers_if_paged=False,
+        )

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import operator
 import os
 import re
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -20,6 +22,11 @@ from .wordpiece import WordPieces
 LOAD_TIMEOUT = 20.0  # seconds; tiktoken's own download would wait for ever
 
 _BERT = {"model": "WordPiece", "normalizer": "BertNormalizer", "pre_tokenizer": "BertPreTokenizer"}
+# Where a model says how many tokens it reads. sentence-transformers may read fewer than it could.
+_LIMITS = (
+    ("sentence_bert_config.json", "max_seq_length"),
+    ("tokenizer_config.json", "model_max_length"),
+)
 _FORMS = (
     "a tiktoken encoding or model name such as 'cl100k_base' or 'gpt-4o', 'hf:ORG/MODEL', the path "
     "of a tokenizer.json, a tiktoken, tokenizers or transformers object, or a callable str -> int"
@@ -62,18 +69,46 @@ def _load_named(name: str) -> Measure:
     return _from_tiktoken(_promptly(lambda: tiktoken.get_encoding(name), name, cure))
 
 
+def model_limit(tokenizer: Any) -> int | None:
+    """tiktoken's models all read more than any default size."""
+    if not isinstance(tokenizer, str):
+        limit = getattr(tokenizer, "model_max_length", None)
+        return limit if isinstance(limit, int) else None
+    for name, key in _LIMITS:
+        with (
+            suppress(OSError, ValueError, LookupError),
+            open(_beside(tokenizer, name), "rb") as file,
+        ):
+            if isinstance(limit := json.load(file)[key], int):
+                return limit
+    return None
+
+
+def _beside(tokenizer: str, name: str) -> str:
+    """Another file of the tokenizer's model. Raises `OSError` if there is none."""
+    if tokenizer.startswith("hf:"):
+        hub = _import_hugging_face("huggingface_hub")
+        is_local = tokenizer[3:] in _only_cached
+        return str(hub.hf_hub_download(tokenizer[3:], name, local_files_only=is_local))
+    if not os.path.isfile(tokenizer):
+        raise FileNotFoundError(tokenizer)
+    return os.path.join(os.path.dirname(tokenizer), name)
+
+
 def _import_hugging_face(package: str) -> Any:
     with needs("hf", "tokenizers huggingface_hub"):
         return __import__(package)
 
 
 _downloaded: dict[str, str] = {}
+_only_cached: set[str] = set()
 
 
 def use_cached(model: str) -> None:
     """From now on, `hf:MODEL` is the copy in the local cache. Raises if there is none."""
     hub = _import_hugging_face("huggingface_hub")
     _downloaded[model] = hub.hf_hub_download(model, "tokenizer.json", local_files_only=True)
+    _only_cached.add(model)
 
 
 def _download(model: str) -> str:

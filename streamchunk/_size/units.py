@@ -3,13 +3,29 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import Measure
 from .characters import Characters
 from .words import ApproximateTokens, Words
 
 DEFAULT_TOKENIZER = "cl100k_base"
+
+
+class Fit(NamedTuple):
+    """How chunks fit an embedding model."""
+
+    tokenizer: str
+    tokens: int  # that it reads, beside its prompt
+
+
+def tokens_read(tokenizer: Any) -> int | None:
+    """By the model that a tokenizer belongs to, if that is known."""
+    if tokenizer is None:
+        return None
+    from .tokenizers import model_limit
+
+    return model_limit(tokenizer)
 
 
 def make_measure(unit: str, tokenizer: Any) -> Measure:

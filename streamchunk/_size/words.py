@@ -36,16 +36,17 @@ class ApproximateTokens(Measure):
 
 
 class _WordRuler(Ruler):
-    # A count that had to wait: where it began, how far it came, and how many words it had left.
-    _waiting = (-1, 0, 0)
+    # A count that had to wait: its start and size, how far it came, and the words it had left.
+    _waiting = (-1, 0, 0, 0)
 
     def reach(self, view: View, start: int, size: int, head: str) -> int:
         if start + size >= view.end:
             return view.clamp(start + size)
         text, base = view.text, view.base
         end, left = start, size
-        if self._waiting[0] == base + start and self._waiting[1] - base < view.end:
-            end, left = self._waiting[1] - base, self._waiting[2]
+        waited_start, waited_size, reached, lacking = self._waiting
+        if waited_start == base + start and waited_size == size and reached - base < view.end:
+            end, left = reached - base, lacking
         # Fast path: count in masks, and split off only the few words that are too many.
         while True:
             stop = min(view.end, end + _WORD_LENGTH * left + 32)
@@ -70,7 +71,7 @@ class _WordRuler(Ruler):
             return end
         if view.closed:
             return view.end
-        self._waiting = (base + start, base + end, left)
+        self._waiting = (base + start, size, base + end, left)
         raise NeedMoreText(left)
 
     def back(self, view: View, start: int, end: int, size: int) -> int:

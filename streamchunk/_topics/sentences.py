@@ -28,7 +28,7 @@ def read_sentences(document: Document, view: View, position: int) -> tuple[list[
     if block.kind is not PARAGRAPH:
         return [], base + end
     is_whole = end in (block_end, view.end)
-    prose = Prose(view, start, end, True)
+    prose = Prose(view, start, end)
     first = view.skip_blanks(max(0, block.start - base)) == start and block.start >= base
     sentences: list[Sentence] = []
     for stop in (*prose.sentence_starts(), end):

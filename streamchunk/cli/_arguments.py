@@ -9,7 +9,6 @@ from importlib.util import find_spec
 from typing import Any, NoReturn
 
 from .. import __version__
-from .._folders import TITLE_SOURCES
 from ._output import show
 from ._streams import write_error
 from ._terminal import inert
@@ -20,17 +19,17 @@ _EXAMPLES = {
   streamchunk search "retry limit" docs --include 'api/*' --limit 20 --json""",
     "index": """\
   streamchunk index docs --embed hf:sentence-transformers/all-MiniLM-L6-v2
-  streamchunk index converted --pages --infer-headings --repair""",
+  streamchunk index converted --repair""",
     "mcp": "  streamchunk mcp docs",
     "chunk": """\
   streamchunk chunk README.md --format text
-  streamchunk chunk docs --strategy hybrid --size 256 --unit tokens -o chunks.jsonl
+  streamchunk chunk docs --tokenizer text-embedding-3-small -o chunks.jsonl
   streamchunk chunk docs --exclude 'drafts/*' --meta doc_version=2 --jobs 4 -o chunks.parquet
-  convert report.pdf | streamchunk chunk - --markup clean --infer-headings --pages --repair""",
+  convert report.pdf | streamchunk chunk - --repair""",
     "diff": """\
   streamchunk diff old.jsonl new.jsonl
   streamchunk chunk docs -o new.jsonl && streamchunk diff old.jsonl new.jsonl -o changes.jsonl""",
-    "stats": "  streamchunk stats docs --strategy hybrid --size 200",
+    "stats": "  streamchunk stats docs --size 200",
     "view": """\
   streamchunk view guide.md -o report.html
   streamchunk view guide.md --config window.toml --config hybrid.toml -o report.html""",
@@ -40,11 +39,12 @@ _EXAMPLES = {
   streamchunk eval docs questions.jsonl --retriever fused --rerank""",
 }
 _ENCODING = "such as cp1252 (default: UTF-8, or UTF-16 or UTF-32 with a BOM)"
-_TITLE_FROM = "head each document's chunks with its file's name, or its path in the folder"
+_TITLE_FROM = "put the file's name or path above all headings; '' for no title at all"
+_GITIGNORE = "skip what git ignores (the default)"
 _META = "add to each chunk's metadata"
-_UNDER_CLEAN = {
+_SWITCHES = {
     "--infer-headings": "guess the levels that a converter lost",
-    "--repair": "drop a PDF's running headers and contents, and mend its words",
+    "--repair": "for converted documents: find pages and headings, and drop running lines",
     "--links": "keep the targets of links and images",
 }
 _LITERALS = {
@@ -181,11 +181,11 @@ def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) 
     add("--encoding", help=_ENCODING)
     if folders:
         globs: dict[str, Any] = {"action": "append", "default": [], "metavar": "GLOB"}
-        add("--include", help="take these from folders, not .md, .markdown, .mdx and .txt", **globs)
+        add("--include", help="take these from folders, and not the usual types", **globs)
         add("--exclude", help="skip these files and folders", **globs)
-        add("--gitignore", action="store_true", help="skip what .gitignore files name")
+        add("--gitignore", action=argparse.BooleanOptionalAction, default=True, help=_GITIGNORE)
     add("--root", metavar="DIR", help="name each file as if it had been found in this folder")
-    add("--title-from", choices=TITLE_SOURCES, help=_TITLE_FROM)
+    add("--title-from", type=_title_from, metavar="{name,path}", help=_TITLE_FROM)
     if metadata:
         add("--meta", action="append", default=[], type=_pair, metavar="KEY=VALUE", help=_META)
 
@@ -213,11 +213,11 @@ def _add_search(*parsers: argparse.ArgumentParser) -> None:
         add = each.add_argument_group(
             "input", "The index remembers these; '' unsets one."
         ).add_argument
-        add("--include", help="take these, not .md, .markdown, .mdx, .qmd, .rmd, .txt", **globs)
+        add("--include", help="take these, and not the usual types", **globs)
         add("--exclude", help="skip these files and folders", **globs)
-        add("--gitignore", action=argparse.BooleanOptionalAction, help="honour it (the default)")
+        add("--gitignore", action=argparse.BooleanOptionalAction, help=_GITIGNORE)
         add("--encoding", help=_ENCODING)
-        add("--title-from", choices=(*TITLE_SOURCES, ""), metavar="{name,path}", help=_TITLE_FROM)
+        add("--title-from", type=_title_from, metavar="{name,path}", help=_TITLE_FROM)
         add("--meta", action="append", type=_pair_or_none, metavar="KEY=VALUE", help=_META)
         _add_chunker(each, several=False, is_stored=True)
     _refuse_set_up(search, index)
@@ -236,7 +236,7 @@ def _refuse_set_up(search: argparse.ArgumentParser, index: argparse.ArgumentPars
 
 
 def _add_chunker(parser: argparse.ArgumentParser, several: bool, is_stored: bool = False) -> None:
-    base = "the index's chunker, at first hybrid with clean, or in " * is_stored
+    base = "the index's chunker, or in " if is_stored else ""
     group = parser.add_argument_group(
         "chunker", f"A flag overrides the same option in {base}a --config file."
     )
@@ -261,7 +261,7 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool, is_stored: bool
 
     comparable(
         "--strategy", str, "NAME",
-        f"window{'' if several or is_stored else ' (the default)'}, hybrid, hierarchical, "
+        "hybrid (the default), window, hierarchical, "
         "sentence, parent_child, adaptive, semantic, recursive, fixed or delimiter",
     )  # fmt: skip
     comparable("--size", _integer, "N", "the limit, in --unit")
@@ -277,15 +277,14 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool, is_stored: bool
     add("--page-marker", "the whole line that stands between pages", metavar="REGEX")
     usual = "number the pages by the markers that converters usually write"
     add("--pages", usual, "page_marker", action="store_const", const=True)
-    add("--no-pages", "look for no page marker", "page_marker", action="store_const", const=None)
+    add("--no-pages", "look for no page marker", "page_marker", action="store_const", const=False)
     add("--keywords", "keywords to extract for each chunk", **number)
     comparable(
         "--markup", str, "MODE",
-        f"keep{'' if is_stored else ' (the default)'}; clean, for what a reader sees; "
-        "or, for window, strip to plain words",
+        "clean, for what a reader sees (the default); keep; or, for window, strip to plain words",
     )  # fmt: skip
-    for flag, effect in _UNDER_CLEAN.items():
-        add(flag, f"with --markup clean: {effect}", **switch)
+    for flag, effect in _SWITCHES.items():
+        add(flag, effect, **switch)
     add("--stable", "hybrid, parent_child: cuts that survive edits", **switch)
     add("--embed", "semantic, and an index's vectors: hf:ORG/MODEL", metavar="MODEL")
     add("--min-size", "hybrid, adaptive: join smaller sections", **number)
@@ -373,6 +372,12 @@ def _tokenizer_and_limit(text: str) -> tuple[str, int]:
     if not tokenizer or not limit.isdecimal():
         raise argparse.ArgumentTypeError(f"expected a form such as cl100k_base:512, not {text!r}")
     return tokenizer, _positive(limit)
+
+
+def _title_from(text: str) -> str | bool:
+    if text not in ("name", "path", ""):
+        raise argparse.ArgumentTypeError(f"expected name, path or '', not {text!r}")
+    return text or False
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -15,6 +15,7 @@ from ._guard import Outputs
 from ._inputs import find_documents
 from ._jobs import Run
 from ._output import failure_line, json_line, open_output
+from ._skipped import describe_skipped
 from ._streams import is_terminal
 from ._terminal import counted, inert, inert_line, report
 
@@ -34,7 +35,7 @@ def run(arguments: argparse.Namespace) -> int:
         if path is None:
             raise OptionError("--format parquet needs -o FILE")
     outputs = Outputs(arguments, [chunker])
-    documents = find_documents(arguments.paths, arguments, outputs)
+    documents, skipped = find_documents(arguments.paths, arguments, outputs)
     # A bar between the chunks on one terminal would garble both.
     shows_progress = not arguments.quiet and (path is not None or not is_terminal(sys.stdout))
     results = Run(arguments, chunker, documents, _RENDERERS[form], shows_progress)
@@ -54,11 +55,14 @@ def run(arguments: argparse.Namespace) -> int:
         failed = f"; {len(results.failures):,} failed" if results.failures else ""
         if results.bundled or results.skipped:
             files = f"{counted(results.bundled, 'document')} in {files}"
-            failed += f"; {counted(results.skipped, 'file')} skipped" * bool(results.skipped)
+        if results.skipped:
+            failed += f"; {counted(results.skipped, 'file')} skipped"
         report(
             f"{counted(results.chunks, 'chunk')} from {files} "
             f"({results.bytes / 1e6:.1f} MB) in {time.monotonic() - started:.1f} s{failed}"
         )
+        if skipped:
+            report(describe_skipped(skipped))
     return 1 if results.failures else 0
 
 

@@ -6,12 +6,14 @@ import argparse
 import json
 import tomllib
 import warnings
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from .. import Chunker, OptionError, create_chunker
+from .._settings.adaptive import base_plan
 from .._settings.plan import Plan
+from .._settings.titles import title_of
+from .._settings.upgrade import upgraded
 from .._size.units import DEFAULT_TOKENIZER
 from ._arguments import chunker_flags
 from ._terminal import ConfigError, reporting_warnings
@@ -28,22 +30,22 @@ def chunkers(arguments: argparse.Namespace, most: int) -> list[Chunker]:
         build(read_config(path) if path else {}, flags, path) for path in arguments.config or [""]
     ]
     for chunker in built:  # a wrong value is wrong usage, not a bad file
-        chunker.incremental(encoding=arguments.encoding, title=arguments.title_from)
+        chunker.incremental(encoding=arguments.encoding, title=title_of("", arguments.title_from))
     return built
 
 
 def defaults_of(strategy: str) -> dict[str, Any]:
-    """Every option that it takes, also those that `to_config` leaves out at their defaults."""
     required = {"embed": list} if str(strategy).lower() == "semantic" else {}  # never called
-    chunker = create_chunker(strategy, **required)
-    return {field.name: field.default for field in fields(chunker)} | chunker.to_config()
+    return create_chunker(strategy, **required).to_config()
 
 
 def overridden(config: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
     """A saved config spells out every option. Those that it never chose must not block a flag."""
     if config and "strategy" in flags:
-        defaults = defaults_of(config.get("strategy", "window"))
+        defaults = defaults_of(config.get("strategy", "hybrid"))
         taken = defaults_of(flags["strategy"])
+        if "markup" not in taken and config.get("markup") == "keep":
+            defaults["markup"] = "keep"  # as plain text is read
         given = [(k, v) for k, v in config.items() if v is not None]  # not all take None
         config = {k: v for k, v in given if k in taken or v != defaults.get(k)}
     replaced = {"tokenizer": "unit"} | (
@@ -92,12 +94,11 @@ def read_config(path: str) -> dict[str, Any]:
         raise OptionError(f"the config {path} is nested too deeply") from None
     if not isinstance(config, dict):
         raise OptionError(f'the config {path} must hold options, such as {{"size": 200}}')
-    return {name.replace("-", "_"): value for name, value in config.items()}
+    return upgraded({name.replace("-", "_"): value for name, value in config.items()})
 
 
 def plan_of(chunker: Chunker) -> Plan:
-    """For `adaptive`, what all its plans have in common."""
-    return chunker._plan if isinstance(chunker._plan, Plan) else chunker._plan.base
+    return base_plan(chunker._plan)
 
 
 def describe(chunker: Chunker) -> str:

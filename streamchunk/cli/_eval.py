@@ -16,6 +16,7 @@ from ._doubts import warn_of_doubts
 from ._guard import Outputs
 from ._inputs import READ_ERRORS, explain, find_documents, read_text
 from ._output import open_output, show
+from ._skipped import describe_skipped
 from ._terminal import counted, inert_line, progress_bar, report, reporting_warnings
 
 _COMPARABLE = ("strategy", "size", "overlap", "markup")
@@ -41,7 +42,10 @@ def run(arguments: argparse.Namespace) -> int:
             report(f"{sources[doc_id]}: {explain(error)}")
         failed.add(doc_id)
 
-    for document in find_documents([arguments.docs], arguments, outputs):
+    found, skipped = find_documents([arguments.docs], arguments, outputs)
+    if skipped:
+        report(describe_skipped(skipped))
+    for document in found:
         sources[document.doc_id] = document.source
         try:
             texts[document] = read_text(document, arguments.encoding)
@@ -75,7 +79,7 @@ def run(arguments: argparse.Namespace) -> int:
             cache=arguments.cache,
             query_prefix=arguments.query_prefix,
             passage_prefix=arguments.passage_prefix,
-            title_from=None if arguments.docs == STDIN else arguments.title_from,
+            title_from=False if arguments.docs == STDIN else arguments.title_from,
             progress=step,
             on_error=name_failure,
             **options,

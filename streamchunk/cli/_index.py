@@ -15,12 +15,12 @@ from .. import Chunk, DecodeError, OptionError, StreamchunkError
 from .._text.decoder import check_encoding
 from ..search import Counts, Index, _rows
 from ..search._database import GLANCE, BusyError
-from ..search._index import KEYWORDS
 from ..search._mirror import UnreadableWarning, listed, unlisted
 from ..search._settings import Settings
-from ..search._stored import DEFAULT, local_config
+from ..search._stored import local_config
 from ._arguments import chunker_flags
 from ._inputs import explain
+from ._skipped import describe_skipped
 from ._terminal import as_flags, counted, progress_bar, report, reporting_warnings
 
 
@@ -32,8 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
         report(str(error))
         return 1
     if not arguments.quiet:
-        report(_summary(counts))
-    return int(bool(failures))
+        index.summarise(counts)
+    return 1 if failures else 0
 
 
 class CommandIndex(Index):
@@ -79,14 +79,17 @@ class CommandIndex(Index):
             report(warning := f"warning: {state}: {cause}")
             return warning
         if any(counts) and not self._arguments.quiet:
-            report(_summary(counts))
+            self.summarise(counts)
         return ""
+
+    def summarise(self, counts: Counts) -> None:
+        report(_summary(counts))
+        if self._skipped:
+            report(describe_skipped(self._skipped))
 
     def _withhold_unlisted(self, folder: str) -> None:
         """Hides the rows that a refresh would have deleted."""
-        keywords = (self._settings.stored().get("keywords") or KEYWORDS) | _keywords(
-            self._arguments
-        )
+        keywords = self._settings.keywords() | _keywords(self._arguments)
         try:
             documents, _ = listed(folder, keywords)
         except OSError:
@@ -168,10 +171,8 @@ def _chunker(settings: Settings, flags: dict[str, Any], embed: str | None, paths
     if paths:
         config = read_config(paths[0])
     else:
-        config = dict(settings.cutting()["chunker"])
+        config = settings.asked_options()
         if "strategy" in flags:
-            if "markup" not in defaults_of(config["strategy"]):  # so nobody has chosen `keep`
-                config["markup"] = DEFAULT["markup"]
             taken = defaults_of(flags["strategy"])
             config = {name: value for name, value in config.items() if name in taken}
         kept = {name: value for name, value in config.items() if name not in flags}
@@ -186,7 +187,8 @@ def _keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     given = vars(arguments) | {"metadata": arguments.meta}
     readers: dict[str, Callable[[Any], Any]] = {
         **dict.fromkeys(("include", "exclude"), lambda globs: list(filter(None, globs))),
-        **dict.fromkeys(("title_from", "encoding"), lambda name: name or None),
+        "title_from": lambda source: source,
+        "encoding": lambda name: name or None,
         **dict.fromkeys(("gitignore", "rebuild"), bool),
         "metadata": lambda pairs: dict(filter(None, pairs)),
     }

@@ -5,12 +5,23 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
 from .. import DecodeError, OptionError, StreamchunkError
 from .._failures import BinaryError, cause_of
-from .._folders import SNIFFED, STDIN, SUFFIXES, Document, storable, text_pieces, walk
+from .._folders import (
+    SNIFFED,
+    STDIN,
+    SUFFIXES,
+    Document,
+    Listing,
+    Skipped,
+    storable,
+    text_pieces,
+    walk,
+)
 from .._text.decoder import Decoder, check_encoding
 from ._guard import CHUNKS, Outputs
 from ._streams import Input, unbuffered
@@ -25,20 +36,23 @@ READ_ERRORS = (OSError, DecodeError, UnusableError)
 
 def find_documents(
     paths: Sequence[str], arguments: argparse.Namespace, outputs: Outputs
-) -> list[Document]:
+) -> Listing:
     documents: dict[str, Document] = {}
+    skipped: Counter[Skipped] = Counter()
     for path in paths:
-        for document in _documents_at(path, arguments, outputs):
+        for document in _documents_at(path, arguments, outputs, skipped):
             other = documents.setdefault(document.doc_id, document)
             if other is not document and not _is_same_file(other.path, document.path):
                 raise OptionError(
                     f"{other.source} and {document.source} would share the doc_id "
                     f"{document.doc_id!r}; give a folder that holds both, or name it with --root"
                 )
-    return list(documents.values())
+    return Listing(list(documents.values()), skipped)
 
 
-def _documents_at(path: str, arguments: argparse.Namespace, outputs: Outputs) -> list[Document]:
+def _documents_at(
+    path: str, arguments: argparse.Namespace, outputs: Outputs, skipped: Counter[Skipped]
+) -> list[Document]:
     if path == STDIN:
         outputs.protect_standard_input()
         return [Document(path, "stdin")]
@@ -50,9 +64,10 @@ def _documents_at(path: str, arguments: argparse.Namespace, outputs: Outputs) ->
     if not os.path.isdir(path):
         outputs.protect(path)
         return [Document(path, storable(name), is_named=True)]
-    found, _ = walk(
+    found, passed_over = walk(
         path, arguments.include, arguments.exclude, gitignore=arguments.gitignore, within=within
     )
+    skipped += passed_over
     nothing = f"no files in this folder match {', '.join(arguments.include or SUFFIXES)}"
     return [each for each in found if not outputs.skips(each.path)] or [
         Document(path, path, UnusableError(f"{nothing}; see --include"))
@@ -112,7 +127,7 @@ def explain(error: Exception, takes_encoding: bool = True) -> str:
         example = "utf-16-le" if isinstance(error, BinaryError) else "cp1252"
         for_all = f"if all the input has one encoding, give it, as in --encoding {example}"
         return f"{cause_of(error)} ({for_all})"
-    if isinstance(error, OSError) and not isinstance(error, OptionError):  # not the embedder's
+    if isinstance(error, OSError) and error.strerror:
         cure = "check its permissions" if isinstance(error, PermissionError) else "check the path"
         return f"cannot read it ({error.strerror})" + f"; {cure}" * bool(error.filename)
     return cause_of(error)

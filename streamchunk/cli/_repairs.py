@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 from .. import Chunker
 from .._bundles import Splitter, Start
-from .._markdown.front_matter import FrontMatter
+from .._chain import Chain
 from .._markdown.pages import USUAL_MARKERS
-from .._pipeline import make_rewriters
-from .._repair.repair import Repair
-from ._advice import Advice, Tally
+from .._repair.lines import Line
+from ._advice import Advice, Tally, flags_for_repair
 from ._config import plan_of
 
 _MOST_REMEMBERED = 10_000  # different lines
@@ -33,27 +32,30 @@ class Trial:
 
     def __init__(self, source: str, chunker: Chunker) -> None:
         plan = plan_of(chunker)
-        marker = plan.page_marker or (None if plan.repairs else USUAL_MARKERS)
+        is_off = plan.repairs and not plan.numbers_if_paged and not plan.page_marker
+        marker = None if is_off else plan.page_marker or USUAL_MARKERS
+        plan = plan.for_document(is_paged=False)
         plan = plan._replace(markdown=True, cleans=True, repairs=True, page_marker=marker)
         self._source = source
-        self._rewriters = make_rewriters(plan, FrontMatter(), "")[:-1]
+        self._dropped: list[tuple[Line, str]] = []
+        chain = Chain(plan, on_drop=lambda line, kind: self._dropped.append((line, kind)))
+        self._rewriters = [each for each in chain.rewriters if each is not chain.cleaner]
         self._splitter = Splitter(None)
         self._length = self._starts = 0
 
     def read(self, text: str, final: bool) -> Dropped:
         *before, repair = self._rewriters
-        assert isinstance(repair, Repair)
-        repair.dropped = []
         self._starts += sum(isinstance(part, Start) for part in self._splitter.feed(text, final))
         for rewriter in before:
             text = rewriter.feed(text, final)
         self._length += len(repair.feed(text, final))
         lines = []
-        for line, kind in repair.dropped:
+        for line, kind in self._dropped:
             place = line.start, line.start + 1, line.number, line.number
             for rewriter in reversed(before):
                 place = rewriter.map.restore(place)
             lines.append((kind, line.words[:80], place[2]))
+        self._dropped.clear()
         position = self._length
         for rewriter in reversed(self._rewriters):
             position = rewriter.map.release(position)
@@ -88,12 +90,5 @@ class Repairs:
         total = self._tally.total
         if config.get("repair") or total < max(_LEAST, _LEAST_SHARE * self._read):
             return []
-        needs = {
-            "--strategy hybrid": "heading_level" not in config,
-            "--markup clean": config.get("markup") != "clean",
-            "--pages": not config.get("page_marker"),
-            "--repair": True,
-        }
         problem = f"{total:,} lines are running headers, page numbers or contents"
-        option = " ".join(flag for flag, is_needed in needs.items() if is_needed)
-        return [Advice(problem, total, *self._tally.worst[1:], option)]
+        return [Advice(problem, total, *self._tally.worst[1:], flags_for_repair(config))]

@@ -16,8 +16,9 @@ from ._inputs import find_documents
 from ._jobs import Run
 from ._output import show
 from ._repairs import Repairs
+from ._skipped import describe_skipped, skipped_as_json
 from ._summary import Measured, Summary, measure
-from ._terminal import counted, inert, inert_line
+from ._terminal import counted, inert, inert_line, report
 
 _BAR = 40
 
@@ -25,7 +26,7 @@ _BAR = 40
 def run(arguments: argparse.Namespace) -> int:
     (chunker,) = chunkers(arguments, most=1)
     outputs = Outputs(arguments, [chunker])
-    documents = find_documents(arguments.paths, arguments, outputs)
+    documents, skipped = find_documents(arguments.paths, arguments, outputs)
     repairs, config = Repairs(), chunker.to_config()
     results = Run(arguments, chunker, documents, partial(_look_at, arguments.fits), repairs=repairs)
     summary, advisor = Summary(chunker), Advisor(chunker, arguments.fits)
@@ -34,13 +35,14 @@ def run(arguments: argparse.Namespace) -> int:
             for measured, inspected in chunks:
                 summary.add(measured)
                 if measured.starts_document:
-                    advisor.end_document()
+                    advisor.start_document()
                 if inspected:
                     advisor.add(inspected)
     advice = repairs.bundle_advice + advisor.advise() + repairs.advise(config)
     figures = {
         "files": len(documents) - results.failed_files,
         "failed": len(results.failures),
+        "skipped": skipped_as_json(skipped),
         "unit": chunker.unit,
         **summary.to_dict(),
         "config": config,
@@ -55,6 +57,8 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.json
         else inert(_table(describe(chunker), figures))
     )
+    if skipped and not arguments.json:
+        report(describe_skipped(skipped))
     return 1 if results.failures else 0
 
 
@@ -66,10 +70,10 @@ def _table(setting: str, figures: dict[str, Any]) -> str:
     size, characters = figures["size"], figures["characters"]
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in figures["kinds"].items())
     spread = "  ".join(f"{name} {value:,}" for name, value in size.items() if name != "total")
+    chunks = f"{figures['chunks']:,} from {counted(figures['files'], 'file')}"
     lines = [
         f"setting   {setting}",
-        f"chunks    {figures['chunks']:,} from {counted(figures['files'], 'file')}"
-        + f" ({kinds})" * bool(kinds),
+        f"chunks    {chunks} ({kinds})" if kinds else f"chunks    {chunks}",
         f"total     {size['total']:,} {figures['unit']}; {characters['text']:,} characters of text",
         f"size      {spread}",
     ]

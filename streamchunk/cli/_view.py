@@ -15,7 +15,7 @@ from string import Template
 from typing import Any
 
 from .. import Chunk, Chunker, OptionError
-from .._parts import parts
+from .._chunk import parts
 from .._survey import survey
 from ._config import chunkers, describe, plan_of
 from ._doubts import warn_of_doubts
@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise OptionError(f"view shows one document, and {arguments.path} is a folder")
     if arguments.output is None and is_terminal(sys.stdout):
         raise OptionError("view writes a web page: give -o report.html")
-    (document,) = find_documents([arguments.path], arguments, Outputs(arguments, settings))
+    (document,), _ = find_documents([arguments.path], arguments, Outputs(arguments, settings))
     try:
         source = read_text(document, arguments.encoding)
     except READ_ERRORS as error:

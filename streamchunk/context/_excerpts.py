@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from .._boundaries.markdown import Sentences
 from .._boundaries.ranks import WORST
-from .._chunk import Chunk
+from .._chunk import Chunk, parts
 from .._cut.repeats import closer
 from .._markdown.blocks import NEVER, Outline
 from .._markdown.skipping import SkippingScanner
-from .._parts import parts
 from .._text.buffer import View, trim_end
 
 _ENDS_IN_HEADER = re.compile(r"\|[ :]*-+[ :|]*\n[ >]*(\|.*)?\Z")

@@ -1,4 +1,4 @@
-"""Which characters of the evidence count: all of them, or only those of its visible words.
+"""Which characters of the evidence count: those of its visible words.
 
 The cleaner has no say in what is visible, since it is one of the things being scored.
 """
@@ -35,19 +35,7 @@ _UNSEEN = re.compile(
 )
 
 
-class EveryCharacter:
-    def wanted(self, evidence: Sequence[Span]) -> Positions:
-        return {(doc, position) for doc, start, end in evidence for position in range(start, end)}
-
-    def carried(self, passage: Passage, kept: int) -> Iterable[tuple[int, int]]:
-        """The source that the first `kept` characters of the passage stand for."""
-        return passage.spans(kept)
-
-    def length(self, text: str) -> int:
-        return len(text)
-
-
-class VisibleWords(EveryCharacter):
+class VisibleWords:
     """Letters and digits outside markup, so that dropping markup is neither a loss nor a gain."""
 
     def __init__(self, documents: Mapping[str, str]) -> None:
@@ -55,9 +43,10 @@ class VisibleWords(EveryCharacter):
 
     def wanted(self, evidence: Sequence[Span]) -> Positions:
         seen = {(span[0], position) for span in evidence for position in self._within(*span)}
-        return seen or super().wanted(evidence)
+        return seen or {(doc, n) for doc, start, end in evidence for n in range(start, end)}
 
     def carried(self, passage: Passage, kept: int) -> Iterable[tuple[int, int]]:
+        """The source that the first `kept` characters of the passage stand for."""
         spans = passage.spans(kept)
         body = passage.text[passage.body_start :][: passage.body_length]
         shown = max(0, kept - passage.body_start)
@@ -74,10 +63,6 @@ class VisibleWords(EveryCharacter):
     def _within(self, doc: str, start: int, end: int) -> list[int]:
         positions = self._positions(doc)
         return positions[bisect_left(positions, start) : bisect_left(positions, end)]
-
-
-def without_markup(text: str) -> str:
-    return _UNSEEN.sub(lambda found: found["code"] or "", text)
 
 
 def _visible(text: str) -> list[int]:

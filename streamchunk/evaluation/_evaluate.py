@@ -11,11 +11,10 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from .. import Chunker, FixedChunker, OptionError
-from .._folders import TITLE_SOURCES
-from .._settings import checks
-from ._counting import EveryCharacter, VisibleWords
+from .._settings.titles import TITLE_SOURCES, TitleFrom, check_title_from
+from ._counting import VisibleWords
 from ._measures import Budget, Scores, score, touches
-from ._passages import Index, OnError, Passage, Splitter, build_index, cleans, takes_title
+from ._passages import Index, OnError, Passage, Splitter, build_index, takes_title
 from ._questions import Question
 
 if TYPE_CHECKING:
@@ -70,7 +69,7 @@ def evaluate(
     rerank: bool | str = False,
     language: str = "english",
     cache: str | os.PathLike[str] | None = None,
-    title_from: str | None = None,
+    title_from: TitleFrom = None,
     progress: Callable[[], object] | None = None,
     on_error: OnError | None = None,
 ) -> list[Result]:
@@ -78,22 +77,19 @@ def evaluate(
 
     The budget is by default in the tokens of the first chunker that has a tokenizer, or else in
     `approx-tokens`, which need no download. `progress` is called for each setting and question.
-    If any setting has `markup="clean"`, all are scored on the visible words of the evidence.
-    `title_from` makes each document's name its title, for the settings that have headings.
+    All are scored on the visible words of the evidence. `title_from` is as for `chunk_folder`.
     With `on_error(name, error)`, a document on which a chunker fails is left out for that setting.
     """
     from ._retrievers import Retriever
 
     _check(documents, questions, settings)
-    if title_from is not None:
-        checks.choice("title_from", title_from, TITLE_SOURCES)
-        if not any(map(takes_title, settings.values())):
-            raise OptionError("none of the settings has headings, so none takes a title")
+    check_title_from(title_from)
+    if title_from in TITLE_SOURCES and not any(map(takes_title, settings.values())):
+        raise OptionError("none of the settings has headings, so none takes a title")
     allowance = make_budget(budget, budget_unit, settings)
     ranker = Retriever(retriever, model, rerank, language, cache, query_prefix, passage_prefix)
-    counting = VisibleWords(documents) if any(map(cleans, settings.values())) else EveryCharacter()
     return rank_settings(
-        documents, questions, settings, allowance, ranker, counting, progress, title_from, on_error
+        documents, questions, settings, allowance, ranker, progress, title_from, on_error
     )
 
 
@@ -103,11 +99,11 @@ def rank_settings(
     settings: Mapping[str, Splitter],
     allowance: Budget,
     ranker: Retriever,
-    counting: EveryCharacter,
     progress: Callable[[], object] | None = None,
-    title_from: str | None = None,
+    title_from: TitleFrom = None,
     on_error: OnError | None = None,
 ) -> list[Result]:
+    counting = VisibleWords(documents)
     results = []
     for name, splitter in settings.items():
         index = build_index(splitter, documents, title_from, on_error)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ._counting import EveryCharacter
+from ._counting import VisibleWords
 from ._passages import Passage
 from ._questions import Span
 
@@ -60,7 +60,7 @@ def score(
     evidence: Sequence[Span],
     relevant: int,
     budget: Budget,
-    counting: EveryCharacter,
+    counting: VisibleWords,
 ) -> Scores:
     """`relevant` is how many passages touch the evidence in all, which the ideal ranking needs."""
     top = list(islice(ranking, RANK_DEPTH))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .. import Chunk, Chunker, OptionError
 from .._failures import SETUP_ERRORS
-from .._folders import Document
+from .._settings.titles import TitleFrom, title_of
 
 # A function gives (start, end), or (start, end, text) if its text ends with the span's.
 Splitter = Chunker | Callable[[str], Iterable[Sequence[Any]]]
@@ -51,13 +51,13 @@ def takes_title(splitter: Splitter) -> bool:
 def build_index(
     splitter: Splitter,
     documents: Mapping[str, str],
-    title_from: str | None,
+    title_from: TitleFrom,
     on_error: OnError | None = None,
 ) -> Index:
     index = Index([], [])
     for name, text in documents.items():
         if isinstance(splitter, Chunker):
-            title = Document(name, name).title(title_from) if takes_title(splitter) else None
+            title = title_of(name, title_from) if takes_title(splitter) else None
             try:
                 chunks = splitter.chunk(text, doc_id=name, title=title)
             except Exception as error:

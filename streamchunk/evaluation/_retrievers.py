@@ -10,8 +10,7 @@ from typing import Any
 
 from .. import OptionError
 from .._errors import needs
-from .._retrieval import fusion_score
-from .._topics.embedder import load_model
+from .._retrieval import fusion_score, load_model
 
 with needs("eval", "bm25s PyStemmer"):
     import bm25s
@@ -60,7 +59,7 @@ class Retriever:
         """How many texts the embedder cuts short. It warns if there are any."""
         if not self._embedder or not (count := self._embedder.count_truncated(texts)):
             return 0
-        tokenizer, size = self._embedder.fitting_options()
+        tokenizer, size = self._embedder.fit() or ("", 0)
         warnings.warn(
             f"{name}: the model reads only the start of {count:,} of {len(texts):,} chunks; "
             f"tokenizer={tokenizer!r} with size={size} fits them",

@@ -10,11 +10,10 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from itertools import chain, islice
 from typing import Any
 
 from .. import Chunk, Chunker, DecodeError, OptionError
-from .._errors import describe, needs, option_error
+from .._errors import describe, needs
 from .._files import replacing
 
 with needs("arrow", "pyarrow"):
@@ -31,6 +30,8 @@ _URI = re.compile(r"[A-Za-z][\w+.-]+:/")  # one letter is a Windows drive
 _READ_ERRORS = (pa.ArrowException, ValueError, TypeError, OverflowError, RecursionError, OSError)
 
 _TEXT, _NUMBER, _TEXTS = pa.string(), pa.int64(), pa.list_(pa.field("element", pa.string()))
+_LINK = pa.struct({"text": _TEXT, "url": _TEXT, "is_image": pa.bool_()})
+
 # The keys of `Chunk.to_dict`. `metadata` is JSON text, since its keys differ between documents.
 SCHEMA = pa.schema(
     {
@@ -38,33 +39,22 @@ SCHEMA = pa.schema(
         "headings": _TEXTS, "section": _TEXT, "anchor": _TEXT, "kind": _TEXT, "size": _NUMBER,
         "start": _NUMBER, "end": _NUMBER, "start_line": _NUMBER, "end_line": _NUMBER,
         "page": _NUMBER, "strategy": _TEXT, "parent_id": _TEXT, "keywords": _TEXTS,
-        "content_hash": _TEXT, "uuid": _TEXT, "metadata": _TEXT,
+        "content_hash": _TEXT, "uuid": _TEXT, "metadata": _TEXT, "end_page": _NUMBER,
+        "links": pa.list_(pa.field("element", _LINK)), "prefix_length": _NUMBER,
     },
-    metadata={_FORMAT_KEY: b"1"},
+    metadata={_FORMAT_KEY: b"4"},
 )  # fmt: skip
-# For chunks that may span pages. Others keep format 1, since stores refuse a new column.
-_SCHEMA_2 = SCHEMA.append(pa.field("end_page", _NUMBER)).with_metadata({_FORMAT_KEY: b"2"})
-_LINK = pa.struct({"text": _TEXT, "url": _TEXT, "is_image": pa.bool_()})
-_LINKS = pa.field("links", pa.list_(pa.field("element", _LINK)))
-_SCHEMA_3 = _SCHEMA_2.append(_LINKS).with_metadata({_FORMAT_KEY: b"3"})
 
 
 def chunk_table(
     chunker: Chunker, table: Any, text_column: str = "text", id_column: str = "doc_id"
 ) -> Any:
-    """One row for each chunk of a table's or record batch's documents, in `SCHEMA`.
-
-    A chunker with both `markup="clean"` and `page_marker` adds the column `end_page`, and one with
-    `links` adds that and `links`.
-    """
+    """One row for each chunk of a table's or record batch's documents, in `SCHEMA`."""
     for option, name in (("text_column", text_column), ("id_column", id_column)):
         if name not in table.column_names:
             raise OptionError(f"{option}={name!r} is not among the columns {table.column_names}")
     chunks = _chunk_rows(chunker, table[text_column], table[id_column])
-    config = chunker.to_config()
-    schema = _SCHEMA_2 if config.get("markup") == "clean" and config["page_marker"] else SCHEMA
-    schema = _SCHEMA_3 if config.get("links") else schema
-    return pa.Table.from_batches(_batches(chunks, schema), schema)
+    return pa.Table.from_batches(_batches(chunks), SCHEMA)
 
 
 def _chunk_rows(chunker: Chunker, texts: Any, ids: Any) -> Iterator[Chunk]:
@@ -83,27 +73,20 @@ def _chunk_rows(chunker: Chunker, texts: Any, ids: Any) -> Iterator[Chunk]:
 def write_parquet(chunks: Iterable[Chunk], where: Any, *, failures: Sequence[str] = ()) -> None:
     """Write to a path, a URI or an open binary file, a row group at a time.
 
-    The first chunk decides the format: 3 if it stores `links`, 2 if `end_page`, and otherwise 1.
     After a failure, a path or URI keeps its old file, and an open file is not valid Parquet.
     `failures` are messages on the documents that the chunks lack. It may grow until they end.
     """
     with _open_to_write(where) as file:
         outlet = _Outlet(file)
-        first = list(islice(rest := iter(chunks), 1))
-        schema = _schema_of(first[0].to_dict()) if first else SCHEMA
-        with pq.ParquetWriter(outlet, schema, compression="zstd") as writer:
+        with pq.ParquetWriter(outlet, SCHEMA, compression="zstd") as writer:
             try:
-                for batch in _batches(chain(first, rest), schema):
+                for batch in _batches(chunks):
                     writer.write_batch(batch)
                 if failures:
                     writer.add_key_value_metadata({_FAILURES_KEY: json.dumps(list(failures))})
             except BaseException:
                 outlet.is_cut_off = True
                 raise
-
-
-def _schema_of(row: dict[str, Any]) -> Any:
-    return _SCHEMA_3 if "links" in row else _SCHEMA_2 if "end_page" in row else SCHEMA
 
 
 class _Outlet:
@@ -123,7 +106,7 @@ def _open_to_write(where: Any) -> AbstractContextManager[Any]:
     if not isinstance(where, str | os.PathLike):
         if isinstance(where, io.TextIOBase) or not hasattr(where, "write"):
             message = f"where must be a path or an open binary file, not {describe(where)}"
-            raise option_error(TypeError, message)
+            raise OptionError(message)
         return nullcontext(where)
     path = os.path.expanduser(os.fsdecode(where))
     if _URI.match(path) and not os.path.exists(path):
@@ -144,7 +127,7 @@ def _uploading(system: Any, path: str) -> Iterator[Any]:
 
 
 def read_parquet(where: Any) -> Iterator[Chunk]:
-    """The chunks of a Parquet file of format 1, 2 or 3. Any other content raises `OptionError`."""
+    """The chunks of a Parquet file of format 1 to 4. Any other content raises `OptionError`."""
     try:
         yield from _read_chunks(where)
     except _READ_ERRORS as error:
@@ -154,7 +137,7 @@ def read_parquet(where: Any) -> Iterator[Chunk]:
             raise
         cause = " ".join(str(error).split())
         message = f"cannot read chunks from {describe(where)}: {cause}"
-        raise option_error(type(error), message) from error
+        raise OptionError(message) from error
 
 
 def read_failures(where: Any) -> list[str]:
@@ -166,7 +149,7 @@ def read_failures(where: Any) -> list[str]:
 def _read_chunks(where: Any) -> Iterator[Chunk]:
     with pq.ParquetFile(where) as file:
         version = (file.schema_arrow.metadata or {}).get(_FORMAT_KEY, b"1")
-        if version not in (b"1", b"2", b"3"):
+        if version not in (b"1", b"2", b"3", b"4"):
             raise OptionError(
                 f"this file has format {version.decode()}; upgrade streamchunk to read it"
             )
@@ -175,42 +158,32 @@ def _read_chunks(where: Any) -> Iterator[Chunk]:
                 yield Chunk.from_dict(row | {"metadata": json.loads(row.get("metadata") or "{}")})
 
 
-def _batches(chunks: Iterable[Chunk], schema: Any) -> Iterator[Any]:
+def _batches(chunks: Iterable[Chunk]) -> Iterator[Any]:
     rows: list[dict[str, Any]] = []
     characters = 0
     for chunk in chunks:
         row = chunk.to_dict()
-        if ("links" in row) != (schema is _SCHEMA_3):
-            raise OptionError(
-                f"of {chunk.id!r} and the first chunk, only one stores links (format 3); "
-                "write them to separate files"
-            )
-        if "end_page" in row and schema is SCHEMA:
-            raise OptionError(
-                f"{chunk.id!r} has an end_page (format 2), but the first chunk had none "
-                "(format 1); write them to separate files"
-            )
         row["metadata"] = json.dumps(row["metadata"])
         rows.append(row)
         characters += len(chunk.text) + len(row["metadata"])
         if len(rows) >= _BATCH_CHUNKS or characters >= _BATCH_CHARACTERS:
-            yield _batch(rows, schema)
+            yield _batch(rows)
             rows, characters = [], 0
     if rows:
-        yield _batch(rows, schema)
+        yield _batch(rows)
 
 
-def _batch(rows: list[dict[str, Any]], schema: Any) -> Any:
+def _batch(rows: list[dict[str, Any]]) -> Any:
     try:
-        return pa.RecordBatch.from_pylist(rows, schema)
+        return pa.RecordBatch.from_pylist(rows, SCHEMA)
     except UnicodeEncodeError as error:
         near = error.object[max(0, error.start - 20) : error.end]
         raise OptionError(
             f"Arrow cannot hold the lone surrogate in {near!a}; use JSON Lines"
         ) from None
     except OverflowError:
-        numbers = [field.name for field in schema if field.type == _NUMBER]
+        numbers = [field.name for field in SCHEMA if field.type == _NUMBER]
         _, name, where = max((abs(row.get(n) or 0), n, row["id"]) for row in rows for n in numbers)
-        raise option_error(
-            OverflowError, f"the {name} of {where!r} is too large for Arrow; use JSON Lines"
+        raise OptionError(
+            f"the {name} of {where!r} is too large for Arrow; use JSON Lines"
         ) from None

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from .. import Chunk, Chunker, DecodeError
 from .._errors import needs
+from .._settings.titles import TitleFrom, check_title_from, title_of
 
 with needs("dask", "'dask[distributed]'"):
     import dask.bag
@@ -28,6 +29,7 @@ def chunk_files(
     *,
     metadata: Mapping[str, Any] | None = None,
     encoding: str | None = None,
+    title_from: TitleFrom = None,
     storage_options: Mapping[str, Any] | None = None,
 ) -> Any:
     """A bag of the chunks of paths, globs or fsspec URLs, in order. Each file is streamed.
@@ -35,7 +37,10 @@ def chunk_files(
     A file's full path or URL is its `doc_id` and its `source`; its archive or host is added only
     where two files would share an id. Raises `FileNotFoundError` for a path that matches no file.
     """
-    chunker.incremental(metadata=metadata, encoding=encoding)  # refuse here, not on a worker
+    check_title_from(title_from)
+    title = title_of("", title_from)
+    # Refuse here, not on a worker.
+    chunker.incremental(metadata=metadata, encoding=encoding, title=title)
     files: dict[tuple[str, object], tuple[str, Any]] = {}  # short id and place: full URL and file
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         system, pattern = fsspec.core.url_to_fs(os.fspath(path), **(storage_options or {}))
@@ -56,7 +61,7 @@ def chunk_files(
             )
     uses = Counter(short for short, _ in files)
     named = [(url if uses[short] > 1 else short, file) for (short, _), (url, file) in files.items()]
-    read = partial(_chunk_file, chunker, dict(metadata or {}), encoding)
+    read = partial(_chunk_file, chunker, dict(metadata or {}), encoding, title_from)
     bag = dask.bag.from_sequence(named)  # type: ignore[no-untyped-call]
     return bag.map(read).flatten()
 
@@ -95,13 +100,20 @@ def _locate(path: str, pattern: str) -> _Place:
 
 
 def _chunk_file(
-    chunker: Chunker, metadata: dict[str, Any], encoding: str | None, named: tuple[str, Any]
+    chunker: Chunker,
+    metadata: dict[str, Any],
+    encoding: str | None,
+    title_from: TitleFrom,
+    named: tuple[str, Any],
 ) -> list[Chunk]:
     doc_id, opener = named
     with opener as file:
         try:
-            metadata = {"source": doc_id, **metadata}
-            return list(chunker.stream(file, doc_id=doc_id, metadata=metadata, encoding=encoding))
+            metadata, title = {"source": doc_id, **metadata}, title_of(opener.path, title_from)
+            chunks = chunker.stream(
+                file, doc_id=doc_id, metadata=metadata, encoding=encoding, title=title
+            )
+            return list(chunks)
         except DecodeError as error:
             error.add_note(f"in {doc_id}")
             raise

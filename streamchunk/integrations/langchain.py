@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
-from .. import Chunker, OptionError, WindowChunker
+from .. import Chunker, HybridChunker, OptionError
 from .._errors import needs
 from ._metadata import check_fields, merged_metadata
 
@@ -32,7 +32,7 @@ class StreamchunkSplitter(TextSplitter):
         if not isinstance(chunker, Chunker | None):
             raise OptionError(f"chunker must be a Chunker, not {chunker!r}")
         super().__init__(chunk_overlap=0, add_start_index=True)
-        self.chunker = chunker or WindowChunker()
+        self.chunker = chunker or HybridChunker()
         self.fields = check_fields(fields, "start_index")
 
     def split_text(self, text: str) -> list[str]:

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from .. import Chunker, WindowChunker, create_chunker
+from .. import Chunker, HybridChunker, create_chunker
 from .._errors import needs
 from ._metadata import check_fields, merged_metadata
 
@@ -32,7 +32,7 @@ class StreamchunkNodeParser(NodeParser):
 
     model_config = ConfigDict(extra="forbid")
 
-    chunker: InstanceOf[Chunker] = Field(default_factory=WindowChunker)
+    chunker: InstanceOf[Chunker] = Field(default_factory=HybridChunker)
     fields: list[str] | None = None  # the only ones to add to the metadata
 
     @classmethod
@@ -60,11 +60,6 @@ class StreamchunkNodeParser(NodeParser):
     def _to_config(self, chunker: Chunker) -> dict[str, Any]:
         """This is also the ingestion cache's key, so no two different chunkers may share it."""
         return {name: _fingerprint(value) for name, value in chunker.to_config().items()}
-
-    def to_dict(self, **options: Any) -> dict[str, Any]:
-        """Without `fields` while that is off, so that stored ingestion caches still match."""
-        values = NodeParser.to_dict(self, **options)
-        return {key: value for key, value in values.items() if (key, value) != ("fields", None)}
 
     def __getstate__(self) -> dict[str, Any]:
         """The inherited one deletes what `pickle` refuses, so that a default takes its place."""

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -13,14 +14,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from .. import __version__
 from .._chunk import Chunk
 from .._errors import OptionError, StreamchunkError
-from .._folders import TITLE_SOURCES, Document, is_excluded, matches
+from .._folders import Document, Skipped, is_excluded, matches
 from .._metadata import freeze, thaw
 from .._settings import checks
+from .._settings.titles import TitleFrom, check_title_from, title_of
 from .._text.decoder import check_encoding
 from . import _ranking, _rows
 from ._database import Database, read_settings
 from ._mirror import Counts, Mirror, has_changed, is_gone, listed, nothing_matches
-from ._settings import Settings, differs
+from ._settings import KEYWORDS, Settings, differs
 from ._terms import query_terms
 
 if TYPE_CHECKING:
@@ -29,10 +31,6 @@ if TYPE_CHECKING:
     from ._vectors import Matrix
 
 _STORED: Any = ...  # a keyword that was not given
-KEYWORDS: dict[str, Any] = {
-    "include": [], "exclude": [], "title_from": None, "metadata": {}, "encoding": None,
-    "gitignore": True,
-}  # fmt: skip
 TOKENS_PER_HIT = 25  # few hits have less, so that a budget is filled
 _BATCH = 64  # texts embedded in one transaction
 _FEW = 10  # hits that leave room for their parents and neighbours
@@ -66,6 +64,7 @@ class Index:
         self._database = Database(os.fspath(path))
         self._settings = Settings(self._database, chunker, embedder, wants_none)
         self._spelt: str | None = None  # the folder, as `update` was given it
+        self._skipped: Counter[Skipped] = Counter()  # by the last update
         self._withheld: set[str] = set()  # documents whose rows are due to be deleted
         self._matrix: tuple[int, Matrix] | None = None  # with the state that it is of
 
@@ -80,8 +79,8 @@ class Index:
 
     @property
     def chunker(self) -> Chunker:
-        """The one given, else the stored one, else `hybrid` with `clean`."""
-        return self._settings.chunker(self._settings.cutting()["chunker"])
+        """The one given, the stored one or the default. With no size, it fits the model."""
+        return self._settings.chunker()
 
     def update(
         self,
@@ -89,7 +88,7 @@ class Index:
         *,
         include: Sequence[str] = _STORED,
         exclude: Sequence[str] = _STORED,
-        title_from: str | None = _STORED,
+        title_from: TitleFrom = _STORED,
         metadata: Mapping[str, Any] | None = _STORED,
         encoding: str | None = _STORED,
         gitignore: bool = _STORED,
@@ -102,7 +101,7 @@ class Index:
         """
         stored = self._settings.stored()
         given = (include, exclude, title_from, metadata, encoding, gitignore)
-        earlier = stored.get("keywords") or KEYWORDS
+        earlier = self._settings.keywords()
         keywords = _checked(
             earlier | {k: v for k, v in zip(KEYWORDS, given, strict=True) if v is not _STORED}
         )
@@ -112,14 +111,15 @@ class Index:
         documents: list[Document] = []
         if folder:
             settings["folder"] = self._settings.storable_folder(folder)
-            documents, skipped = listed(folder, keywords)
+            documents, self._skipped = listed(folder, keywords)
             # New globs may be mistyped, and a bare folder may be a disk that is not mounted.
             is_as_before = keywords == earlier and settings["folder"] == stored.get("folder")
-            if not documents and not (is_as_before and skipped):
+            if not documents and not (is_as_before and os.listdir(folder)):
                 raise nothing_matches(folder, keywords)
-        chunker = cache(partial(self._settings.chunker, settings["chunker"]))
+        chunker = cache(self._settings.chunker)
         if rebuild or differs(settings, stored):
-            chunker().incremental(title=keywords["title_from"])  # refuse before any change
+            # Refuse before any change.
+            chunker().incremental(title=title_of("", keywords["title_from"]))
         self._settings.remember(settings, rebuild)
         mirror = Mirror(self._database, settings, chunker)
         try:
@@ -336,8 +336,9 @@ def _is_file(reader: Connection, doc_id: str) -> bool:
 
 def _checked(keywords: dict[str, Any]) -> dict[str, Any]:
     """As JSON holds them."""
-    if keywords["title_from"] is not None:
-        checks.choice("title_from", keywords["title_from"], TITLE_SOURCES)
+    check_title_from(keywords["title_from"])
+    if keywords["title_from"] is None:
+        keywords["title_from"] = True
     check_encoding(keywords["encoding"])
     checks.flag("gitignore", keywords["gitignore"])
     globs = {name: list(checks.globs(name, keywords[name])) for name in ("include", "exclude")}

@@ -22,7 +22,6 @@ from ._database import Database
 if TYPE_CHECKING:
     from .._chunker import Chunker
 
-_SUFFIXES = (*SUFFIXES, ".qmd", ".rmd")
 _OF_CUTTING = ("title_from", "metadata", "encoding")  # the keywords that change a file's chunks
 _CLOCK = 2_000_000_000  # ns: the coarsest resolution of a file system's times
 _TRIES = 3  # to read a file that keeps changing
@@ -61,7 +60,6 @@ def listed(folder: str, keywords: dict[str, Any]) -> Listing:
         keywords["include"],
         keywords["exclude"],
         gitignore=keywords["gitignore"],
-        suffixes=_SUFFIXES,
         stays_inside=True,
     )
     for first in listing.documents[:1]:
@@ -73,7 +71,7 @@ def listed(folder: str, keywords: dict[str, Any]) -> Listing:
 def nothing_matches(folder: str, keywords: dict[str, Any]) -> OptionError:
     ignored = ", outside what git ignores" if keywords["gitignore"] else ""
     return OptionError(
-        f"no files in {folder} match {', '.join(keywords['include'] or _SUFFIXES)}{ignored}, "
+        f"no files in {folder} match {', '.join(keywords['include'] or SUFFIXES)}{ignored}, "
         "so an index of it stays as it is until you delete that"
     )
 
@@ -171,7 +169,7 @@ class Mirror:
                 self.has_misread |= isinstance(failure.error, DecodeError)
                 return failure.error
             except OSError as error:
-                if isinstance(error, OptionError) or error.filename not in (None, document.path):
+                if error.filename not in (None, document.path):
                     raise
                 return error
             self.counts += counts

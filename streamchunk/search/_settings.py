@@ -8,12 +8,23 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from .._errors import MissingExtraError, OptionError
+from .._settings.upgrade import upgraded
 from . import _rows, _stored
 from ._database import Database, read_settings, write_settings
 
 if TYPE_CHECKING:
     from .._chunker import Chunker
     from ._vectors import Embedder
+
+
+KEYWORDS: dict[str, Any] = {
+    "include": [],
+    "exclude": [],
+    "title_from": True,
+    "metadata": {},
+    "encoding": None,
+    "gitignore": True,
+}
 
 
 class Settings:
@@ -58,27 +69,54 @@ class Settings:
             )
         return os.fspath(given) or os.curdir
 
-    def cutting(self) -> dict[str, Any]:
-        """The chunker's config. One that nobody chose follows the model."""
-        if self.given_chunker:
-            return {"chunker": _stored.config_of(self.given_chunker), "is_chosen": True}
-        stored = self.stored()
-        config, is_chosen = stored.get("chunker", _stored.DEFAULT), stored.get("is_chosen", False)
-        _stored.check_whole(config)
-        if not is_chosen and self._wants_none:
-            config = _stored.DEFAULT
-        if not is_chosen and self._given_embedder and (model := self._given_embedder.model):
-            tokenizer, reach = model.fitting_options()
-            if reach > 0:
-                size = min(reach, _stored.DEFAULT_TOKENS)
-                tokenizer = os.path.realpath(tokenizer) if os.path.isfile(tokenizer) else tokenizer
-                config = _stored.DEFAULT | {"tokenizer": tokenizer, "size": size}
-        return {"chunker": config, "is_chosen": is_chosen}
+    def keywords(self) -> dict[str, Any]:
+        """Those of the last update."""
+        keywords: dict[str, Any] = self.stored().get("keywords") or KEYWORDS
+        # None is from release 0.3, in which it meant no title.
+        return keywords | {"title_from": keywords["title_from"] or False}
 
-    def chunker(self, config: dict[str, Any]) -> Chunker:
+    def asked_options(self) -> dict[str, Any]:
+        """The stored chunker's options, without a size if nobody gave one."""
+        stored = self.stored()
+        if stored.get("unsized") is not None:
+            return dict(stored["unsized"])
+        was_chosen = "unsized" in stored or stored.get("is_chosen")  # the latter in release 0.3
+        return upgraded(stored["chunker"]) if was_chosen else {"strategy": "hybrid"}
+
+    def cutting(self) -> dict[str, Any]:
+        """What is stored of the chunker: its config and, if that follows the model, its options."""
+        stored = self.stored()
+        if "chunker" in stored and not self._may_change():
+            _stored.check_whole(stored["chunker"])
+            return {"chunker": stored["chunker"]}
+        asked = self._asked()
+        unsized = asked._unsized
+        if unsized is not None:
+            unsized = _stored.storable({"strategy": asked.strategy, **unsized})
+        return {"chunker": _stored.storable(self.chunker().to_config()), "unsized": unsized}
+
+    def chunker(self) -> Chunker:
+        """The one given, else the stored one. With no size of its own, it fits the model."""
+        stored = self.stored()
+        if "chunker" in stored and not self._may_change():
+            return self._built(stored["chunker"])
+        asked = self._asked()
+        if asked._unsized is None or not (self._given_embedder or stored.get("model")):
+            return asked
+        model = self.embedder.model if self.embedder else None
+        return asked._fitted(model.fit()) if model else asked
+
+    def _may_change(self) -> bool:
+        has_model = self._given_embedder and self._given_embedder.model
+        return bool(self.given_chunker or has_model or self._wants_none)
+
+    def _asked(self) -> Chunker:
+        return self.given_chunker or self._built(self.asked_options())
+
+    def _built(self, config: dict[str, Any]) -> Chunker:
         from .._strategies import create_chunker
 
-        return self.given_chunker or create_chunker(**_stored.local_config(config, self.folder()))
+        return create_chunker(**_stored.local_config(config, self.folder()))
 
     @cached_property
     def embedder(self) -> Embedder | None:

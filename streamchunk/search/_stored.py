@@ -5,26 +5,21 @@ from __future__ import annotations
 import json
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._errors import OptionError, needs
 
-if TYPE_CHECKING:
-    from .._chunker import Chunker
-
-DEFAULT = {"strategy": "hybrid", "markup": "clean", "size": 150}
-DEFAULT_TOKENS = 200  # about as much
 _NAMING = ("pattern", "__qualname__", "name", "name_or_path")  # the last two are tokenizers'
 
 
-def config_of(chunker: Chunker) -> dict[str, Any]:
+def storable(options: dict[str, Any]) -> dict[str, Any]:
     """What JSON cannot hold is named, so that its absence can be told."""
 
     def named(value: Any) -> dict[str, str]:
         names = [getattr(value, each, None) for each in _NAMING]
         return {"object": next((n for n in names if isinstance(n, str)), type(value).__qualname__)}
 
-    config: dict[str, Any] = json.loads(json.dumps(chunker.to_config(), default=named))
+    config: dict[str, Any] = json.loads(json.dumps(options, default=named))
     if isinstance(path := config.get("tokenizer"), str) and os.path.isfile(path):
         config["tokenizer"] = os.path.realpath(path)
     return config

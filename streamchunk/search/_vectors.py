@@ -4,31 +4,28 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import takewhile
 from operator import mul
 from sqlite3 import Connection
 from typing import Any
 
 from .._errors import OptionError
-from .._retrieval import Model
 from .._text.words import without_surrogates
-from .._topics.embedder import Batch, Vector, load_embedder
+from .._topics.embedder import Batch, Vector, load_embedder, model_of
 from . import _rows
 from ._database import read_settings, write_settings
 
 _PROBE = "In 1932, the quick brown fox jumped over a lazy dog: why was it there, and how?"
 _SAME = 0.999  # the least cosine between two machines' vectors of one model
 
-named_model = lru_cache(maxsize=2)(Model)
-
 
 class Embedder:
     def __init__(self, embed: Any) -> None:
         self._call = dict.fromkeys(("query", "document"), embed)
-        self.name = self.model = None
-        if isinstance(embed, str) and embed.startswith("hf:") and embed[3:]:
-            self.name, self.model = embed, named_model(embed[3:])
+        self.model = model_of(embed)
+        self.name: str | None = embed if self.model else None
+        if self.model:
             self._call = {role: partial(self.model.encode, role) for role in self._call}
         else:
             load_embedder(embed)

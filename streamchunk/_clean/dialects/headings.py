@@ -139,7 +139,8 @@ def _write(
         # Labels wait for the text, so that they are in the section that the heading starts.
         start = state.write_line(f"{'#' * hashes} {title}", state.from_first_label(place), False)
         stop = state.writer.length - 1
-        if rest and state.rests is not None and state.levels.level_of_break(level, hashes) == level:
+        starts_section = state.levels.level_of_break(level, hashes) == level
+        if rest and state.rests is not None and starts_section and not state.levels.reopened:
             state.rests.append((start, rest))
     state.heading_end = state.writer.length
     written += f" {{#{anchor}}}" if anchor else ""

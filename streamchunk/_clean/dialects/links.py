@@ -11,7 +11,9 @@ _CHARACTER = r"[^\[\]`\\]++|\\.|``[^\n]{1,200}?``|`[^`]{1,400}+`|`"
 _NESTED = rf"\[(?>(?:{_CHARACTER}|\[(?>(?:{_CHARACTER})*)\])*)\]"
 _TEXT: Final = re.compile(rf"\[((?>(?:{_CHARACTER}|{_NESTED})*))\]", re.S)
 _TEMPLATE = r"\{\{[^{}]*\}\}|\{%[^{}]*%\}"
-_ADDRESS = rf"(?:<[^<>\n]*>|(?>(?:{_TEMPLATE}|[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*\))*\))*))"
+_BRACKETED_ADDRESS = r"<(?:[^<>\n\\]|\\.)*>"
+_BARE_ADDRESS = rf"(?!<)(?>(?:{_TEMPLATE}|[^\s()\\]|\\.|\((?:[^\s()]|\([^\s()]*\))*\))*)"
+_ADDRESS = rf"(?:{_BRACKETED_ADDRESS}|{_BARE_ADDRESS})"
 _TITLE = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\([^()]*\)|=\d*x\d*)"""
 _TARGET: Final = re.compile(rf"\(\s*+({_ADDRESS})(?:\s+{_TITLE})?\s*\)")
 _USUAL_LINK: Final = re.compile(r"\[[^\[\]`\\\n]{0,400}+(\]\([^\s()\\{<]{0,400}+\))")

@@ -36,8 +36,8 @@ class Table(Leaf):
         if not any(cells):
             return
         if not (self.has_body or self.header):
-            is_repeated = state.joins_tables and cells == state.last_table[1]
-            if is_repeated or not (is_header or cells == state.last_table[1]):
+            is_repeated = cells == state.last_table[1]
+            if is_repeated or not is_header:
                 self.resume(state, cells)
             if is_repeated and self.has_body:
                 return
