@@ -50,7 +50,7 @@ def positions(spans):
 
 def recalls(folder):
     documents, questions = load(folder)
-    chunker = HybridChunker(size=SIZE, unit="tokens")
+    chunker = HybridChunker(size=SIZE, unit="tokens", markup="keep")
     chunks = [c for name, text in documents.items() for c in chunker.chunk(text, doc_id=name)]
     retriever = Retriever("bm25", None, False, "porter", None)
     rankings = retriever.rank([c.text for c in chunks], [q.text for q in questions])

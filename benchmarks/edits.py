@@ -50,7 +50,7 @@ def measure(split, opening, part):
 
 
 def ours(**options):
-    chunker = HybridChunker(size=SIZE, unit="tokens", **options)
+    chunker = HybridChunker(size=SIZE, unit="tokens", markup="keep", **options)
     return lambda text: [chunk.text for chunk in chunker.chunk(text)]
 
 

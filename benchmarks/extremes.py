@@ -92,22 +92,26 @@ LONGER = {"word": 8, "accents": 8, "json": 8, "almost gaps": 40, "long comments"
 # Under `clean`, the 65,536 characters that are held cost more memory and less time than the rest.
 LONGER_CLEANED = LONGER | {"table": 4, "open cells": 4, "front matter": 12}
 STRATEGIES = [
-    *({"strategy": name} for name in "window hybrid hierarchical sentence parent_child".split()),
-    *({"strategy": name} for name in "adaptive recursive fixed delimiter".split()),
+    *(
+        {"strategy": name, "markup": "keep"}
+        for name in "window hybrid hierarchical sentence parent_child adaptive".split()
+    ),
+    *({"strategy": name} for name in "recursive fixed delimiter".split()),
     {"strategy": "window", "markup": "strip"},
-    {"strategy": "hybrid", "min_size": 20, "page_marker": "<!-- PageBreak -->"},
+    {"strategy": "hybrid", "markup": "keep", "min_size": 20, "page_marker": "<!-- PageBreak -->"},
     {"strategy": "window", "markup": "clean"},
     {"strategy": "hybrid", "markup": "clean"},
     {"strategy": "hybrid", "markup": "clean", "infer_headings": True, "page_marker": True},
-    {"strategy": "hybrid", "markup": "clean", "page_marker": True, "repair": True},
+    {"strategy": "hybrid", "markup": "clean", "repair": True},
 ]
 # Beyond the sizes of `UNITS`: an overlap near the size, and a size that nothing reaches.
 OTHER_SIZES = [{"size": 200, "overlap": 0.95}, {"size": 10**9}]
+KEPT_WINDOW = {"strategy": "window", "markup": "keep"}
 # A command looks at each chunk again, which costs most when one chunk holds everything.
 COMMANDS = [
     {"command": command, "size": UNITS["words"]} | options
     for command in ("stats", "view")
-    for options in ({}, {"size": 10**9}, {"strategy": "hybrid", "markup": "clean"})
+    for options in (KEPT_WINDOW, KEPT_WINDOW | {"size": 10**9}, {"markup": "clean"})
 ]
 # For the patterns by which `stats` finds faults.
 COMMAND_INPUTS = INPUTS | {

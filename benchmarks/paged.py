@@ -17,7 +17,7 @@ from common import interleave, speedup, table, verdict
 
 from streamchunk import HybridChunker
 
-OPTIONS = {"size": 200, "markup": "clean", "infer_headings": True, "page_marker": True}
+SIZE = 200
 MARKUP = re.compile(r"<!--.*?-->|</?[a-z]+>|\]\([^)]*\)|^--- end of page.*|^ *```.*")
 SPLIT = re.compile(r"([^\W\d_]{2,})-\s+([^\W\d_]{2,})")
 
@@ -120,7 +120,11 @@ def main():
     paths = [
         p for p in sorted(arguments.folder.glob("*.md")) if p.with_suffix(".truth.json").exists()
     ]
-    chunkers = {"clean": HybridChunker(**OPTIONS), "repair": HybridChunker(**OPTIONS, repair=True)}
+    # The baseline has the pages and headings that `repair` turns on, so that only repairs differ.
+    chunkers = {
+        "clean": HybridChunker(size=SIZE, page_marker=True, infer_headings=True),
+        "repair": HybridChunker(size=SIZE, repair=True),
+    }
     totals = [
         sum((judge(path, chunker, arguments.show and chunker.repair) for path in paths), Counter())
         for chunker in chunkers.values()

@@ -41,7 +41,8 @@ def main():
     documents = read_folders(sys.argv[1:])
     answer = next(each for each in documents if len(each) > 10_000 and each.count("\n## ") > 3)
     rows = []
-    for name, chunker in (("window", WindowChunker()), ("clean", HybridChunker(markup="clean"))):
+    chunkers = {"window": WindowChunker(markup="keep"), "clean": HybridChunker(size=300)}
+    for name, chunker in chunkers.items():
         costs = []
         for step in (4, 4096):
             cases = {on: partial(stream, chunker, documents, step, on) for on in (False, True)}

@@ -3,11 +3,14 @@
     python benchmarks/retrieval.py [--table strategies|stable|clean|converted] SET...
 
 BM25 with Porter stemming, 200-token chunks, no overlap, and a budget of 1,000 cl100k_base tokens.
-The last two tables score visible words, the last on copies shaped as a converter's output.
+Visible words are scored, the last table's on copies shaped as a converter's output. No setting
+gets the files' names as titles, since the other chunkers cannot.
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import peers
 from common import table
@@ -71,11 +74,12 @@ def _loosely(text, line, position):
 
 
 def settings():
-    ours = ("hybrid", "window", "sentence", "hierarchical", "parent_child", "recursive", "fixed")
+    markdown = ("hybrid", "window", "sentence", "hierarchical", "parent_child")
     tokens = {"size": SIZE, "unit": "tokens", "overlap": 0}
     return {
-        **{f"`{name}`": create_chunker(name, **tokens) for name in ours},
-        "`window`, `prefix=False`": WindowChunker(prefix=False, **tokens),
+        **{f"`{name}`": create_chunker(name, markup="keep", **tokens) for name in markdown},
+        **{f"`{name}`": create_chunker(name, **tokens) for name in ("recursive", "fixed")},
+        "`window`, `prefix=False`": WindowChunker(prefix=False, markup="keep", **tokens),
         BY_HAND: langchain_with_prefix(),
         "LangChain recursive": located(peers.langchain_recursive(SIZE, tokens=True)),
         "chonkie recursive": located(peers.chonkie_recursive(SIZE, tokens=True)),
@@ -100,17 +104,21 @@ def load(folder):
     return documents, read_questions(folder / "questions.jsonl", documents)
 
 
-def as_released(folder):
-    return evaluate(*load(folder), settings(), language="porter")
+def kept(folder):
+    return evaluate(*load(folder), settings(), language="porter", title_from=False)
 
 
 def cleaned(folder):
-    return evaluate(*load(folder), clean_settings(), language="porter")
+    return evaluate(*load(folder), clean_settings(), language="porter", title_from=False)
 
 
 def stable(folder):
-    plain, chosen = (HybridChunker(size=SIZE, unit="tokens", stable=on) for on in (False, True))
-    return evaluate(*load(folder), {"`hybrid`": plain, STABLE: chosen}, language="porter")
+    plain, chosen = (
+        HybridChunker(size=SIZE, unit="tokens", markup="keep", stable=on) for on in (False, True)
+    )
+    return evaluate(
+        *load(folder), {"`hybrid`": plain, STABLE: chosen}, language="porter", title_from=False
+    )
 
 
 def converter_shaped(folder):
@@ -118,13 +126,14 @@ def converter_shaped(folder):
     compared = clean_settings(infer_headings=True)
     budget = make_budget(1000, None, compared)
     ranker = Retriever("bm25", None, False, "porter", None)
-    counting = RowsWithHeaders(documents, rows)
-    return rank_settings(documents, questions, compared, budget, ranker, counting)
+    counting = partial(RowsWithHeaders, rows=rows)
+    with patch("streamchunk.evaluation._evaluate.VisibleWords", counting):
+        return rank_settings(documents, questions, compared, budget, ranker, title_from=False)
 
 
 # What scores a set, and the setting that the others are compared with.
 TABLES = {
-    "strategies": (as_released, "`hybrid`"),
+    "strategies": (kept, "`hybrid`"),
     "stable": (stable, "`hybrid`"),
     "clean": (cleaned, CLEAN),
     "converted": (converter_shaped, INFERRED),

@@ -13,9 +13,10 @@ from pathlib import Path
 from common import interleave, read_folders, speedup, table
 
 COMMAND = str(Path(sys.executable).with_name("streamchunk"))
+KEPT_WINDOW = ("--strategy=window", "--markup=keep")
 STREAM = """
 import sys, streamchunk
-engine = streamchunk.WindowChunker().incremental()
+engine = streamchunk.WindowChunker(markup="keep").incremental()
 piece = sys.argv[1] * int(sys.argv[2])
 for _ in range(int(sys.argv[3])):
     engine.push(piece)
@@ -56,7 +57,7 @@ def main():
             while file.tell() < 10**9:
                 file.write(text.encode())
         started = time.perf_counter()
-        peak = peak_megabytes(COMMAND, "chunk", "-q", huge)
+        peak = peak_megabytes(COMMAND, "chunk", "-q", huge, *KEPT_WINDOW)
         speed = 1000 / (time.perf_counter() - started)
         rows.append(("`chunk` on a 1 GB file, to JSON Lines", f"{speed:.0f} MB/s in {peak:.0f} MB"))
         huge.unlink()
@@ -65,7 +66,16 @@ def main():
         for number in range(10_000):
             start = number * 2003 % max(1, len(text) - 2000)
             (folder / f"{number}.md").write_text(text[start : start + 2000], encoding="utf-8")
-        flags = (COMMAND, "chunk", "-q", folder, "--size", "256", "--unit", "tokens", "--jobs")
+        flags = (
+            COMMAND,
+            "chunk",
+            "-q",
+            folder,
+            *KEPT_WINDOW,
+            "--size=256",
+            "--unit=tokens",
+            "--jobs",
+        )
         gain = speedup(interleave({jobs: runner(*flags, jobs) for jobs in "12"}, 5), "2", "1")
         rows.append(("`--jobs 2` on 10,000 small files in tokens, against one job", f"{gain:.2f}"))
 

@@ -23,7 +23,7 @@ from streamchunk import DelimiterChunker, HybridChunker
 from streamchunk.search import Index
 
 MODEL = "hf:sentence-transformers/all-MiniLM-L6-v2"
-CHUNKER = HybridChunker(size=150, markup="clean")
+CHUNKER = HybridChunker()
 
 
 class Ranker:
@@ -44,7 +44,6 @@ class Ranker:
 def recall(scratch, *sets):
     from retrieval import load
 
-    from streamchunk.evaluation._counting import VisibleWords
     from streamchunk.evaluation._evaluate import make_budget, rank_settings
     from streamchunk.evaluation._retrievers import Retriever
 
@@ -52,12 +51,13 @@ def recall(scratch, *sets):
     for folder in (Path(each) for each in sets if each != "--model"):
         (documents, questions), settings = load(folder), {"hybrid": CHUNKER}
         given = documents, questions, settings, make_budget(1000, "tokens", settings)
-        counting = VisibleWords(documents)
-        results = rank_settings(*given, Retriever("bm25", None, False, "english", None), counting)
+        results = rank_settings(
+            *given, Retriever("bm25", None, False, "english", None), title_from=False
+        )
         for embed in embeds:
             with Index(scratch / f"{folder.name}.db", CHUNKER, embed) as index:
-                index.update(folder / "docs", include="*")
-                results += rank_settings(*given, Ranker(index, documents), counting)
+                index.update(folder / "docs", include="*", title_from=False)
+                results += rank_settings(*given, Ranker(index, documents), title_from=False)
         rows.append([folder.name, *(round(100 * result.recall, 1) for result in results)])
         print(*rows[-1], file=sys.stderr)
     theirs, *ours = (round(fmean(column), 1) for column in list(zip(*rows, strict=True))[1:])
@@ -83,9 +83,8 @@ def folder(scratch, *folders):
             (path := docs / f"{n // 100}/{n}.md").parent.mkdir(parents=True, exist_ok=True)
             path.write_text(f"{texts[n % len(texts)]}\n\nFile {n}.", encoding="utf-8")
             os.utime(path, (1e9, 1e9))
-        options = ["--strategy", "hybrid", "--markup", "clean", "--size", "150", "-q"]
-        chunking, _ = run("chunk", docs, *options, "-o", scratch / "chunks.jsonl")
-        indexing, peak = run("index", docs, *options)
+        chunking, _ = run("chunk", docs, "-q", "-o", scratch / "chunks.jsonl")
+        indexing, peak = run("index", docs, "-q")
         cases = {
             "search": lambda docs=docs: run("search", "how do I return a custom response", docs),
             "version": lambda: run("--version"),

@@ -19,9 +19,9 @@ from common import interleave, read_folders, speedup, table
 
 from streamchunk import StreamingChunker, WindowChunker, create_chunker
 
-HYBRID = {"strategy": "hybrid", "size": 1000, "unit": "chars"}
+HYBRID = {"strategy": "hybrid", "size": 1000, "unit": "chars", "markup": "keep"}
 OURS = {
-    "streamchunk `window`, 300 words": {"strategy": "window"},
+    "streamchunk `window`, 300 words": {"strategy": "window", "markup": "keep"},
     "streamchunk `hybrid`, 1,000 chars": HYBRID,
     "streamchunk `hybrid`, `clean`": HYBRID | {"markup": "clean"},
 }
@@ -46,8 +46,8 @@ BY_LENGTH = {
 }
 BY_TOKENS = {
     "One `cl100k_base` encode": lambda: tiktoken.get_encoding("cl100k_base").encode_ordinary,
-    "streamchunk `window`": lambda: ours("window", size=256, unit="tokens"),
-    "streamchunk `hybrid`": lambda: ours("hybrid", size=256, unit="tokens"),
+    "streamchunk `window`": lambda: ours("window", size=256, unit="tokens", markup="keep"),
+    "streamchunk `hybrid`": lambda: ours("hybrid", size=256, unit="tokens", markup="keep"),
     "streamchunk `hybrid`, `clean`": partial(
         ours, "hybrid", size=256, unit="tokens", markup="clean"
     ),
@@ -57,7 +57,9 @@ BY_TOKENS = {
 }
 BY_WORD_PIECES = {
     "One all-MiniLM-L6-v2 encode": lambda: peers.hugging_face_encode(MINILM),
-    "streamchunk `hybrid`": lambda: ours("hybrid", size=256, tokenizer=f"hf:{MINILM}"),
+    "streamchunk `hybrid`": lambda: ours(
+        "hybrid", size=256, tokenizer=f"hf:{MINILM}", markup="keep"
+    ),
 }
 
 
@@ -99,7 +101,7 @@ class Empty:
 
 def push_cost(documents, rounds):
     pieces = [[text[n : n + 4] for n in range(0, len(text), 4)] for text in documents]
-    chunker = WindowChunker()
+    chunker = WindowChunker(markup="keep")
 
     def case(make):
         def run():
@@ -118,9 +120,12 @@ def push_cost(documents, rounds):
 async def longest_stall(documents):
     text = "\n\n".join(documents)
     piece = (text * (50_000_000 // len(text) + 1))[:50_000_000]
-    await StreamingChunker().push(text)  # pays for imports, as the first of other rounds does
+    chunker = WindowChunker(markup="keep")
+    await StreamingChunker(chunker).push(
+        text
+    )  # pays for imports, as the first of other rounds does
     started = last = time.perf_counter()
-    task, longest = asyncio.create_task(StreamingChunker().push(piece)), 0
+    task, longest = asyncio.create_task(StreamingChunker(chunker).push(piece)), 0
     while not task.done():
         await asyncio.sleep(0)
         now = time.perf_counter()

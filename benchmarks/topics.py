@@ -44,7 +44,7 @@ def chunkers(model, size):
         chunker = chonkie.SemanticChunker(model, chunk_size=size, **options)
         return located(lambda text: [chunk.text for chunk in chunker.chunk(text)])
 
-    tokens = {"size": size, "tokenizer": f"hf:{MODEL}"}
+    tokens = {"size": size, "tokenizer": f"hf:{MODEL}", "markup": "keep"}
     return {
         "`semantic`": SemanticChunker(embed=model.embed_batch, **tokens),
         "`hybrid`": HybridChunker(**tokens),
@@ -128,7 +128,8 @@ def recall(model, folders):
     settings = chunkers(model, SIZE)
     rows = {name: [name] for name in settings}
     for folder in folders:
-        results = {r.name: r for r in evaluate(*load(folder), settings, language="porter")}
+        scored = evaluate(*load(folder), settings, language="porter", title_from=False)
+        results = {result.name: result for result in scored}
         for name, result in results.items():
             low, high = result.interval_against(results["`hybrid`"])
             gap = f" ({100 * low:+.1f} to {100 * high:+.1f})" * (name != "`hybrid`")

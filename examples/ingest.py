@@ -56,9 +56,9 @@ def open_table(database, model):
 
 
 def read_chunks(origin):
-    chunker = HybridChunker(size=256, tokenizer=TOKENIZER, markup="clean")
+    chunker = HybridChunker(tokenizer=TOKENIZER)
     if not origin.startswith(("http://", "https://")):
-        yield from chunk_folder(chunker, origin, title_from="name")
+        yield from chunk_folder(chunker, origin)
         return
     with httpx.stream("GET", origin, follow_redirects=True, timeout=120) as response:
         response.raise_for_status()

@@ -11,7 +11,7 @@ import sys
 
 from openai import AsyncOpenAI
 
-from streamchunk import StreamingChunker, WindowChunker
+from streamchunk import StreamingChunker
 
 
 async def main(model, prompt, budget):
@@ -23,7 +23,7 @@ async def main(model, prompt, budget):
         print(f"{chunk.id} {chunk.section!r}: {chunk.size} words")
         return spent < budget  # False cancels
 
-    stream = StreamingChunker(WindowChunker(size=100), doc_id="answer", sink=store)
+    stream = StreamingChunker(doc_id="answer", sink=store)
     messages = [{"role": "user", "content": prompt}]
     async with AsyncOpenAI() as client:
         response = await client.chat.completions.create(model=model, messages=messages, stream=True)

@@ -13,7 +13,7 @@ from contextlib import closing
 
 from streamchunk import HybridChunker, StreamingChunker
 
-CHUNKER = HybridChunker(size=100, markup="clean")
+CHUNKER = HybridChunker()
 PIECE = 4096  # a checkpoint carries the rest of the piece in hand, so keep it small
 
 
