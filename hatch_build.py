@@ -10,13 +10,13 @@ from pathlib import Path
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 COMPILED = """
-    _text/*.py _markdown/*.py _size/*.py _clean/**/*.py _boundaries/*.py _cut/*.py _pipeline.py
-    _repair/*.py _delivery/engine.py _delivery/deferring.py _delivery/recorder.py
+    _text/*.py _rewrite/**/*.py _parse/*.py _size/*.py _cut/*.py _cut/boundaries/*.py
+    _stream/pipeline.py _stream/engine.py _stream/deferring.py _stream/recorder.py
 """.split()
 # These derive from other libraries' classes, take users' objects, or are too cold to matter.
 INTERPRETED = """
-    _markdown/safe_yaml.py _markdown/inline.py _size/tokenizers.py _size/encoder.py _size/units.py
-    _text/decoder.py _text/keywords.py _text/unicode.py
+    _rewrite/safe_yaml.py _rewrite/survey.py _parse/inline.py _size/tokenizers.py _size/encoder.py
+    _size/units.py _text/decoder.py _text/keywords.py
 """.split()
 SETUP = """
 import sys

@@ -3,8 +3,6 @@
 TYPE_CHECKING = False  # as `typing` has it, without the time that its import takes
 if TYPE_CHECKING:
     from ._chunk import Chunk, Link
-    from ._chunker import Chunker
-    from ._delivery.incremental import IncrementalChunker
     from ._errors import (
         DecodeError,
         MissingExtraError,
@@ -26,6 +24,8 @@ if TYPE_CHECKING:
         WindowChunker,
         create_chunker,
     )
+    from ._stream.chunker import Chunker
+    from ._stream.incremental import IncrementalChunker
     from ._streaming import StreamingChunker
 
 __version__ = "0.4.0"
@@ -61,7 +61,7 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         from importlib import import_module
 
-        modules = ("_errors", "_chunk", "_chunker", "_strategies", "_streaming")
+        modules = ("_errors", "_chunk", "_stream.chunker", "_strategies", "_streaming")
         for module in modules if name in __all__ else ():
             if value := getattr(import_module(f".{module}", __name__), name, None):
                 globals()[name] = value

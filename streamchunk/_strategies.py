@@ -8,13 +8,13 @@ from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any, ClassVar
 
-from ._chunker import Chunker, Defaults
 from ._errors import OptionError, UnknownOptionError, describe
-from ._markdown.anchors import RULES, Slug
+from ._parse.anchors import RULES, Slug
 from ._settings import checks
 from ._settings.adaptive import Adaptive
 from ._settings.plan import Cutting, Embed, Plan, Prefix
 from ._settings.template import Template
+from ._stream.chunker import Chunker, Defaults
 
 _SEPARATORS = ("\n\n", "\n", " ", "")
 
@@ -104,13 +104,13 @@ class SemanticChunker(_MarkdownChunker):
     _defaults = Defaults(300, "words", 0)
 
     def _options_for_own_model(self) -> dict[str, Any]:
-        from ._topics.embedder import model_of
+        from ._models.embedder import model_of
 
         model = model_of(self.embed)
         return self._options_for(model.fit()) if model else {}
 
     def _make_plan(self, plan: Plan) -> Plan:
-        from ._topics.embedder import load_embedder
+        from ._models.embedder import load_embedder
 
         return self._markdown(plan)._replace(embed=load_embedder(self.embed))
 

@@ -8,15 +8,15 @@ from contextvars import ContextVar
 from typing import Any
 
 from ._chunk import Chunk
-from ._chunker import DEFAULT_ID, Chunker, Metadata
-from ._delivery import checkpoints
-from ._delivery.asynchronous import Pacer, Source, run_in_thread
-from ._delivery.resumable import required
-from ._delivery.sinks import check_answer, check_sink
-from ._delivery.sources import SLICE, Piece
 from ._errors import StateError, WrongTypeError
+from ._models.embedder import Batch
 from ._strategies import WindowChunker
-from ._topics.embedder import Batch
+from ._stream import checkpoints
+from ._stream.asynchronous import Pacer, Source, run_in_thread
+from ._stream.chunker import DEFAULT_ID, Chunker, Metadata
+from ._stream.resumable import required
+from ._stream.sinks import check_answer, check_sink
+from ._stream.sources import SLICE, Piece
 
 # Another task may take a checkpoint while the sink is awaited. For that one, the chunk is not out.
 _SINK_OF: ContextVar[object] = ContextVar("sink_of", default=None)

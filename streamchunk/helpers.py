@@ -10,9 +10,9 @@ from urllib.parse import quote
 from uuid import UUID
 
 from ._chunk import Chunk
-from ._delivery.asynchronous import ClosingGenerator, Source
 from ._errors import OptionError, describe
 from ._settings.checks import integer
+from ._stream.asynchronous import ClosingGenerator, Source
 
 if TYPE_CHECKING:
     from .context import Passage

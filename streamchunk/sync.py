@@ -12,15 +12,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
-from ._bundles import Bundle
 from ._chunk import Chunk, checked_chunks
-from ._chunker import Chunker
-from ._delivery.sources import Piece, read_pieces, slices
+from ._documents.bundles import Bundle
+from ._documents.failures import SETUP_ERRORS, Failure, raise_first
+from ._documents.folders import SUFFIXES, Document, text_pieces, walk
 from ._errors import OptionError
-from ._failures import SETUP_ERRORS, Failure, raise_first
-from ._folders import SUFFIXES, Document, text_pieces, walk
 from ._settings import checks
 from ._settings.titles import TitleFrom, check_title_from, title_of
+from ._stream.chunker import Chunker
+from ._stream.sources import Piece, read_pieces, slices
 from ._text.decoder import check_encoding
 
 __all__ = ["Change", "chunk_bundle", "chunk_folder", "diff"]

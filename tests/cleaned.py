@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
-from streamchunk._chain import Chain
-from streamchunk._clean.marks import TOO_DEEP
-from streamchunk._markdown.document import Document
-from streamchunk._markdown.headings import HeadingReader, Section
+from streamchunk._parse.document import Document
+from streamchunk._parse.headings import HeadingReader, Section
+from streamchunk._rewrite.chain import Chain
+from streamchunk._rewrite.clean.marks import TOO_DEEP
 from streamchunk._settings.adaptive import base_plan
 from streamchunk._text.breaks import Heading
 

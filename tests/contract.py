@@ -10,9 +10,9 @@ import cleaned
 
 from streamchunk import create_chunker
 from streamchunk._chunk import parts
-from streamchunk._markdown.front_matter import read_front_matter
-from streamchunk._markdown.headings import HeadingReader, Section
-from streamchunk._markdown.scanner import Scanner
+from streamchunk._parse.headings import HeadingReader, Section
+from streamchunk._parse.scanner import Scanner
+from streamchunk._rewrite.front_matter import read_front_matter
 from streamchunk._text.breaks import Heading
 from streamchunk._text.words import UNSPACED
 
@@ -129,13 +129,13 @@ def check(chunker, document, rng, count=None, thorough=True):
     assert deliver_resuming(chunker, split_at_random(document, rng), rng, True) == chunks
     # Once more without deferring, and with the buffer let go of as early as it may be.
     with (
-        patch("streamchunk._delivery.deferring._SLACK", 0),
+        patch("streamchunk._stream.deferring._SLACK", 0),
         patch("streamchunk._text.buffer._MIN_RELEASE", 1),
-        patch("streamchunk._clean.cleaner._HAS_FAST_PATHS", False),
+        patch("streamchunk._rewrite.clean.cleaner._HAS_FAST_PATHS", False),
     ):
         pieces = document if len(document) < 3000 else split_at_random(document, rng)
         assert deliver(chunker, pieces)[0] == chunks
-    with patch("streamchunk._delivery.engine._MAX_FED", 500):
+    with patch("streamchunk._stream.engine._MAX_FED", 500):
         assert chunker.chunk(document) == chunks
     if len(document) < 150:
         for cut in range(len(document)):

@@ -14,9 +14,9 @@ import atheris
 
 with atheris.instrument_imports(include=["streamchunk"], enable_loader_override=False):
     import streamchunk
-    import streamchunk._clean.cleaner
-    import streamchunk._clean.wrappers
-    import streamchunk._repair.repair
+    import streamchunk._rewrite.clean.cleaner
+    import streamchunk._rewrite.repair.repair
+    import streamchunk._rewrite.wrappers
     import streamchunk._size.tokenizers
     import streamchunk._streaming
     import streamchunk._text.keywords

@@ -5,10 +5,10 @@ from operator import attrgetter
 
 from markdown_it import MarkdownIt
 
-from streamchunk._markdown.blocks import Outline
-from streamchunk._markdown.headings import plain_title
-from streamchunk._markdown.scanner import Scanner
-from streamchunk._markdown.skipping import SkippingScanner
+from streamchunk._parse.blocks import Outline
+from streamchunk._parse.headings import plain_title
+from streamchunk._parse.scanner import Scanner
+from streamchunk._parse.skipping import SkippingScanner
 
 PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 # In nested quotes it ends the paragraph at an indented lazy line, which CommonMark continues.

@@ -25,7 +25,7 @@ from streamchunk import (
     StreamingChunker,
     WindowChunker,
 )
-from streamchunk._delivery import checkpoints
+from streamchunk._stream import checkpoints
 
 CHUNKER = HybridChunker(size=4, markup="clean", page_marker=True)
 DOCUMENT = (
@@ -155,7 +155,7 @@ def test_chunks_that_differ_are_delivered_again():
 
 
 def test_too_long_a_section_until_the_next():
-    with patch("streamchunk._delivery.recorder.MAX_KEPT", 1000):
+    with patch("streamchunk._stream.recorder.MAX_KEPT", 1000):
         stream = WindowChunker().incremental(resumable=True)
         chunks = stream.push("word " * 300)
         for call in (stream.peek, stream.checkpoint):

@@ -6,8 +6,8 @@ from unittest.mock import patch
 import pytest
 
 from streamchunk import HybridChunker
-from streamchunk._clean.dialects import grammar
-from streamchunk._survey import survey
+from streamchunk._rewrite.clean.dialects import grammar
+from streamchunk._rewrite.survey import survey
 
 USUAL = ["word", "Two words.", "[go](u)", "[`c` d](http://x.y/z)", "`[a](b)`", "**b**", "_i_", "é:"]
 ODD = [
@@ -43,7 +43,7 @@ def test_generated_lines(size):
         return chunker.chunk(document), survey(chunker._plan, document)
 
     quick = list(map(read, documents))
-    with patch("streamchunk._clean.cleaner._HAS_FAST_PATHS", False):
+    with patch("streamchunk._rewrite.clean.cleaner._HAS_FAST_PATHS", False):
         for document, result in zip(documents, quick, strict=True):
             assert read(document) == result, document
 

@@ -11,7 +11,8 @@ from dataclasses import fields
 import pytest
 
 import streamchunk
-from streamchunk import Chunk, HybridChunker, _pipeline
+from streamchunk import Chunk, HybridChunker
+from streamchunk._stream import pipeline
 
 DOCUMENT = "# Café\n\none “two”\n\n## 窑\n\nthree\n"
 COMMAND = [sys.executable, "-m", "streamchunk"]
@@ -44,7 +45,7 @@ def test_json_lines_are_the_librarys_chunks_in_any_locale(cli, tmp_path):
     )
     assert [Chunk.from_dict(row) for row in rows(result)] == expected
     assert "窑" in result.out and result.err.startswith("streamchunk: 2 chunks from 1 file")
-    build = "plain Python" if _pipeline.__file__.endswith(".py") else "compiled"
+    build = "plain Python" if pipeline.__file__.endswith(".py") else "compiled"
     assert cli("--version").out == f"streamchunk {streamchunk.__version__} ({build})\n"
 
 

@@ -12,7 +12,7 @@ SENTENCE = "The kiln cools slowly. "
 
 
 def undeferred(chunker, pieces):
-    with patch("streamchunk._delivery.deferring._SLACK", 0):
+    with patch("streamchunk._stream.deferring._SLACK", 0):
         return deliver(chunker, pieces)
 
 

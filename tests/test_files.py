@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from streamchunk._files import replacing
+from streamchunk._documents.output_files import replacing
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 

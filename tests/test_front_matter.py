@@ -3,8 +3,8 @@ import random
 import pytest
 
 from streamchunk import RecursiveChunker, WindowChunker
-from streamchunk._markdown import safe_yaml, simple_yaml
 from streamchunk._metadata import freeze
+from streamchunk._rewrite import safe_yaml, simple_yaml
 
 
 def test_yaml_becomes_metadata_under_the_callers():

@@ -9,7 +9,7 @@ import pytest
 from test_clean import clean
 
 from streamchunk import HybridChunker
-from streamchunk._survey import survey
+from streamchunk._rewrite.survey import survey
 
 OPENERS = [
     "<!--", "{/*", "%%", "<?php", "<!DOCTYPE", "<svg>", "<script>", "<style>", '<a href="',

@@ -290,7 +290,7 @@ def test_chunks_before_a_tokenizer_goes_down_come_first(strategy):
 
 
 def test_a_large_piece_needs_little_memory_beside_its_chunks(monkeypatch):
-    monkeypatch.setattr("streamchunk._delivery.engine._MAX_FED", 2000)
+    monkeypatch.setattr("streamchunk._stream.engine._MAX_FED", 2000)
     chunker, document = HybridChunker(), "# Title\n" * 5000
     tracemalloc.start()
     chunks = chunker.chunk(document)
@@ -382,6 +382,8 @@ def test_a_copy_goes_on_rightly_or_is_refused(markup):
         try:
             twin = copy.deepcopy(stream)
         except TypeError:
-            assert not sys.modules["streamchunk._pipeline"].__file__.endswith(".py")  # compiled
+            assert not sys.modules["streamchunk._stream.pipeline"].__file__.endswith(
+                ".py"
+            )  # compiled
             continue
         assert before + twin.push(document[stop:]) + twin.finish() == chunker.chunk(document)

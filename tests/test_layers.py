@@ -8,9 +8,8 @@ from pathlib import Path
 import streamchunk
 
 LAYERS = """
-    _errors _failures _files _gitignore _metadata _text _stored_chunks _chunk _size _markdown
-    _settings _folders _clean _repair _chain _boundaries _retrieval _topics _cut _restart _pipeline
-    _survey _delivery _chunker _strategies _streaming _bundles context sync helpers __init__
+    _errors _metadata _text _stored_chunks _chunk _size _parse _settings _rewrite _models _cut
+    _stream _strategies _streaming _documents context sync helpers __init__
     search integrations evaluation cli __main__
 """.split()
 ROOT = Path(streamchunk.__file__).parent

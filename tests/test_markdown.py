@@ -20,8 +20,8 @@ from oracle import (
 )
 
 from streamchunk import HierarchicalChunker, HybridChunker, WindowChunker
-from streamchunk._markdown.headings import plain_title
-from streamchunk._markdown.inline import plain_text
+from streamchunk._parse.headings import plain_title
+from streamchunk._parse.inline import plain_text
 
 
 def sections(document, **options):

@@ -8,10 +8,10 @@ from documents import WILD, markdown
 from test_contract import SETTINGS, build
 
 from streamchunk import HybridChunker
-from streamchunk._clean.dialects import DIALECTS
-from streamchunk._clean.hidden import hidden
-from streamchunk._clean.rules import Rule
-from streamchunk._clean.state import LINE, Container
+from streamchunk._rewrite.clean.dialects import DIALECTS
+from streamchunk._rewrite.clean.hidden import hidden
+from streamchunk._rewrite.clean.rules import Rule
+from streamchunk._rewrite.clean.state import LINE, Container
 
 
 def begin(state, found):

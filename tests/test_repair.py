@@ -8,7 +8,7 @@ from contract import deliver
 from test_clean import clean
 
 from streamchunk import HybridChunker, OptionError
-from streamchunk._survey import survey
+from streamchunk._rewrite.survey import survey
 
 REPAIR = {"markup": "clean", "page_marker": True, "repair": True}
 TOPICS = "clay glaze kiln wheel slip cone shelf bisque".split()

@@ -6,8 +6,8 @@ import pytest
 from documents import DIALECTS, STANDARD, WILD
 
 from streamchunk import HybridChunker
-from streamchunk._clean import dialects
-from streamchunk._clean.rules import Suffix
+from streamchunk._rewrite.clean import dialects
+from streamchunk._rewrite.clean.rules import Suffix
 
 HALVES = [
     "{%", "{%-", "%}", "-%}", "/%}", "{% #", "{% end", "{% /", "{{<", ">}}", "{{%", "%}}", "{{< /",

@@ -197,7 +197,7 @@ def test_what_is_not_our_index_is_never_changed(index, tmp_path):
 def test_a_stored_name_loads_only_from_the_cache(index, docs, tmp_path, monkeypatch, name):
     pytest.importorskip("huggingface_hub")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("streamchunk._retrieval.load_model", None)
+    monkeypatch.setattr("streamchunk._models.named.load_model", None)
     values = f"""('probe', '[1]'), ('model', '"{name.format(docs=docs)}"')"""
     change(tmp_path / "index.db", f"REPLACE INTO settings VALUES {values}")
     with Index(tmp_path / "index.db") as cloned, pytest.warns(match="not in the local cache"):

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from test_search import write
 
-from streamchunk._folders import matches, walk
+from streamchunk._documents.folders import matches, walk
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 FOLDERS = ["", "a/", "b/", "a/b/", "a/x/b/", "a/b/a/", "docs/", "docs/sub/"]

@@ -1,1 +1,1 @@
-"""Sections to chunks: a window or the packer, then merging, children and building."""
+"""Stage 3: sections to chunks, by a window or the packer, then merging, children and building."""

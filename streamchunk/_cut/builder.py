@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._chunk import Chunk, Origin
-from .._markdown.document import Document
+from .._parse.document import Document
 from .._settings.plan import Plan
 from .cut import Cut, Stage
 from .links import Links

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._markdown.document import Document
+from .._parse.document import Document
 from .._settings.plan import Plan
 from .cut import Cut, Stage
 from .factory import make_cutter

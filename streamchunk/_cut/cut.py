@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 
-from .._markdown.blocks import NEVER
-from .._markdown.headings import Section
-from .._text.rewriter import Place
-from .context import NO_CONTEXT, Context
+from .._parse.blocks import NEVER
+from .._parse.headings import Section
+from .._text.source_map import Place
+from .frame import NO_CONTEXT, Context
 
 
 class Cut:

@@ -10,13 +10,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import Final
 
-from .._markdown.headings import Section
+from .._parse.headings import Section
 from .._settings.plan import Plan
 from .._text.buffer import Buffer, NeedMoreText, View, trim_end
 from .._text.clusters import first_cluster_start, last_cluster_start, splits_cluster
 from .._text.words import first_word_start
-from .context import NO_CONTEXT, Context, ContextFitter
 from .cut import Cut
+from .frame import NO_CONTEXT, Context, ContextFitter
 
 # How much context a body gets. When not one new character fits, the next lower is tried.
 BARE: Final = 0

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from .._boundaries.markdown import Blocks, Sentences
-from .._boundaries.separators import Separators
-from .._boundaries.topics import Topics
-from .._markdown.document import Document
+from .._parse.document import Document
 from .._settings.plan import Cutting, Plan
+from .boundaries.markdown import Blocks, Sentences
+from .boundaries.separators import Separators
+from .boundaries.topics import Topics
 from .cutter import Cutter
 from .packer import Packer
 from .stripped import StrippedWindow

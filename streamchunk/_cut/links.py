@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Final
 
 from .._chunk import Link
-from .._clean.marks import LinkMark
+from .._rewrite.clean.marks import LinkMark
 from .._text.buffer import Buffer
 from .cut import Cut
 

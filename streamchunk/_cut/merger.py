@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from .._markdown.blocks import NEVER
-from .._markdown.document import Document
-from .._markdown.headings import Section
+from .._parse.blocks import NEVER
+from .._parse.document import Document
+from .._parse.headings import Section
 from .._settings.plan import Plan
-from .context import ContextFitter
 from .cut import Cut, Stage
+from .frame import ContextFitter
 
 
 class Merger(Stage):

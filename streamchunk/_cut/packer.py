@@ -11,15 +11,15 @@ from functools import partial
 from typing import Final
 from zlib import crc32
 
-from .._boundaries.ranks import BLOCKS, WORST, Boundaries, Candidate, Candidates, parts_a_pair
-from .._markdown.blocks import TABLE
-from .._markdown.document import Document
+from .._parse.blocks import TABLE
+from .._parse.document import Document
 from .._settings.plan import Cutting, Plan
 from .._text.buffer import View, trim_end
 from . import repeats
-from .context import Context, Opener
+from .boundaries.ranks import BLOCKS, WORST, Boundaries, Candidate, Candidates, parts_a_pair
 from .cut import Cut
 from .cutter import FENCED, FULL, Cutter
+from .frame import Context, Opener
 
 # Characters past the limit that a decision may see. More would hold chunks back for longer.
 LOOKAHEAD: Final = 512

@@ -7,12 +7,12 @@ from collections import deque
 from operator import itemgetter
 from typing import Final
 
-from .._clean.marks import LinkMark, Mark
-from .._clean.outline import LabelledOutline
-from .._markdown.document import Document
-from .._markdown.pages import Pages
-from .._markdown.scanner import Scanner
-from .._markdown.skipping import SkippingScanner
+from .._parse.document import Document
+from .._parse.pages import Pages
+from .._parse.scanner import Scanner
+from .._parse.skipping import SkippingScanner
+from .._rewrite.clean.marks import LinkMark, Mark
+from .._rewrite.clean.outline import LabelledOutline
 from .._settings.plan import Cutting, Plan
 from .._text.breaks import Break, DelimiterScanner, GapFinder, Heading, PageBreak, Resume
 from .links import Links

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from .._markdown.blocks import FENCE, MATH, TABLE, Block, Outline
-from .._markdown.document import MAX_ROW
+from .._parse.blocks import FENCE, MATH, TABLE, Block, Outline
+from .._parse.document import MAX_ROW
 from .._text.buffer import View
 from .._text.clusters import last_cluster_start
-from .context import NO_OPENER, Opener
+from .frame import NO_OPENER, Opener
 
 _MAX_FIRST_CELL: Final = 200  # characters that are repeated
 _ITEM_MARKER: Final = re.compile(r" *(?:(?:[-+*]|\d+[.)]) )+")

@@ -8,18 +8,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .._clean.marks import TOO_DEEP
-from .._markdown.blocks import NEVER
-from .._markdown.document import Document
-from .._markdown.headings import HeadingReader, Section
+from .._parse.blocks import NEVER
+from .._parse.document import Document
+from .._parse.headings import HeadingReader, Section
+from .._rewrite.clean.marks import TOO_DEEP
 from .._settings.plan import Plan
 from .._text.breaks import Break, Heading, PageBreak, Resume
 from .._text.buffer import View
 from .._text.clusters import last_cluster_start
 from .children import parent_plan
-from .context import ContextFitter
 from .cut import Cut, Stage
 from .factory import make_cutter
+from .frame import ContextFitter
 
 
 class Waiting(NamedTuple):

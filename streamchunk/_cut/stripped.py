@@ -6,13 +6,13 @@ import re
 from bisect import bisect_right
 from typing import Final
 
-from .._markdown.document import Document
-from .._markdown.headings import Section
-from .._markdown.inline import Run
-from .._markdown.plain import next_segment
+from .._parse.document import Document
+from .._parse.headings import Section
+from .._parse.inline import Run
+from .._parse.plain import next_segment
 from .._settings.plan import Plan
 from .._text.buffer import Buffer
-from .._text.rewriter import Place
+from .._text.source_map import Place
 from .cut import Cut
 from .window import Window
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .._markdown.scanner import Scanner
+from .._parse.scanner import Scanner
 from .._text.breaks import Heading
 from .plan import Cutting, Plan
 

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from typing import Any, NoReturn
 
 from .._errors import OptionError, describe
-from .._markdown.pages import USUAL_MARKERS
+from .._parse.pages import USUAL_MARKERS
 
 UNITS = ("words", "chars", "approx-tokens", "tokens")
 MAX_SIZE = 2**31 - 1

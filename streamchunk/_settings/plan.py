@@ -7,8 +7,8 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from .._markdown.anchors import Slug
-from .._markdown.pages import USUAL_MARKERS
+from .._parse.anchors import Slug
+from .._parse.pages import USUAL_MARKERS
 from .._size import Measure
 
 Prefix = bool | Callable[[tuple[str, ...]], object]  # a string, which is checked

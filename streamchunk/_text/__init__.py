@@ -1,1 +1,1 @@
-"""Bytes to text: decoding, rewriting with a way back to the source, the buffer, and words."""
+"""What all stages share: decoding, the buffer, the way back to the source, and words."""

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from .. import Chunk, Chunker
 from .._chunk import parts
-from .._markdown.fences import FenceTracker
-from .._markdown.pages import USUAL_MARKERS
+from .._parse.fences import FenceTracker
+from .._parse.pages import USUAL_MARKERS
 from .._size.units import make_measure
 from ._terminal import counted
 

@@ -171,7 +171,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _version() -> str:
-    core = find_spec("streamchunk._pipeline")
+    core = find_spec("streamchunk._stream.pipeline")
     is_compiled = core is not None and isinstance(core.loader, ExtensionFileLoader)
     return f"streamchunk {__version__} ({'compiled' if is_compiled else 'plain Python'})"
 

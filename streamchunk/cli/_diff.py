@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .. import Chunk, OptionError
-from .._folders import STDIN
+from .._documents.folders import STDIN
 from ..sync import diff
 from ._guard import Outputs
 from ._output import failure_in, json_line, open_output

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from .. import Chunker
-from .._folders import SUFFIXES, Document
-from .._markdown.pages import read_page_marker
+from .._documents.folders import SUFFIXES, Document
+from .._parse.pages import read_page_marker
 from ._config import plan_of
 from ._terminal import counted, report
 

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from .. import Chunker
-from .._folders import STDIN
+from .._documents.folders import STDIN
 from ..evaluation import QuestionError, Result, evaluate, read_questions
 from ._arguments import chunker_flags
 from ._config import build, describe, read_config

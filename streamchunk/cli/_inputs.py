@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
 from .. import DecodeError, OptionError, StreamchunkError
-from .._failures import BinaryError, cause_of
-from .._folders import (
+from .._documents.failures import BinaryError, cause_of
+from .._documents.folders import (
     SNIFFED,
     STDIN,
     SUFFIXES,

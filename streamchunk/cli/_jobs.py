@@ -17,9 +17,9 @@ from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from .. import Chunk, Chunker, DecodeError
-from .._bundles import Bundle
-from .._failures import SETUP_ERRORS
-from .._folders import STDIN, Document
+from .._documents.bundles import Bundle
+from .._documents.failures import SETUP_ERRORS
+from .._documents.folders import STDIN, Document
 from .._settings.checks import line_pattern
 from .._text.decoder import Decoder, check_encoding
 from ._doubts import Doubt, Warner, Watch

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import BinaryIO, cast
 
-from .._files import replacing
+from .._documents.output_files import replacing
 from ._signals import orderly_exit
 from ._streams import StandardOutput
 

@@ -6,10 +6,10 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from .. import Chunker
-from .._bundles import Splitter, Start
-from .._chain import Chain
-from .._markdown.pages import USUAL_MARKERS
-from .._repair.lines import Line
+from .._documents.bundles import Splitter, Start
+from .._parse.pages import USUAL_MARKERS
+from .._rewrite.chain import Chain
+from .._rewrite.repair.lines import Line
 from ._advice import Advice, Tally, flags_for_repair
 from ._config import plan_of
 

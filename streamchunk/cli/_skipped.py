@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from .._folders import Skipped
+from .._documents.folders import Skipped
 
 _MOST_ENDINGS = 6  # that are named for one reason
 _REASONS = {

@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from .. import Chunk
-from .._survey import Span
+from .._rewrite.survey import Span
 
 # Tags and link targets are matched only to be passed over. Ideographs count one by one.
 _WORD = re.compile(r"</?[a-zA-Z][^<>]*>|\]\([^()\s]*\)|&#?\w+;|([^\W_\u2e80-\ud7ff]+|[^\W_])")

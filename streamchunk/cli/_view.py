@@ -16,7 +16,7 @@ from typing import Any
 
 from .. import Chunk, Chunker, OptionError
 from .._chunk import parts
-from .._survey import survey
+from .._rewrite.survey import survey
 from ._config import chunkers, describe, plan_of
 from ._doubts import warn_of_doubts
 from ._guard import Outputs

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .._boundaries.markdown import Sentences
-from .._boundaries.ranks import WORST
 from .._chunk import Chunk, parts
+from .._cut.boundaries.markdown import Sentences
+from .._cut.boundaries.ranks import WORST
 from .._cut.repeats import closer
-from .._markdown.blocks import NEVER, Outline
-from .._markdown.skipping import SkippingScanner
+from .._parse.blocks import NEVER, Outline
+from .._parse.skipping import SkippingScanner
 from .._text.buffer import View, trim_end
 
 _ENDS_IN_HEADER = re.compile(r"\|[ :]*-+[ :|]*\n[ >]*(\|.*)?\Z")

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .. import OptionError
-from .._retrieval import Model
+from .._models.named import Model
 
 _BATCH = 256  # texts stored at a time, so that an interrupted run keeps its work
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .. import Chunk, Chunker, OptionError
-from .._failures import SETUP_ERRORS
+from .._documents.failures import SETUP_ERRORS
 from .._settings.titles import TitleFrom, title_of
 
 # A function gives (start, end), or (start, end, text) if its text ends with the span's.

@@ -10,7 +10,7 @@ from typing import Any
 
 from .. import OptionError
 from .._errors import needs
-from .._retrieval import fusion_score, load_model
+from .._models.named import fusion_score, load_model
 
 with needs("eval", "bm25s PyStemmer"):
     import bm25s

@@ -13,8 +13,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from .. import Chunk, Chunker, DecodeError, OptionError
+from .._documents.output_files import replacing
 from .._errors import describe, needs
-from .._files import replacing
 
 with needs("arrow", "pyarrow"):
     import pyarrow as pa

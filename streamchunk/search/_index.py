@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from .. import __version__
 from .._chunk import Chunk
+from .._documents.folders import Document, Skipped, is_excluded, matches
 from .._errors import OptionError, StreamchunkError
-from .._folders import Document, Skipped, is_excluded, matches
 from .._metadata import freeze, thaw
 from .._settings import checks
 from .._settings.titles import TitleFrom, check_title_from, title_of
@@ -26,7 +26,7 @@ from ._settings import KEYWORDS, Settings, differs
 from ._terms import query_terms
 
 if TYPE_CHECKING:
-    from .._chunker import Chunker
+    from .._stream.chunker import Chunker
     from ..context import Context
     from ._vectors import Matrix
 
@@ -52,7 +52,7 @@ class Index:
         self, path: str | os.PathLike[str], chunker: Chunker | None = None, embed: Any = None
     ) -> None:
         if chunker is not None:
-            from .._chunker import Chunker
+            from .._stream.chunker import Chunker
 
             if not isinstance(chunker, Chunker):
                 checks.refuse("chunker", "a Chunker", chunker)

@@ -13,14 +13,22 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from .._chunk import Chunk
+from .._documents.failures import SETUP_ERRORS, cause_of
+from .._documents.folders import (
+    SUFFIXES,
+    Document,
+    Listing,
+    is_excluded,
+    path_of,
+    text_pieces,
+    walk,
+)
 from .._errors import DecodeError, OptionError
-from .._failures import SETUP_ERRORS, cause_of
-from .._folders import SUFFIXES, Document, Listing, is_excluded, path_of, text_pieces, walk
 from . import _rows
 from ._database import Database
 
 if TYPE_CHECKING:
-    from .._chunker import Chunker
+    from .._stream.chunker import Chunker
 
 _OF_CUTTING = ("title_from", "metadata", "encoding")  # the keywords that change a file's chunks
 _CLOCK = 2_000_000_000  # ns: the coarsest resolution of a file system's times

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from .._retrieval import fusion_score
+from .._models.named import fusion_score
 from ._rows import Key
 
 DEPTH = 200  # of each ranking

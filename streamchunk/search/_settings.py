@@ -13,7 +13,7 @@ from . import _rows, _stored
 from ._database import Database, read_settings, write_settings
 
 if TYPE_CHECKING:
-    from .._chunker import Chunker
+    from .._stream.chunker import Chunker
     from ._vectors import Embedder
 
 

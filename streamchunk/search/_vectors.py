@@ -11,8 +11,8 @@ from sqlite3 import Connection
 from typing import Any
 
 from .._errors import OptionError
+from .._models.embedder import Batch, Vector, load_embedder, model_of
 from .._text.words import without_surrogates
-from .._topics.embedder import Batch, Vector, load_embedder, model_of
 from . import _rows
 from ._database import read_settings, write_settings
 

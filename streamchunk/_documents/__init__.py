@@ -1,0 +1,1 @@
+"""Many documents: folders, bundles, their failures, and the files that results go to."""

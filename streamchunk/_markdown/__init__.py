@@ -1,1 +1,0 @@
-"""Text to blocks: the scanner, front matter, the heading path and inline text."""

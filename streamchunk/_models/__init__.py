@@ -1,0 +1,1 @@
+"""Embedders and rerankers, for `semantic`, search, evaluation and ingestion."""

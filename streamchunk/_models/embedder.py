@@ -1,0 +1,95 @@
+"""The user's embedder: loading it, calling it once for a batch, and checking its answer."""
+
+from __future__ import annotations
+
+import math
+import threading
+from array import array
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from .._errors import OptionError, describe
+from .._settings.checks import refuse
+from .._settings.plan import Embed
+from .named import Model, named_model
+
+Vector = tuple[float, ...]  # of length 1, or empty for a zero vector
+
+
+def model_of(embed: object) -> Model | None:
+    """The one that `hf:ORG/MODEL` names."""
+    is_named = isinstance(embed, str) and embed.startswith("hf:") and embed[3:]
+    return named_model(str(embed)[3:]) if is_named else None
+
+
+def load_embedder(embed: object) -> Embed:
+    if model := model_of(embed):
+        return partial(model.encode, "document")
+    # A model object is callable too, but wants tensors.
+    if not callable(embed) or hasattr(embed, "forward"):
+        expected = "'hf:ORG/MODEL' or a callable (texts to vectors, as model.encode)"
+        if embed is None:
+            raise OptionError(f"embed is required: {expected}")
+        refuse("embed", expected, embed)
+    return embed
+
+
+class Batch:
+    """Sentences to embed. Any thread may `run` it, any number of times, for one call in all."""
+
+    def __init__(self, embed: Embed, texts: list[str]) -> None:
+        self._call: Callable[[], object] = partial(embed, texts)
+        self._count = len(texts)
+        self._lock = threading.Lock()
+        self._answer: list[Vector] | Exception | None = None
+
+    def run(self) -> list[Vector] | Exception:
+        with self._lock:
+            if self._answer is None:
+                try:
+                    answer = _drawn_out(self._call())
+                except Exception as error:
+                    self._answer = error
+                else:
+                    self._answer = _read(answer, self._count)
+            return self._answer
+
+
+def _drawn_out(answer: Any) -> Any:
+    """A lazy answer, or a lazy vector, does its work and raises only when it is read."""
+    if hasattr(answer, "__await__") or not isinstance(rows := _listed(answer), list):
+        return answer
+    return [_listed(row) for row in rows]
+
+
+def _read(answer: Any, count: int) -> list[Vector] | Exception:
+    if hasattr(answer, "__await__") or hasattr(answer, "__anext__"):
+        getattr(answer, "close", int)()  # or Python warns that it was never awaited
+        return OptionError("embed must be a plain callable, not an async one")
+    try:
+        rows = [array("d", list(row)) for row in answer]
+    except (TypeError, ValueError, OverflowError):
+        return OptionError(f"embed must return vectors, but returned {describe(answer)}")
+    if len(rows) != count:
+        return OptionError(f"embed must return {count} vectors, one a text, not {len(rows)}")
+    vectors: list[Vector] = []
+    for row in rows:
+        if len(row) != len(rows[0]) or not row:
+            return unequal_lengths(len(rows[0]), len(row))
+        if not math.isfinite(norm := math.hypot(*row)):
+            return OptionError("embed must return finite numbers, not NaN or infinity")
+        vectors.append(tuple([x / norm for x in row]) if norm else ())
+    return vectors
+
+
+def unequal_lengths(one: int, other: int) -> Exception:
+    return OptionError(f"embed must return vectors of one length above 0, not {one} and {other}")
+
+
+def _listed(values: Any) -> Any:
+    if hasattr(values, "tolist"):
+        return values.tolist()
+    # Text and mappings stay as they are, for the message that refuses them.
+    is_series = isinstance(values, Iterable) and not isinstance(values, str | bytes | dict)
+    return list(values) if is_series else values

@@ -1,0 +1,53 @@
+"""The document as cutters know it: text by position, its blocks, and the way back to the source."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import Final, NamedTuple
+
+from .._text.buffer import Buffer
+from .._text.source_map import Place, SourceMap
+from .blocks import TABLE, Outline
+from .pages import Pages
+
+MAX_ROW: Final = 65536  # characters; so far back, a part of a row can look for its first cell
+
+
+class TopicChange(NamedTuple):
+    position: int  # of the sentence that follows
+    score: float
+    is_clear: bool
+
+
+class Document:
+    """Positions count the rewritten text. `maps` are those of its rewriters, last first."""
+
+    def __init__(self, maps: Sequence[SourceMap]) -> None:
+        self.buffer = Buffer()
+        self.outline = Outline()  # one endless paragraph, unless a scanner fills it
+        self.pages: Pages | None = None  # where markers end no chunk
+        self.topic_changes: list[TopicChange] = []
+        self._maps = maps
+
+    def locate(self, start: int, end: int) -> Place:
+        place = (start, end, *self.buffer.lines_of(start, end))
+        for source_map in self._maps:
+            if source_map.is_needed:
+                place = source_map.restore(place)
+        return place
+
+    def needed_from(self, position: int) -> int:
+        """How far back a cutter at this position may look."""
+        block = self.outline.at(position)
+        return (max(block.start, position - MAX_ROW) if block.kind is TABLE else position) - 1
+
+    def release(self, position: int) -> None:
+        """Nothing before this position will be asked for again."""
+        self.buffer.release(position)
+        self.outline.release(position)
+        del self.topic_changes[: bisect_left(self.topic_changes, (position,))]
+        if self.pages:
+            self.pages.release(position)
+        for source_map in self._maps:
+            position = source_map.release(position)

@@ -1,0 +1,204 @@
+"""Pipe tables without their padding. HTML tables are written through the same class."""
+
+import re
+from typing import Final
+
+from ...._parse import syntax
+from ...._parse.document import MAX_ROW
+from ...._text.source_map import Place, spanning
+from ..inline import Inline
+from ..rows import Shape, end_above_row, end_of_row
+from ..rules import ANY, Dialect, Found, Rule
+from ..state import LINE, Leaf, State, bold
+
+_MAX_HEADER_ROWS: Final = 4
+_DELIMITER: Final = re.compile(r"[ \t>]*+((?=[^\n]*\|)[ \t|:-]*-[ \t|:-]*)")
+_MAY_BE_DELIMITER: Final = re.compile(r"[ \t>]*[|:-]")
+_KEEPS_BLANKS: Final = re.compile(r"[\\`\[\]<&{$%\xad\f]")  # a row that may hold code or math
+_CODE_SPAN: Final = re.compile(r"(?<![`\\])(`{1,2}+)[^`]++\1(?!`)")
+_PIPE: Final = re.compile(r"(?<!\\)\|")
+
+
+class Table(Leaf):
+    """Holds its header until the first row comes, because a header may have several rows."""
+
+    columns = 0
+    is_lasting = True
+    is_interrupted = False  # by a blank line
+
+    def __init__(self) -> None:
+        self.has_body = False
+        self.header: list[list[str]] = []
+        self._names: list[str] = []  # the header's rows, merged
+        self._header_place: Place = (0, 0, 1, 1)
+
+    def add(self, state: State, cells: list[str], place: Place, is_header: bool = False) -> None:
+        if not any(cells):
+            return
+        if not (self.has_body or self.header):
+            is_repeated = cells == state.last_table[1]
+            if is_repeated or not is_header:
+                self.resume(state, cells)
+            if is_repeated and self.has_body:
+                return
+        if not self.has_body:
+            if not self.header or (is_header and len(self.header) < _MAX_HEADER_ROWS):
+                self._header_place = spanning(self._header_place, place) if self.header else place
+                self.header.append(cells)
+                return
+            self._write_header(state, len(cells))
+        if len(cells) > self.columns:  # or a renderer would lose them
+            last = self.columns - 1
+            cells[last:] = [" ".join(filter(None, cells[last:]))]
+        state.blanks = 0
+        state.write_line(_row(cells), place)
+
+    def add_caption(self, state: State, caption: str, place: Place) -> None:
+        if self.header and not self.has_body:  # it is written first, and starts must stay in order
+            place = spanning(self._header_place, place)
+        state.blanks = 1
+        state.write_line(bold(caption), place)
+
+    def close(self, state: State) -> None:
+        if self.header and not self.has_body:
+            self._write_header(state, 0)
+        if self.has_body and state.is_top_level:
+            state.last_table = state.writer.length, self._names
+        state.blanks = 1
+
+    def resume(self, state: State, cells: list[str]) -> None:
+        """Converters open a new table on each page, and only the first has the header."""
+        end, names = state.last_table
+        is_next = state.is_after_page and end == state.writer.length and state.is_top_level
+        if is_next and len(cells) == len(names):
+            if not any(container.label for container in state.containers):
+                self.has_body, self.columns, self._names = True, len(names), names
+
+    def _write_header(self, state: State, columns: int) -> None:
+        self.has_body, self.columns = True, max(columns, *map(len, self.header))
+        self._names = [
+            " ".join(dict.fromkeys(row[n] for row in self.header if n < len(row) and row[n]))
+            for n in range(self.columns)
+        ]
+        state.blanks = 1
+        state.write_line(_row(self._names), self._header_place)
+        state.write_line("|" + "---|" * self.columns, self._header_place)
+
+
+class PipeTable(Table):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self._shape = shape
+
+    def take_line(self, state: State) -> bool:
+        source, start, width = state.source, state.index, self._shape.width
+        if source.text[start] == "\n":
+            self.is_interrupted = True
+            return not state.containers and state.go(start + 1, LINE)
+        if state.matched < len(state.containers) or source.text[start] in "#>":
+            return False
+        if not (end := self._end_of_row(state)) or not (cells := _cells(state, start, end, width)):
+            return False
+        if self.is_interrupted or state.is_after_page:
+            if not state.is_after_page or len(cells) != width or _delimiter(state, end + 1):
+                return False
+        self.is_interrupted = False
+        self.add(state, cells, source.place(start, end))
+        return state.go(end + 1, LINE)
+
+    def _end_of_row(self, state: State) -> int | None:
+        source, start = state.source, state.index
+        head = source.text[start : source.line_end(start)]
+        may_have_lines = not (self.is_interrupted or state.is_after_page or state.is_quoted)
+        if "|" not in head:
+            # Among rows it is one too, and those below must keep their header.
+            if not (may_have_lines and head[0].isalnum()):
+                return None
+            end = end_above_row(source, self._shape, start - 1)
+            return end if end > start else None
+        end = source.line_end(start, MAX_ROW)
+        if source.text[end] != "\n":
+            return None
+        return end_of_row(source, self._shape, start, end) if may_have_lines else end
+
+
+def _pipe_table(state: State, found: Found) -> bool:
+    """Lines above the header's own are merged into it."""
+    source, start = state.source, state.index
+    text, rows = source.text, []
+    while True:
+        end = source.line_end(start, MAX_ROW)
+        if text[end] != "\n":
+            return False
+        rows.append((start, end))
+        if delimiter := _delimiter(state, end + 1):
+            break
+        is_open = not text[start:end].rstrip().endswith("|")  # so its last cell may go on below
+        start = end + 1
+        if len(rows) == _MAX_HEADER_ROWS or text[rows[0][0]] != "|":
+            return False
+        if text[start : end + 2] != "|" and not (is_open and text[start : end + 2].strip()):
+            return False
+    shape = Shape.of(delimiter[1])
+    if any(text[start] != "|" for start, _ in rows[1:]):
+        rows = [(state.index, end)]  # one row, with line ends in its cells
+    is_doubtful = text[state.index] != "|" or "\n" in text[slice(*rows[0])]
+    if is_doubtful and shape.width != len(syntax.cells(text[slice(*rows[-1])])):
+        return False
+    state.start_block(apart=True)
+    state.leaf = table = PipeTable(shape)
+    for start, end in rows:
+        cells = _cells(state, start, end, shape.width)
+        table.add(state, cells, source.place(start, end), is_header=True)
+    source.keep(*delimiter.span())
+    return state.go(delimiter.end() + 1, LINE)
+
+
+def _delimiter(state: State, index: int) -> re.Match[str] | None:
+    source = state.source
+    if not source.match(_MAY_BE_DELIMITER, index):
+        return None
+    end = source.line_end(index, MAX_ROW)
+    return _DELIMITER.fullmatch(source.text, index, end) if source.text[end] == "\n" else None
+
+
+def _split(row: str, width: int) -> list[str]:
+    """A pipe in code parts cells too, unless the row then has more of them than its table."""
+    cells = syntax.cells(row)
+    if len(cells) > width and "`" in row:
+        masked = syntax.cells(_CODE_SPAN.sub(lambda code: code[0].replace("|", "\0"), row))
+        if len(masked) == width:
+            return [cell.replace("\0", "|") for cell in masked]
+    return cells
+
+
+def _cells(state: State, start: int, end: int, width: int) -> list[str]:
+    row = state.source.text[start:end]
+    if state.inline.grammar.next_mark.search(row):
+        cells = []
+        for cell in _split(row, width):
+            start = state.source.text.index(cell, start)
+            cells.append(clean_cell(state.inline, cell, start))
+            start += len(cell)
+        return cells if _KEEPS_BLANKS.search(row) else [" ".join(cell.split()) for cell in cells]
+    state.source.keep(start, end)
+    cells = " ".join(row.split()).split("|")
+    return [cell.strip() for cell in cells[not cells[0] : len(cells) - (not cells[-1])]]
+
+
+def clean_cell(inline: Inline, source: str, at: int, is_raw: bool = False) -> str:
+    text = source.lstrip()
+    cell = inline.clean(text.rstrip(), at + len(source) - len(text), is_raw=is_raw)
+    if "  " in cell and "`" not in cell:
+        cell = " ".join(cell.split())
+    return _PIPE.sub(r"\\|", cell) if "|" in cell else cell
+
+
+def _row(cells: list[str]) -> str:
+    return "| " + " ".join([f"{cell} |" if cell else "|" for cell in cells])
+
+
+RULES: Final[Dialect] = [
+    Rule("|", r"\|", _pipe_table, follows_tag=True),
+    Rule(ANY, r"[^|]{1,1023}+\|", _pipe_table, interrupts=False, follows_tag=True),
+]
