@@ -22,9 +22,9 @@ with atheris.instrument_imports(include=["streamchunk"], enable_loader_override=
     import streamchunk._text.keywords
 
 import contract
-import documents
+import generated
 import oracle
-from test_checkpoints import check_forged
+from stream.test_checkpoints import check_forged
 from test_contract import SETTINGS, UNITS, build
 
 CODECS = [None, *"utf-8 utf-8-sig utf-16 utf-16-be utf-32 cp1252 shift_jis gb18030".split()]
@@ -78,7 +78,7 @@ def decoder(data):
 
 
 def scanner(data):
-    text = "Lead.\n\n" + spell(data[:60], [*MARKERS * 2, *documents.STANDARD]) + "\n"
+    text = "Lead.\n\n" + spell(data[:60], [*MARKERS * 2, *generated.STANDARD]) + "\n"
     found = oracle.scanned_headings(text)
     departs = TOO_DEEP.search(text) or oracle.has_fence_in_html(text)
     if len(text) <= 256 and not (ORACLE_IS_WRONG.search(text) or departs):
@@ -88,8 +88,8 @@ def scanner(data):
 
 def cutters(data):
     setting, unit = list(SETTINGS)[data[0] % len(SETTINGS)], list(UNITS)[data[1] % len(UNITS)]
-    fragments = [*MARKERS * 2, *documents.STANDARD, *documents.DEPARTURES, *documents.WORDS]
-    text = spell(data[3:80], [*fragments, *documents.FRONT_MATTER, "\r"])
+    fragments = [*MARKERS * 2, *generated.STANDARD, *generated.DEPARTURES, *generated.WORDS]
+    text = spell(data[3:80], [*fragments, *generated.FRONT_MATTER, "\r"])
     contract.check(build(setting, unit, data[2] + 1), text, random.Random(0))
 
 
@@ -97,9 +97,9 @@ def repair(data):
     setting = ["hybrid-repair", "window-repair"][data[0] % 2]
     fragments = [
         *MARKERS,
-        *documents.PAGED * 4,
-        *documents.WORDS[:12],
-        *documents.STANDARD[::4],
+        *generated.PAGED * 4,
+        *generated.WORDS[:12],
+        *generated.STANDARD[::4],
         "-",
     ]
     contract.check(
@@ -116,9 +116,9 @@ def cleaner(data):
     setting, unit = settings[data[0] % len(settings)], list(UNITS)[data[1] % len(UNITS)]
     fragments = [
         *MARKERS * 2,
-        *documents.WILD,
-        *documents.DIALECTS,
-        *documents.STANDARD,
+        *generated.WILD,
+        *generated.DIALECTS,
+        *generated.STANDARD,
         *'[]()<{}`$|\\&"!',
     ]
     contract.check(

@@ -4,7 +4,7 @@ import random
 
 import pytest
 from contract import check, keeping
-from documents import DIALECTS, PAGED, bag_of_words, erratic_count, markdown, small_encoding
+from generated import DIALECTS, PAGED, bag_of_words, erratic_count, markdown, small_encoding
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from conftest import read_corpus, read_folder, read_sites
-from documents import bag_of_words
+from generated import bag_of_words
 from test_contract import SETTINGS, build
 
 from streamchunk import create_chunker

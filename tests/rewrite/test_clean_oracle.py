@@ -6,7 +6,7 @@ from html import escape
 from html.parser import HTMLParser
 
 import pytest
-from documents import STANDARD, prose
+from generated import STANDARD, prose
 from markdown_it import MarkdownIt
 from oracle import MARKDOWN_IT_DEPARTS
 

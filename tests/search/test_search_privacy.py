@@ -82,7 +82,7 @@ def test_a_stream_with_no_chunks_empties_its_document(index):
 
 
 def test_an_index_is_its_owners_alone(index, tmp_path):
-    shutil.copy(Path(__file__).parent / "stored/index-1.db", tmp_path)
+    shutil.copy(Path(__file__).parents[1] / "stored/index-1.db", tmp_path)
     (tmp_path / "index-1.db").chmod(0o644)
     with Index(tmp_path / "index-1.db"):
         modes = [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.glob("index*")]

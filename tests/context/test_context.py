@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 from contract import counter, keeping
-from documents import markdown
+from generated import markdown
 from test_contract import SETTINGS, UNITS, build
 
 from streamchunk import Chunk, HybridChunker, OptionError, ParentChildChunker, create_chunker

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from documents import erratic_count
+from generated import erratic_count
 
 from streamchunk import Chunk, HybridChunker, OptionError, create_chunker
 from streamchunk.context import assemble

@@ -8,7 +8,7 @@ import threading
 
 import mistletoe
 import pytest
-from documents import STANDARD
+from generated import STANDARD
 from markdown_it import MarkdownIt
 from mistletoe.span_token import SpanToken
 from oracle import (

@@ -264,7 +264,7 @@ def test_a_real_model_is_remembered_and_fits_its_chunks(models, docs, tmp_path):
 
 
 def test_stored_format_1(tmp_path):
-    shutil.copy(Path(__file__).parent / "stored/index-1.db", tmp_path)
+    shutil.copy(Path(__file__).parents[1] / "stored/index-1.db", tmp_path)
     with Index(tmp_path / "index-1.db", embed=Words()) as index:
         assert index.chunker == HybridChunker(size=150, markup="clean")
         assert found(index, "oven firings") == ["kiln.md:0", "kiln.md:1"]

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from documents import DIALECTS, STANDARD, WILD
+from generated import DIALECTS, STANDARD, WILD
 
 from streamchunk import HybridChunker
 from streamchunk._rewrite.clean import dialects

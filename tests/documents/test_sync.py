@@ -5,7 +5,7 @@ import random
 from unicodedata import normalize
 
 import pytest
-from documents import prose
+from generated import prose
 from test_cli import rows, write
 
 from streamchunk import Chunk, DecodeError, HybridChunker, OptionError, create_chunker

@@ -4,7 +4,7 @@ import random
 
 import pytest
 from contract import check
-from documents import WILD, markdown
+from generated import WILD, markdown
 from test_contract import SETTINGS, build
 
 from streamchunk import HybridChunker

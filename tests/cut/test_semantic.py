@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import anyio
 import pytest
 from contract import check, deliver, split_at_random
-from documents import bag_of_words, markdown
+from generated import bag_of_words, markdown
 
 from streamchunk import HybridChunker, OptionError, SemanticChunker, StreamingChunker
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 import pytest
-from documents import prose
+from generated import prose
 from oracle import PARSER, inline_text
 
 from streamchunk import WindowChunker

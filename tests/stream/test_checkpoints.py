@@ -13,7 +13,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
-from documents import DIALECTS, bag_of_words, markdown
+from generated import DIALECTS, bag_of_words, markdown
 from test_contract import SETTINGS, build
 
 from streamchunk import (
@@ -248,7 +248,7 @@ def test_a_worker_that_is_killed_stores_each_chunk_once(tmp_path):
             f"## Ä{n}\r\n\r\n{'Fire the 窑. ' * rng.randrange(150)}\r\n\r\n" for n in range(150)
         ).encode()
     )
-    command = [sys.executable, Path(__file__).parent.parent / "examples/resume.py", path, database]
+    command = [sys.executable, Path(__file__).parents[2] / "examples/resume.py", path, database]
     told = []
     for lines in (1, 2, 17, 40, 3, 10**6, 10**6):
         with subprocess.Popen(command, stdout=subprocess.PIPE) as worker:

@@ -8,7 +8,7 @@ import threading
 import pytest
 import tiktoken
 from contract import check, keeping
-from documents import markdown, small_encoding
+from generated import markdown, small_encoding
 
 from streamchunk import (
     HybridChunker,
