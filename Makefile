@@ -1,7 +1,7 @@
 # Each target makes its own virtual environment, so Python 3.11+ and make are all that is needed.
 PYTHON ?= python3
 TEST_VENV ?= .venv-test
-PYTEST_FLAGS ?= -n auto -m "not sweep"
+PYTEST_FLAGS ?= -n auto -m "not slow and not release"
 DOCS ?= docs
 
 .PHONY: run test bench

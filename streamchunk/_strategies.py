@@ -220,10 +220,18 @@ class DelimiterChunker(Chunker):
 _STRATEGIES: dict[str, type[Chunker]] = {
     chunker.strategy: chunker
     for chunker in (
-        WindowChunker, HybridChunker, HierarchicalChunker, SentenceChunker, ParentChildChunker,
-        AdaptiveChunker, RecursiveChunker, FixedChunker, DelimiterChunker, SemanticChunker,
+        WindowChunker,
+        HybridChunker,
+        HierarchicalChunker,
+        SentenceChunker,
+        ParentChildChunker,
+        AdaptiveChunker,
+        RecursiveChunker,
+        FixedChunker,
+        DelimiterChunker,
+        SemanticChunker,
     )
-}  # fmt: skip
+}
 _ALIASES = {"fixed_length": "fixed", "structural": "hybrid", "parent_document": "parent_child"}
 
 

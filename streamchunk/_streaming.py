@@ -12,7 +12,7 @@ from ._errors import StateError, WrongTypeError
 from ._models.embedder import Batch
 from ._strategies import WindowChunker
 from ._stream import checkpoints
-from ._stream.asynchronous import Pacer, Source, run_in_thread
+from ._stream.asynchronous import Pacer, PieceSource, run_in_thread
 from ._stream.chunker import DEFAULT_ID, Chunker, Metadata
 from ._stream.resumable import required
 from ._stream.sinks import check_answer, check_sink
@@ -108,7 +108,7 @@ class StreamingChunker:
         The source is closed if it is left early. If it raises, the document stays unfinished.
         Only `push` can go on from there: another `consume` raises `StateError`.
         """
-        source = Source(pieces)
+        source = PieceSource(pieces)
         self._enter()
         if self._had_source and not (self._finishing or self._cancelled or self._error):
             # A closed source would pass for ended, and a fresh one would repeat the text.

@@ -12,7 +12,7 @@ from uuid import UUID
 from ._chunk import Chunk
 from ._errors import OptionError, describe
 from ._settings.checks import integer
-from ._stream.asynchronous import ClosingGenerator, Source
+from ._stream.asynchronous import ClosingGenerator, PieceSource
 
 if TYPE_CHECKING:
     from .context import Passage
@@ -78,11 +78,11 @@ def _label(chunk: Chunk | Passage, pages: bool) -> str:
 
 def batched(chunks: AsyncIterable[_Item], count: int) -> AsyncGenerator[list[_Item], None]:
     """Lists of `count` chunks, and then what is left, also before an error. Closes `chunks`."""
-    source = Source(chunks)
+    source = PieceSource(chunks)
     return ClosingGenerator(_batches(source, integer("count", count, 1)), source)
 
 
-async def _batches(source: Source, count: int) -> AsyncGenerator[list[Any], None]:
+async def _batches(source: PieceSource, count: int) -> AsyncGenerator[list[Any], None]:
     batch: list[Any] = []
     failure = None
     try:

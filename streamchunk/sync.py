@@ -15,7 +15,7 @@ from uuid import UUID
 from ._chunk import Chunk, checked_chunks
 from ._documents.bundles import Bundle
 from ._documents.failures import SETUP_ERRORS, Failure, raise_first
-from ._documents.folders import SUFFIXES, Document, text_pieces, walk
+from ._documents.folders import SUFFIXES, InputFile, text_pieces, walk
 from ._errors import OptionError
 from ._settings import checks
 from ._settings.titles import TitleFrom, check_title_from, title_of
@@ -66,7 +66,7 @@ def chunk_folder(
     if documents[0].path == folder and documents[0].error:
         raise documents[0].error
 
-    def chunks_of(document: Document) -> Iterator[Chunk]:
+    def chunks_of(document: InputFile) -> Iterator[Chunk]:
         if document.error:
             raise document.error
         keywords = document.keywords(title_from, metadata or {})

@@ -83,11 +83,11 @@ def build(setting, unit, size):
 
 
 def pairs():
-    """Each setting in each unit. Outside a sweep, in one unit, which differs between neighbours."""
+    """Each setting in each unit. Outside a release, in one unit that neighbours do not share."""
     for row, setting in enumerate(SETTINGS):
         for column, unit in enumerate(UNITS):
             is_light = (row + column) % len(UNITS) == 0
-            yield pytest.param(setting, unit, marks=() if is_light else pytest.mark.sweep)
+            yield pytest.param(setting, unit, marks=() if is_light else pytest.mark.release)
 
 
 @pytest.mark.parametrize("setting, unit", list(pairs()))
@@ -122,10 +122,12 @@ def test_adaptive_without_settings(blocks):
         check(keeping("adaptive"), markdown(rng, blocks), rng, thorough=blocks < 200)
 
 
+@pytest.mark.parametrize("share", [8, pytest.param(1, marks=pytest.mark.release)])
 @pytest.mark.parametrize("setting", SETTINGS)
-def test_corpus(setting, corpus):
-    """Every document under every setting; every twelfth through every delivery."""
+def test_corpus(setting, share, corpus):
+    """One document in `share`, others for each setting; every twelfth through every delivery."""
     rng = random.Random(setting)
+    corpus = dict(list(corpus.items())[list(SETTINGS).index(setting) % share :: share])
     chunkers = [
         build(setting, "words", 40),
         build(setting, "chars", 300),

@@ -46,7 +46,7 @@ def test_examples_run(page, tmp_path):
         subprocess.run(command, shell=True, cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 def test_the_chroma_recipe_reads_more_rows_than_one_get_gives():
     pytest.importorskip("chromadb")
     setup, *others = blocks(ROOT / "docs/recipes.md", "python")

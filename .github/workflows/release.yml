@@ -9,8 +9,25 @@ permissions:
   contents: read
 
 jobs:
+  checks:
+    name: The compiled build, Firefox, the other Pythons and the widest sweeps
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: |
+            3.14
+            3.13
+            3.12
+            3.11
+      - run: bash .ci/release
+
   plain:
     name: The sdist and the plain wheel
+    needs: checks
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5

@@ -1,1 +1,1 @@
-"""Stage 3: sections to chunks, by a window or the packer, then merging, children and building."""
+"""Stage 3: sections to chunks, by a window or the packer, and the stages behind them."""

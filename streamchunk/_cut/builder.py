@@ -5,11 +5,11 @@ from __future__ import annotations
 from .._chunk import Chunk, Origin
 from .._parse.document import Document
 from .._settings.plan import Plan
-from .cut import Cut, Stage
+from .cut import Cut, CutStage
 from .links import Links
 
 
-class Builder(Stage):
+class Builder(CutStage):
     def __init__(
         self,
         plan: Plan,

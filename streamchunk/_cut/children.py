@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._parse.document import Document
 from .._settings.plan import Plan
-from .cut import Cut, Stage
+from .cut import Cut, CutStage
 from .factory import make_cutter
 
 
@@ -16,8 +16,10 @@ def parent_plan(plan: Plan) -> Plan:
     return plan._replace(size=plan.parent_size, overlap=0, merge_size=merge_size, parent_size=0)
 
 
-class Children(Stage):
-    def __init__(self, plan: Plan, document: Document, parents: Stage, children: Stage) -> None:
+class Children(CutStage):
+    def __init__(
+        self, plan: Plan, document: Document, parents: CutStage, children: CutStage
+    ) -> None:
         self._cutter = make_cutter(plan, document)
         self._parents = parents
         self._children = children

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from .._parse.blocks import NEVER
 from .._parse.headings import Section
 from .._text.source_map import Place
-from .frame import NO_CONTEXT, Context
+from .frame import NO_FRAME, Frame
 
 
 class Cut:
@@ -27,16 +27,16 @@ class Cut:
     parts: tuple[Cut, ...] = ()  # the cuts that were merged into this one
 
     def __init__(
-        self, section: Section, start: int, end: int, body: str, context: Context = NO_CONTEXT
+        self, section: Section, start: int, end: int, body: str, frame: Frame = NO_FRAME
     ) -> None:
         self.section = section
         self.start = start
         self.end = end
         self.body = body
-        self.head, self.opener, self.tail, self.prefix_length = context
+        self.head, self.opener, self.tail, self.prefix_length = frame
 
 
-class Stage(ABC):
+class CutStage(ABC):
     """Takes cuts in order, and hands its own to the next stage."""
 
     @abstractmethod

@@ -16,9 +16,9 @@ from .._text.buffer import Buffer, NeedMoreText, View, trim_end
 from .._text.clusters import first_cluster_start, last_cluster_start, splits_cluster
 from .._text.words import first_word_start
 from .cut import Cut
-from .frame import NO_CONTEXT, Context, ContextFitter
+from .frame import NO_FRAME, Frame, FrameFitter
 
-# How much context a body gets. When not one new character fits, the next lower is tried.
+# How much frame a body gets. When not one new character fits, the next lower is tried.
 BARE: Final = 0
 PREFIXED: Final = 1
 FENCED: Final = 2
@@ -34,7 +34,7 @@ class Cutter(ABC):
         self._measure = plan.measure
         self._size = plan.size
         self._overlap = plan.overlap
-        self._contexts = ContextFitter(plan.measure, plan.size, plan.prefix)
+        self._frames = FrameFitter(plan.measure, plan.size, plan.prefix)
         self._overlap_starts: dict[int, int] = {}  # by overlap, kept while a decision waits
 
     def begin(self, section: Section, start: int) -> None:
@@ -73,9 +73,9 @@ class Cutter(ABC):
     def _overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         """Where in `[earliest, end)` the overlap with the cut from `start` to `end` begins."""
 
-    def _context(self, view: View, start: int, amount: int, closer: str = "") -> Context:
+    def _frame(self, view: View, start: int, amount: int, closer: str = "") -> Frame:
         """What goes around a span."""
-        return self._contexts.fit(self._section.titles) if amount > BARE else NO_CONTEXT
+        return self._frames.fit(self._section.titles) if amount > BARE else NO_FRAME
 
     def _closer(self, view: View, start: int, end: int, amount: int) -> str:
         return ""
@@ -128,7 +128,7 @@ class Cutter(ABC):
         return self._trims and first_word_start(view.text, index, index + 1) is not None
 
     def _keep_cluster(self, view: View, fresh: int, end: int, amount: int) -> int | None:
-        """The end before the cluster. Overlap and context give way to one that fits alone."""
+        """The end before the cluster. Overlap and frame give way to one that fits alone."""
         text = view.text
         if not splits_cluster(text, fresh, before := last_cluster_start(text, fresh, end)):
             return trim_end(text, fresh, before)
@@ -143,22 +143,22 @@ class Cutter(ABC):
     def _fit(self, view: View, start: int, fresh: int, amount: int) -> Cut | None:
         """The cut from `start`, or None if it could hold nothing from `fresh` on."""
         hard, ruler, base = self._measure.hard, self._ruler, view.base
-        unclosed = self._context(view, start, amount)
-        limit = ruler.reach(view, start, self._size, unclosed[0])
+        unclosed = self._frame(view, start, amount)
+        limit = ruler.reach(view, start, self._size, unclosed.head)
         while True:
             if limit == view.end and not self._ends_early:
                 end: int | None = limit
             elif limit > fresh:
                 end = self._choose(view, start, fresh, limit)
-            else:  # `reach` may be an estimate, so try one character before giving up any context
+            else:  # `reach` may be an estimate, so try one character before giving up any frame
                 end = fresh + 1 if hard and start >= self._done - base else None
             if end and self._trims and end < view.end and splits_cluster(view.text, fresh, end):
                 end = self._keep_cluster(view, fresh, end, amount)
             if end is None:
                 return None
             closer = self._closer(view, start, end, amount)
-            context = self._context(view, start, amount, closer) if closer else unclosed
-            cut = Cut(self._section, base + start, base + end, view.text[start:end], context)
+            frame = self._frame(view, start, amount, closer) if closer else unclosed
+            cut = Cut(self._section, base + start, base + end, view.text[start:end], frame)
             if not hard:
                 return cut
             cut.size = size = ruler.size(view, start, end, cut.head, cut.tail)

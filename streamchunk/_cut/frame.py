@@ -1,4 +1,10 @@
-"""A body's context: the heading prefix, and a repeated table header or fence."""
+"""A body's frame: what a chunk's text has beside it, fitted into the limit.
+
+    prefix | labels | header or fence | start of a row | BODY | closing fence
+
+Under a hard limit the frame may take half. Beyond that, its parts give way in turn: the labels,
+a template's values, the outer titles, the header, and at last the end of the innermost title.
+"""
 
 from __future__ import annotations
 
@@ -28,31 +34,38 @@ class Opener(NamedTuple):
 
 
 NO_OPENER: Final = Opener()
-# All before the body; what of the opener is in that; the closer; and the length of the prefix.
-Context = tuple[str, Opener, str, int]
-NO_CONTEXT: Context = ("", NO_OPENER, "", 0)
 
 
-class ContextFitter:
-    """Keeps the context within half of a hard limit, apart from the start of a row."""
+class Frame(NamedTuple):
+    head: str  # all before the body
+    opener: Opener  # what of that is repeated from above
+    tail: str
+    prefix_length: int
+
+
+NO_FRAME: Final = Frame("", NO_OPENER, "", 0)
+
+
+class FrameFitter:
+    """Keeps the frame within half of a hard limit, apart from the start of a row."""
 
     def __init__(self, measure: Measure, size: int, prefix: Prefix) -> None:
         self._measure = measure
         self._size = size
         self._prefix = prefix
-        self._fitted: dict[tuple[Titles, Opener, str], Context] = {}
+        self._fitted: dict[tuple[Titles, Opener, str], Frame] = {}
         self._titles: Titles | None = None  # the last that were asked for alone, and the answer
-        self._prefixed = NO_CONTEXT
+        self._prefixed = NO_FRAME
         self._most: int | None = None  # characters of a template's values, while they are fitted
 
-    def fit(self, titles: Titles, opener: Opener = NO_OPENER, closer: str = "") -> Context:
+    def fit(self, titles: Titles, opener: Opener = NO_OPENER, closer: str = "") -> Frame:
         if opener is NO_OPENER and not closer:
             if titles is not self._titles:
                 prefix = self._fit_prefix(titles)
-                self._prefixed, self._titles = (prefix, NO_OPENER, "", len(prefix)), titles
+                self._prefixed, self._titles = Frame(prefix, NO_OPENER, "", len(prefix)), titles
             return self._prefixed
         key = (titles, opener, closer)
-        if (context := self._fitted.get(key)) is None:
+        if (frame := self._fitted.get(key)) is None:
             if len(self._fitted) >= _MAX_REMEMBERED:
                 self._fitted.clear()
             head, lines, closer = self._fit(titles, opener.lines, closer)
@@ -63,8 +76,8 @@ class ContextFitter:
                 head = self._with_labels(prefix, opener, closer)
             if opener.row:
                 head = self._with_row(head, *opener.row)
-            context = self._fitted[key] = head, opener, closer, len(prefix)
-        return context
+            frame = self._fitted[key] = Frame(head, opener, closer, len(prefix))
+        return frame
 
     def _with_labels(self, prefix: str, opener: Opener, closer: str) -> str:
         """They give way before all else, the outermost first."""

@@ -6,21 +6,21 @@ from .._parse.blocks import NEVER
 from .._parse.document import Document
 from .._parse.headings import Section
 from .._settings.plan import Plan
-from .cut import Cut, Stage
-from .frame import ContextFitter
+from .cut import Cut, CutStage
+from .frame import FrameFitter
 
 
-class Merger(Stage):
+class Merger(CutStage):
     """Holds at most two cuts: a small one that is looking for a neighbour, and the one before."""
 
-    def __init__(self, plan: Plan, document: Document, next_stage: Stage) -> None:
+    def __init__(self, plan: Plan, document: Document, next_stage: CutStage) -> None:
         self._buffer = document.buffer
         self._next = next_stage
         self._measure = plan.measure
         self._min_size = plan.min_size
         self._size = plan.merge_size or plan.size
         self._whole_sections_only = not plan.merge_size
-        self._contexts = ContextFitter(plan.measure, self._size, plan.prefix)
+        self._frames = FrameFitter(plan.measure, self._size, plan.prefix)
         self._held: list[Cut] = []
         self._last_is_small = False
 
@@ -66,8 +66,8 @@ class Merger(Stage):
             return None  # a break keeps its heading's line out of the body, so it needs the prefix
         start = _start_under(first, len(path))
         end = max(second.end, second.section.end)  # a heading's own chunk may be shortened
-        context = self._contexts.fit(section.titles, first.opener, second.tail)
-        cut = Cut(section, start, end, self._buffer.slice(start, end), context)
+        frame = self._frames.fit(section.titles, first.opener, second.tail)
+        cut = Cut(section, start, end, self._buffer.slice(start, end), frame)
         hard = self._measure.hard
         cut.size = self._measure.count(cut.head + cut.body + cut.tail if hard else cut.body)
         if cut.size > self._size:

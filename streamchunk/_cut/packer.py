@@ -1,7 +1,9 @@
 """The packer: fills a chunk up to the best-ranked boundary that fits.
 
-A format only ranks its boundaries (see `_boundaries`). The packer takes the last of the best. It
+A format only ranks its boundaries (see `boundaries/`). The packer takes the last of the best. It
 goes on to a worse one only if the chunk would be small and what follows must be cut anyway.
+Then, in `_choose`, the cut may move back: by a hash for `stable`, so that the last chunk is no
+sliver, and so that it does not end on a heading. Each step sees a fixed distance past the limit.
 """
 
 from __future__ import annotations
@@ -19,7 +21,7 @@ from . import repeats
 from .boundaries.ranks import BLOCKS, WORST, Boundaries, Candidate, Candidates, parts_a_pair
 from .cut import Cut
 from .cutter import FENCED, FULL, Cutter
-from .frame import Context, Opener
+from .frame import Frame, Opener
 
 # Characters past the limit that a decision may see. More would hold chunks back for longer.
 LOOKAHEAD: Final = 512
@@ -50,19 +52,19 @@ class Packer(Cutter):
     def _overlap_start(self, view: View, start: int, earliest: int, end: int) -> int | None:
         return self._boundaries.overlap_start(view, start, earliest, end)
 
-    def _context(self, view: View, start: int, amount: int, closer: str = "") -> Context:
+    def _frame(self, view: View, start: int, amount: int, closer: str = "") -> Frame:
         if amount < FENCED or not self._repeats:
-            return Cutter._context(self, view, start, amount)
+            return Cutter._frame(self, view, start, amount)
         before = repeats.opener(self._outline, view, start, amount == FULL)
-        context = self._contexts.fit(self._section.titles, before, closer)
-        if before.lines and not (context[1].lines or before.row):
+        frame = self._frames.fit(self._section.titles, before, closer)
+        if before.lines and not (frame.opener.lines or before.row):
             if self._outline.at(view.base + start).kind is TABLE:
                 # Even beyond half the limit, if one row fits behind it.
-                head = self._contexts.fit(self._section.titles)[0] + before.lines
+                head = self._frames.fit(self._section.titles).head + before.lines
                 limit = self._ruler.reach(view, start, self._size, head)
                 if limit == view.end or view.text.find("\n", start, limit + 1) >= 0:
-                    return head, Opener(before.lines), closer, len(head) - len(before.lines)
-        return context
+                    return Frame(head, Opener(before.lines), closer, len(head) - len(before.lines))
+        return frame
 
     def _closer(self, view: View, start: int, end: int, amount: int) -> str:
         is_wanted = amount >= FENCED and self._repeats
@@ -161,7 +163,7 @@ class Packer(Cutter):
 
     def _reach(self, view: View, index: int) -> int:
         start = self._with_indent(view, index)
-        return self._ruler.reach(view, start, self._size, self._context(view, start, FULL)[0])
+        return self._ruler.reach(view, start, self._size, self._frame(view, start, FULL).head)
 
     def _next_rank(self, seen: View, origin: int, start: int, after: int) -> int:
         """The best rank beyond `after` at which a chunk from `start` could end; -1 out of sight."""

@@ -62,7 +62,7 @@ def opener(outline: Outline, view: View, start: int, with_header: bool) -> Opene
     if labels and not labels[-1].endswith("\n\n"):  # an item's first line
         indent = _indent_under_item(block, view, start, found)
     if block.kind is TABLE and block.caption:
-        labels, indent = (*labels, "\n" * bool(indent) + block.caption), ""
+        labels, indent = (*labels, "\n" + block.caption if indent else block.caption), ""
     return found._replace(labels=labels, indent=indent)
 
 

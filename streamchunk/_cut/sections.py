@@ -1,6 +1,9 @@
 """Breaks in, cuts out: has the stretches between breaks cut, under the headings above them.
 
-All that changes within a section is kept here. Later stages learn it from the cuts.
+A heading, a page marker or a long run of blanks is a break, and the text between two is a stretch.
+The open stretch is cut as far as its text is settled, and closed at the next break. A heading that
+no chunk would carry gets one of its own. All that changes within a section is kept here; later
+stages learn it from the cuts.
 """
 
 from __future__ import annotations
@@ -17,9 +20,9 @@ from .._text.breaks import Break, Heading, PageBreak, Resume
 from .._text.buffer import View
 from .._text.clusters import last_cluster_start
 from .children import parent_plan
-from .cut import Cut, Stage
+from .cut import Cut, CutStage
 from .factory import make_cutter
-from .frame import ContextFitter
+from .frame import FrameFitter
 
 
 class Waiting(NamedTuple):
@@ -31,7 +34,7 @@ class Waiting(NamedTuple):
 
 
 class Sections:
-    def __init__(self, plan: Plan, document: Document, top: Section, next_stage: Stage) -> None:
+    def __init__(self, plan: Plan, document: Document, top: Section, next_stage: CutStage) -> None:
         self._plan = plan
         self._document = document
         self._next = next_stage
@@ -149,7 +152,7 @@ class Sections:
             body = body[: last_cluster_start(body + " ", 0, end)]
         cut = Cut(section, section.start, section.start + len(body), body)
         cut.kind, cut.page = "heading", self._heading_page
-        cut.text = ContextFitter(plan.measure, plan.size, plan.prefix).heading_text(section.titles)
+        cut.text = FrameFitter(plan.measure, plan.size, plan.prefix).heading_text(section.titles)
         cut.size = plan.measure.count(cut.text) if plan.measure.hard else None
         return cut
 

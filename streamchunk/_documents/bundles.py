@@ -13,7 +13,7 @@ from .._stream.chunker import Chunker, Metadata
 from .._stream.incremental import IncrementalChunker
 from .._text.decoder import Decoder
 from .failures import SETUP_ERRORS, Failure
-from .folders import Document, is_taken
+from .folders import InputFile, is_taken
 
 _MAX_LINE = 2048  # characters in a line that starts a document
 _MAX_START = 16384  # characters in all its lines
@@ -157,10 +157,17 @@ class Bundle:
     """
 
     def __init__(
-        self, chunker: Chunker, separator: re.Pattern[str] | None, metadata: Metadata,
-        encoding: str | None, first: Document | None = None, title_from: TitleFrom = None,
-        ids: dict[str, int] | None = None, include: Sequence[str] = (), exclude: Sequence[str] = (),
-    ) -> None:  # fmt: skip
+        self,
+        chunker: Chunker,
+        separator: re.Pattern[str] | None,
+        metadata: Metadata,
+        encoding: str | None,
+        first: InputFile | None = None,
+        title_from: TitleFrom = None,
+        ids: dict[str, int] | None = None,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+    ) -> None:
         self.starts = self.skipped = 0
         self.failures: list[Failure] = []
         self._chunker, self._metadata, self._title_from = chunker, metadata or {}, title_from

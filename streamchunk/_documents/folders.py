@@ -27,7 +27,7 @@ _SPELT_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")  # as `storable` writes it
 Reason = Literal["excluded", "hidden", "ignored", "not included", "not a file", "leads out"]
 
 
-class Document(NamedTuple):
+class InputFile(NamedTuple):
     path: str
     doc_id: str
     error: Exception | None = None  # known before it is read
@@ -55,7 +55,9 @@ class Skipped(NamedTuple):
 
 
 class Listing(NamedTuple):
-    documents: list[Document]  # sorted by name; a folder that cannot be listed is one with an error
+    documents: list[
+        InputFile
+    ]  # sorted by name; a folder that cannot be listed is one with an error
     skipped: Counter[Skipped]
 
 
@@ -102,14 +104,14 @@ def walk(
     while waiting:
         path, relative, ignored = waiting.pop()
         if ignored is None:
-            listing.documents.append(Document(os.path.normpath(path), storable(relative)))
+            listing.documents.append(InputFile(os.path.normpath(path), storable(relative)))
             continue
         try:
             with os.scandir(path) as found:
                 entries = sorted(found, key=lambda entry: entry.name, reverse=True)
             ignored = ignored.with_own(path) if gitignore else ignored
         except OSError as error:
-            listing.documents.append(Document(path, storable(relative or path), error))
+            listing.documents.append(InputFile(path, storable(relative or path), error))
             continue
         for entry in entries:
             name, is_folder = relative + entry.name, entry.is_dir(follow_symlinks=False)

@@ -1,4 +1,4 @@
-"""Which lines are fenced code, for the stages that read lines and know no containers."""
+"""Which lines are fenced code, for whatever looks at lines and knows no containers."""
 
 from __future__ import annotations
 
@@ -17,8 +17,15 @@ class FenceTracker:
         """Takes the next line. A fence's own two lines count as code."""
         if ("```" not in line and "~~~" not in line) or not (fence := _FENCE.match(line)):
             return bool(self.marks)
-        if not self.marks:
-            self.marks = fence[1]
-        elif fence[1].startswith(self.marks) and not fence[2].strip():
-            self.marks = ""
+        self.take(fence[1], fence[2])
         return True
+
+    def take(self, marks: str, rest: str) -> None:
+        """Takes a line that is known to start with these marks. One with words closes nothing."""
+        if not self.marks:
+            self.marks = marks
+        elif self.is_closed_by(marks, rest):
+            self.marks = ""
+
+    def is_closed_by(self, marks: str, rest: str) -> bool:
+        return marks.startswith(self.marks) and not any(map(str.isalnum, rest))

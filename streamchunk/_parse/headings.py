@@ -12,6 +12,7 @@ from .inline import plain_text
 _EXPLICIT_ID: Final = re.compile(r"\{:? *#([^\s{}]+)(?: [^{}]*)?\}")
 _MARKUP: Final = re.compile(r"[\\`*_\[<&~]")
 # Fast path: most titles with any markup have only simple spans, whose marks can just be dropped.
+# It saves little time for each, but spares most short runs mistletoe's import, which takes 0.3 s.
 _PLAIN = r"[^\\`*_\[<&~]"
 _ONLY_SIMPLE_SPANS: Final = re.compile(
     rf"(?>{_PLAIN}++|`[^\s`*][^`*]*+`(?!`)|(?<=[^\W_])_(?=[^\W_])"

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 from .._parse.pages import USUAL_MARKERS
 from .._settings.plan import Plan
-from .._text.source_map import Place, Rewriter, SourceMap
+from .._text.source_map import Place, SourceMap
 from .clean.marks import Mark
 from .form_feeds import FormFeeds
 from .front_matter import FrontMatter
 from .line_ends import LineEnds
 from .payloads import Payloads
 from .repair.paged import PageFinder
+from .rewriter import Rewriter
 
 if TYPE_CHECKING:
     from .clean.cleaner import Cleaner

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Final
 
-from .._text.source_map import Rewriter
+from .rewriter import Rewriter
 
 _MAX_MARKER: Final = 1024  # characters
 

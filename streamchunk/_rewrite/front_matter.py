@@ -7,8 +7,7 @@ import re
 from typing import Any, Final
 
 from .._metadata import EMPTY, MAX_DEPTH, FrozenDict, freeze
-from .._text.source_map import Rewriter
-from . import simple_yaml
+from .rewriter import Rewriter
 
 MAX_FRONT_MATTER: Final = 65536  # characters; nothing can be chunked while it is undecided
 
@@ -64,9 +63,7 @@ class FrontMatter(Rewriter):
         title = self.metadata.get("title")
         if not isinstance(title, str | int | float) or isinstance(title, bool):
             return ""
-        # Escapes such as "\\ud83c\\udf89" reach us as two halves of one character.
-        whole = str(title).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return " ".join(whole.split())
+        return " ".join(str(title).split())
 
 
 def read_front_matter(text: str, final: bool, seen: int = 0) -> tuple[FrozenDict, int] | None:
@@ -102,11 +99,9 @@ def _read(source: str, is_yaml: bool) -> dict[str, Any] | None:
             return None  # prose, or a heading, between two rules
     if all(line[:1] in "#" for line in lines):
         return {} if all(lines) or not is_yaml else None
-    values: object = simple_yaml.load(source) if is_yaml else _load_toml(source)
-    if is_yaml and values is None:
-        from .safe_yaml import load
+    from . import safe_yaml  # PyYAML takes a while to import
 
-        values = load(source)
+    values = safe_yaml.load(source) if is_yaml else _load_toml(source)
     return values if isinstance(values, dict) and values else None
 
 

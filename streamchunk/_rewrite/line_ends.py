@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._text.source_map import Rewriter
+from .rewriter import Rewriter
 
 
 class LineEnds(Rewriter):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Final
 
-from .._text.source_map import Rewriter
+from .rewriter import Rewriter
 
 MIN_PAYLOAD: Final = 256  # shorter base64 is an icon or an example, and stays
 _MARK: Final = re.compile(r"base64(?:(?<=;base64),|(?<=%3[Bb]base64)%2[Cc])")

@@ -11,6 +11,7 @@ import yaml
 from .._metadata import MAX_DEPTH
 
 _MAX_EXPANDED = 262_144  # characters that aliases may expand a document to
+_HARMLESS = 1024  # characters, which without an alias cannot overflow the C parser's stack
 _MAX_MENDED = 4096  # characters in one entry
 _TAG = "tag:yaml.org,2002:"
 _ENTRY_START = re.compile(r"\n(?=[^\s#-]|-\S)")
@@ -18,6 +19,7 @@ _KEY = r"""[\w$][\w.-]*(?: [\w.-]+){0,2}|"[^"\n]*"|'[^'\n]*'"""
 _ENTRY = re.compile(rf"({_KEY}) *:(?!//|\d)(.*)", re.S)
 _TEMPLATE = re.compile(r"\{\{|\{%|<%")
 _TABS = re.compile(r"^[ \t]+(?:-\t+)?|(?<=:)\t+|\t+$", re.M)
+_ESCAPED_PAIR = re.compile(r"(?i)\\ud[89ab]\w\w\\ud[c-f]\w\w")  # JSON's way to write an emoji
 _NOT_A_NUMBER = re.compile(r"[-+]?0[0-9]|.*:")  # YAML 1.1 would make 668 of 01234, and 750 of 12:30
 
 
@@ -25,12 +27,40 @@ def load(source: str) -> object:
     """Raises `ValueError` for what is no YAML, even with its odd values taken as text."""
     try:
         try:
-            return yaml.load(source, _BoundedLoader)
+            return _load(source)
         except yaml.MarkedYAMLError:
             source = _TABS.sub(lambda tabs: tabs[0].expandtabs(2), source)
-            return yaml.load("\n".join(map(_mend, _ENTRY_START.split(source))), _BoundedLoader)
+            source = _ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), source)
+            return _load("\n".join(map(_mend, _ENTRY_START.split(source))))
     except (yaml.YAMLError, LookupError, AttributeError, TypeError, ArithmeticError) as error:
         raise ValueError from error  # PyYAML lets these through for values such as `!!bool x`
+
+
+def _load(source: str) -> object:
+    if "*" in source or len(source) > _HARMLESS:
+        _check_bounds(source)
+    return yaml.load(source, _Loader)
+
+
+def _check_bounds(source: str) -> None:
+    """Refuses deep nesting and alias bombs from the parser's events, before anything is built."""
+    expanded = 0
+    sizes: dict[str | None, int] = {}  # by anchor
+    opened: list[tuple[str | None, int]] = []  # each collection's anchor, and the size before it
+    for event in yaml.parse(source, _Loader):
+        if isinstance(event, yaml.AliasEvent):  # one to an unfinished node is a cycle
+            expanded += sizes.get(event.anchor, _MAX_EXPANDED)
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 1 + len(event.value)
+            expanded += sizes[event.anchor]
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, expanded))
+            expanded += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = expanded - before
+        if len(opened) >= MAX_DEPTH or expanded > _MAX_EXPANDED:
+            raise ValueError("it is nested too deeply, or its aliases expand too far")
 
 
 def _mend(entry: str) -> str:
@@ -45,7 +75,7 @@ def _mend(entry: str) -> str:
         if value.startswith("[") and "]" not in value:
             return entry
         try:
-            events = list(yaml.parse(entry, yaml.SafeLoader))
+            events = list(yaml.parse(entry, _Loader))
             if isinstance(events[2], yaml.MappingStartEvent) and not value.startswith("*"):
                 return entry
         except yaml.MarkedYAMLError:
@@ -53,34 +83,14 @@ def _mend(entry: str) -> str:
     return f"{found[1]}: {json.dumps(value, ensure_ascii=False)}"
 
 
-class _BoundedLoader(yaml.SafeLoader):
-    """Refuses deep nesting and alias bombs while composing, before anything is expanded."""
-
-    def __init__(self, source: str) -> None:
-        super().__init__(source)
-        self._depth = 0
-        self._expanded = 0
-        self._sizes: dict[int, int] = {}
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        is_alias = self.check_event(yaml.AliasEvent)
-        before = self._expanded
-        self._depth += 1
-        if self._depth > MAX_DEPTH:
-            raise ValueError("nested too deeply")
-        node = super().compose_node(parent, index)
-        self._depth -= 1
-        if is_alias:  # an alias to an unfinished node is a cycle
-            self._expanded += self._sizes.get(id(node), _MAX_EXPANDED)
-        else:
-            self._expanded += 1 + (len(node.value) if isinstance(node, yaml.ScalarNode) else 0)
-            self._sizes[id(node)] = self._expanded - before
-        if self._expanded > _MAX_EXPANDED:
-            raise ValueError("aliases expand too far")
-        is_key = isinstance(parent, yaml.MappingNode) and index is None
-        if is_key and isinstance(node, yaml.ScalarNode) and node.tag != _TAG + "merge":
-            return yaml.ScalarNode(_TAG + "str", node.value)  # so that `on` is not `True`
-        return node
+class _Loader(yaml.CSafeLoader):
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        """Keys stay as typed, so that `on` is not `True`."""
+        self.flatten_mapping(node)
+        for number, (key, value) in enumerate(node.value):
+            if isinstance(key, yaml.ScalarNode) and key.tag != _TAG + "str":
+                node.value[number] = yaml.ScalarNode(_TAG + "str", key.value), value
+        return yaml.constructor.BaseConstructor.construct_mapping(self, node, deep)
 
     def construct_document(self, node: Any) -> Any:
         values = super().construct_document(node)
@@ -106,15 +116,15 @@ class _BoundedLoader(yaml.SafeLoader):
 # Only the standard tags, whatever constructors a host has registered on SafeLoader.
 _CONSTRUCTORS: dict[Any, Any] = {
     **{
-        _TAG + name: getattr(_BoundedLoader, f"construct_yaml_{name}")
+        _TAG + name: getattr(_Loader, f"construct_yaml_{name}")
         for name in ("null", "bool", "str", "seq", "map", "set", "omap", "pairs")
     },
-    _TAG + "timestamp": _BoundedLoader.date_or_text,
-    _TAG + "binary": _BoundedLoader.construct_yaml_str,
-    _TAG + "value": _BoundedLoader.construct_yaml_str,
-    _TAG + "int": _BoundedLoader.number_or_text,
-    _TAG + "float": _BoundedLoader.number_or_text,
-    None: _BoundedLoader.construct_undefined,
+    _TAG + "timestamp": _Loader.date_or_text,
+    _TAG + "binary": _Loader.construct_yaml_str,
+    _TAG + "value": _Loader.construct_yaml_str,
+    _TAG + "int": _Loader.number_or_text,
+    _TAG + "float": _Loader.number_or_text,
+    None: _Loader.construct_undefined,
 }
-_BoundedLoader.yaml_constructors = _CONSTRUCTORS
-_BoundedLoader.yaml_multi_constructors = {}
+_Loader.yaml_constructors = _CONSTRUCTORS
+_Loader.yaml_multi_constructors = {}

@@ -10,12 +10,12 @@ from .._parse.headings import HeadingReader, Section
 from .._parse.scanner import Scanner
 from .._settings.plan import Plan
 from .._text.breaks import Heading
-from .._text.source_map import Rewriter
 from .chain import Chain
 from .clean.marks import TOO_DEEP
 from .repair.lines import Line
+from .rewriter import Rewriter
 
-Span = tuple[int, int]
+Extent = tuple[int, int]
 
 # Characters. The cleaner notes a span for each line, and a piece's are joined before the next.
 _PIECE = 65536
@@ -24,7 +24,7 @@ _BORDERS = "| \t\r\n\ufeff"
 
 class Survey(NamedTuple):
     headings: list[tuple[int, tuple[str, ...]]]  # where each starts, and its path
-    dropped: list[Span]  # by the cleaner
+    dropped: list[Extent]  # by the cleaner
 
 
 def survey(plan: Plan, source: str) -> Survey:
@@ -56,8 +56,8 @@ def survey(plan: Plan, source: str) -> Survey:
     return Survey(_headings(cleaner.take_marks(), document), _merged(dropped))
 
 
-def _merged(spans: list[Span]) -> list[Span]:
-    merged: list[Span] = []
+def _merged(spans: list[Extent]) -> list[Extent]:
+    merged: list[Extent] = []
     for start, end in sorted(spans):
         if merged and start <= merged[-1][1]:
             start, end = merged[-1][0], max(end, merged.pop()[1])
@@ -65,7 +65,7 @@ def _merged(spans: list[Span]) -> list[Span]:
     return merged
 
 
-def _in_source(rewriters: list[Rewriter], start: int, end: int) -> Span:
+def _in_source(rewriters: list[Rewriter], start: int, end: int) -> Extent:
     for rewriter in reversed(rewriters):
         start, end, _, _ = rewriter.map.restore((start, end, 0, 0))
     return start, end
@@ -81,7 +81,7 @@ def _headings(found: Sequence[object], document: Document) -> list[tuple[int, tu
     ]
 
 
-def _between(kept: list[Span], source: str) -> Iterator[Span]:
+def _between(kept: list[Extent], source: str) -> Iterator[Extent]:
     position = 0
     for start, end in [*sorted(kept), (len(source), len(source))]:
         # A table's borders and a quote's marks are written anew.

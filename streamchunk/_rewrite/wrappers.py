@@ -4,10 +4,11 @@ import re
 from contextlib import suppress
 from typing import Any, Final
 
+from .._parse.fences import FenceTracker
 from .._text.buffer import NeedMoreText
-from .._text.source_map import Rewriter
 from .clean.pairs import Pair
 from .clean.source import MAX_DROPPED, MAX_INLINE, Source
+from .rewriter import Rewriter
 
 _BLANKS: Final = re.compile(r"\S")
 # How each family of models opens and closes its reasoning. A closer takes the answer's opener too.
@@ -45,7 +46,8 @@ class Wrappers(Rewriter):
         self._index = self._length = self._done_at = 0
         self._parts: list[str] = []
         self._is_done = self._has_answer = self._in_long_line = False
-        self._wrapper = self._inner = ""  # the marks of the open fences
+        self._wrapper = ""  # the marks of the open `markdown` fence
+        self._inner = FenceTracker()
 
     def feed(self, text: str, final: bool) -> str:
         if self._is_done:
@@ -100,15 +102,13 @@ class Wrappers(Rewriter):
         is_whole = source.text.startswith("\n", end)
         if not self._in_long_line and (found := source.match(_FENCE, index)):
             marks, is_bare = found[1], not found[2].strip()
-            if self._inner:
-                self._inner = "" if is_bare and marks.startswith(self._inner) else self._inner
-            elif is_bare and marks.startswith(self._wrapper) and self._is_closer(end):
+            may_close = is_bare and not self._inner.marks and marks.startswith(self._wrapper)
+            if may_close and self._is_closer(end):
                 self._wrapper = ""
                 return self._drop(end)
-            else:
-                self._inner = marks
+            self._inner.take(marks, found[2])
         self._in_long_line = not is_whole
-        return self._pass(end + is_whole)
+        return self._pass(end + 1 if is_whole else end)
 
     def _is_closer(self, end: int) -> bool:
         """A bare fence may also open code, which then starts on the next line and is closed."""

@@ -48,8 +48,12 @@ class Adaptive(NamedTuple):
         logging.getLogger("streamchunk").info(
             "adaptive chose %s (size %d %s, overlap %d, min_size %d) for the document, because %s",
             "parent_child" if plan.parent_size else name,
-            plan.size, self.unit, plan.overlap, plan.min_size, reason,
-        )  # fmt: skip
+            plan.size,
+            self.unit,
+            plan.overlap,
+            plan.min_size,
+            reason,
+        )
         return plan
 
     def _for_short(self, length: int, count_chunks: Callable[[Plan], int]) -> tuple[Plan, str]:

@@ -11,20 +11,20 @@ from .._text.clusters import last_cluster_start
 from .._text.words import without_surrogates
 from .checks import refuse
 
-Line = list[tuple[str, str]]  # each literal, and the field behind it or ""
+TemplateLine = list[tuple[str, str]]  # each literal, and the field behind it or ""
 _FIELDS = "the fields {section}, {doc_id} or {metadata.KEY}"
 
 
 class Template:
     """Parsed once. `of` gives it a document's values, which are never read as templates."""
 
-    def __init__(self, lines: list[Line], values: Mapping[str, str]) -> None:
+    def __init__(self, lines: list[TemplateLine], values: Mapping[str, str]) -> None:
         self._lines, self._values = lines, values
         self.longest = max(map(len, values.values()), default=0)
 
     @classmethod
     def parse(cls, text: str) -> Template:
-        lines: list[Line] = [[]]
+        lines: list[TemplateLine] = [[]]
         try:
             parts = list(Formatter().parse(text))
         except ValueError as error:
@@ -36,7 +36,10 @@ class Template:
                 lines.append([])
             if field is not None:
                 # A key may hold what Python reads as a format, as `og:title` does.
-                field += f"!{conversion}" * bool(conversion) + f":{form}" * bool(form)
+                if conversion:
+                    field += f"!{conversion}"
+                if form:
+                    field += f":{form}"
                 is_key = field.startswith("metadata.") and field != "metadata."
                 if not is_key and field not in ("section", "doc_id"):
                     refuse("prefix", f"a template with {_FIELDS}", f"{{{field}}}")

@@ -11,8 +11,15 @@ from collections.abc import Mapping
 from typing import Any
 
 _ALWAYS_WRITTEN = {
-    "size", "overlap", "unit", "tokenizer", "keywords", "heading_level", "prefix", "page_marker",
-}  # fmt: skip
+    "size",
+    "overlap",
+    "unit",
+    "tokenizer",
+    "keywords",
+    "heading_level",
+    "prefix",
+    "page_marker",
+}
 # For each Markdown strategy: what else it always wrote. The options of the others are as they were.
 _OWN_KEYS = {
     "window": {"markup"},

@@ -3,6 +3,12 @@
 Their patterns never take one token across a joint (before a space, or at the start of a line), so
 counts add up exactly there. A stretch is encoded in batches that end at a joint or with the
 section. A span's size is the tokens between its first and last joint, plus a count of its edges.
+
+Three kinds of integer meet here, and their types and names tell them apart:
+
+    Position    characters from the document's start: all that is kept between calls
+    TextIndex   characters into `view.text`, which is a position less `view.base`: `start`, `end`
+    Token       a place in `_ends`, the list of the positions at which tokens end: `first`, `last`
 """
 
 from __future__ import annotations
@@ -17,6 +23,10 @@ from .._text.words import first_word_start, without_surrogates
 from . import Measure, Ruler
 from .encoder import token_lengths
 from .tokens import BATCH, MAX_TOKENS_PER_CHARACTER, Memo, fitting
+
+Position = int
+TextIndex = int
+Token = int
 
 ADDITIVE_ENCODINGS: Final = ("cl100k_base", "o200k_base")
 
@@ -36,23 +46,23 @@ class AdditiveTokens(Measure):
     def count(self, text: str) -> int:
         return self.counts[text]
 
-    def ruler(self, position: int, fine: bool = False) -> _OffsetRuler:
+    def ruler(self, position: Position, fine: bool = False) -> _OffsetRuler:
         return _OffsetRuler(self, position, fine)
 
 
 class _OffsetRuler(Ruler):
-    def __init__(self, tokens: AdditiveTokens, position: int, fine: bool) -> None:
+    def __init__(self, tokens: AdditiveTokens, position: Position, fine: bool) -> None:
         self._tokens = tokens
         self._fine = fine
         self._counts = tokens.counts
-        self._ends = [position]  # the document position at which each token ends
-        self._forced: list[int] = []  # joints at which counts may not add up
-        self._inexact_until = -1
+        self._ends: list[Position] = [position]  # the document position at which each token ends
+        self._forced: list[Position] = []  # joints at which counts may not add up
+        self._inexact_until: Position = -1  # up to there, a span must be counted whole
         # The section's end, once it is encoded, and the tokens from the last joint to there.
         self._section_end, self._tail_tokens = -1, 0
-        self._opened = (-1, "", 0, 0)  # the last answer of `_open`, behind its question
+        self._opened = (-1, "", 0, 0)  # the last answer of `_first_joint`, behind its question
 
-    def release(self, position: int) -> None:
+    def release(self, position: Position) -> None:
         stale = bisect_left(self._ends, position) - 1
         if stale > len(self._ends) // 2:
             del self._ends[:stale], self._forced[: bisect_left(self._forced, position)]
@@ -87,7 +97,7 @@ class _OffsetRuler(Ruler):
             del ends[jointed:]
         return True
 
-    def _open(self, view: View, start: int, head: str) -> tuple[int, int]:
+    def _first_joint(self, view: View, start: TextIndex, head: str) -> tuple[Token, int]:
         """The token that ends at the first joint after `start`, and the count up to that joint.
 
         The token is -1 if no joint has been seen there.
@@ -113,7 +123,7 @@ class _OffsetRuler(Ruler):
         self._opened = (base + start, head, first, used)
         return self._opened[2:]
 
-    def _close(self, view: View, start: int, end: int) -> int:
+    def _last_joint(self, view: View, start: TextIndex, end: TextIndex) -> Token:
         """The token that ends at the last joint between `start` and `end`, or an earlier one."""
         ends, base = self._ends, view.base
         if ends[-1] < base + end:
@@ -124,9 +134,9 @@ class _OffsetRuler(Ruler):
             joint = max(joint, self._forced[bisect_left(self._forced, base + end) - 1])
         return bisect_right(ends, joint) - 1
 
-    def reach(self, view: View, start: int, size: int, head: str) -> int:
+    def reach(self, view: View, start: TextIndex, size: int, head: str) -> TextIndex:
         ends, text, base = self._ends, view.text, view.base
-        first, used = self._open(view, start, head)
+        first, used = self._first_joint(view, start, head)
         if first < 0 or ends[first] - base >= view.end:
             return self._reach_to_end(view, start, size, head)
         if used > size:
@@ -138,7 +148,7 @@ class _OffsetRuler(Ruler):
             pass
         # After the last joint in sight, the tokens may still change.
         if len(ends) <= last + 1 or ends[last] - base + _MAX_JOINTLESS >= view.end:
-            final = self._close(view, start, view.end)
+            final = self._last_joint(view, start, view.end)
             if last >= final:
                 return self._reach_to_end(view, ends[final] - base, last - final, "")
         while last > first and ends[last + 1] == ends[last]:
@@ -147,24 +157,26 @@ class _OffsetRuler(Ruler):
         if text[high - 1] == "\n" and not text[low].isspace():
             # Without its line end, the next token may merge with the last: "``" and "`\n" do.
             end = trim_end(text, low, high)
-            joint = self._close(view, start, end)
+            joint = self._last_joint(view, start, end)
             if joint >= first and self._counts[text[ends[joint] - base : end]] <= last - joint:
                 return end
         return low
 
-    def _reach_to_end(self, view: View, start: int, room: int, head: str) -> int:
+    def _reach_to_end(self, view: View, start: TextIndex, room: int, head: str) -> TextIndex:
         if not view.closed:
             raise NeedMoreText(max(1, room // MAX_TOKENS_PER_CHARACTER - (view.end - start)))
         if self._counts[head + view.text[start : view.end]] <= room:
             return view.end
         return self._within(view.text, start, view.end, room, head)
 
-    def _within(self, text: str, start: int, end: int, room: int, head: str) -> int:
+    def _within(
+        self, text: str, start: TextIndex, end: TextIndex, room: int, head: str
+    ) -> TextIndex:
         """How much fits of a text that has no joint and is too large."""
         ends = range(start + 1, end)
         return start + fitting(ends, room, lambda at: self._counts[head + text[start:at]] <= room)
 
-    def back(self, view: View, start: int, end: int, size: int) -> int:
+    def back(self, view: View, start: TextIndex, end: TextIndex, size: int) -> TextIndex:
         ends, text, base = self._ends, view.text, view.base
         last = bisect_left(ends, base + end) - 1
         edge = max(start, ends[last] - base)
@@ -180,16 +192,16 @@ class _OffsetRuler(Ruler):
             first = word + 1
         return first
 
-    def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
+    def size(self, view: View, start: TextIndex, end: TextIndex, head: str, tail: str) -> int:
         ends, text, base = self._ends, view.text, view.base
-        first, used = self._open(view, start, head)
+        first, used = self._first_joint(view, start, head)
         if first >= 0 and self._inexact_until <= base + start:
             if base + end == self._section_end and not tail:
                 return used + len(ends) - 1 - first + self._tail_tokens
             if text[end - 1] in ".:" and text[end - 2].isalpha() and base + end <= ends[-1]:
                 last = bisect_right(ends, base + end - 1) - 1  # counts add up after a word, too
             else:
-                last = self._close(view, start, end)
+                last = self._last_joint(view, start, end)
             if first <= last:
                 return used + last - first + self._counts[text[ends[last] - base : end] + tail]
         return self._counts[head + text[start:end] + tail]

@@ -17,7 +17,6 @@ from .._text.words import without_surrogates
 from . import Measure
 from .offsets import ADDITIVE_ENCODINGS, AdditiveTokens
 from .tokens import Count, Memo, Tokens
-from .wordpiece import WordPieces
 
 LOAD_TIMEOUT = 20.0  # seconds; tiktoken's own download would wait for ever
 
@@ -171,11 +170,9 @@ def _from_transformers(tokenizer: Any) -> Measure:
 
 
 def _from_tokenizers(tokenizer: Any, private: bool = False) -> Measure:
-    is_bert = _is_bert(tokenizer)
     if not hasattr(tokenizer, "no_truncation") or hasattr(tokenizer, "compile"):  # version 1
         compiled = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
-        count = _counter(partial(compiled.encode, truncation=None, padding=None))
-        return WordPieces(count) if is_bert else Tokens(count)
+        return Tokens(_counter(partial(compiled.encode, truncation=None, padding=None)))
     if not private:
         import tokenizers
 
@@ -184,7 +181,7 @@ def _from_tokenizers(tokenizer: Any, private: bool = False) -> Measure:
     tokenizer.no_truncation()
     tokenizer.no_padding()
     count = _counter(tokenizer.encode)
-    return WordPieces(_by_words(count)) if is_bert else Tokens(count)
+    return Tokens(_by_words(count) if _is_bert(tokenizer) else count)
 
 
 def _is_bert(tokenizer: Any) -> bool:

@@ -21,7 +21,7 @@ from . import Measure, Ruler
 Count = Callable[[str], int]
 
 # Words, as two families of tokenizers join them to blanks. A longer word is cut.
-WORDS_AND_LINES: Final = re.compile(r"\s*+\S{1,256}+(?:\s*\n|)|\s+")
+_WORDS_AND_LINES: Final = re.compile(r"\s*+\S{1,256}+(?:\s*\n|)|\s+")
 _WORDS: Final = re.compile(r"\s*+\S{1,256}|\s+")
 # Where counts do not add up, fewer and longer pieces keep the error small.
 _PHRASES: Final = re.compile(r"(?s).{128,383}?(?<=\S)(?= )|.{1,384}")
@@ -77,7 +77,7 @@ class Tokens(Measure):
         return pieces
 
     def _choose_pieces(self) -> tuple[Callable[[str], list[str]], Count]:
-        for words in (WORDS_AND_LINES, _WORDS):
+        for words in (_WORDS_AND_LINES, _WORDS):
             if sum(map(self.bare, words.findall(_SAMPLE))) == self.bare(_SAMPLE):
                 return words.findall, Memo(self.bare, most=65_536, longest=64).__getitem__
         return _PHRASES.findall, self.bare

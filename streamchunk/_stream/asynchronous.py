@@ -51,7 +51,7 @@ def _is_on_asyncio() -> bool:
         return False
 
 
-class Source:
+class PieceSource:
     """An async or plain iterable, and the way to close it."""
 
     def __init__(self, source: Any) -> None:
@@ -64,7 +64,7 @@ class Source:
         self._is_async = hasattr(self._iterator, "__anext__")
         self._ended = False
 
-    def __aiter__(self) -> Source:
+    def __aiter__(self) -> PieceSource:
         return self
 
     async def __anext__(self) -> Any:
@@ -114,7 +114,7 @@ class ClosingGenerator(AsyncGenerator[Any, None]):
     does not report a normal end, which would pass off the part that was read as the whole.
     """
 
-    def __init__(self, generator: AsyncGenerator[Any, None], source: Source) -> None:
+    def __init__(self, generator: AsyncGenerator[Any, None], source: PieceSource) -> None:
         self._generator = generator
         self._source = source
         self._ended_by: str | None = None  # the name of the exception
@@ -149,11 +149,11 @@ class ClosingGenerator(AsyncGenerator[Any, None]):
 
 
 def stream_chunks(engine: Engine, pieces: Any) -> AsyncGenerator[Chunk, None]:
-    source = Source(pieces)
+    source = PieceSource(pieces)
     return ClosingGenerator(_chunks(engine, source), source)
 
 
-async def _chunks(engine: Engine, source: Source) -> AsyncGenerator[Chunk, None]:
+async def _chunks(engine: Engine, source: PieceSource) -> AsyncGenerator[Chunk, None]:
     pacer = Pacer()
     try:
         async for piece in source:

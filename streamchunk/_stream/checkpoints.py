@@ -19,20 +19,9 @@ from .restart import Point, Restart
 
 FORMAT = 1
 _OBJECT = "<object>"  # stands for an option that cannot be compared
-_MAX_NUMBER = 1 << 59
 # JSON would join two lone surrogates into one character, so they are kept apart.
 _JOINABLE = re.compile("\uffff|(?<=[\ud800-\udbff])(?=[\udc00-\udfff])")
 _PARTED = re.compile("\uffff(.)", re.S)
-_SHAPE = {
-    "format": int, "taken": int, "options": dict, "doc_id": str, "metadata": str, "title": str,
-    "encoding": str | None, "pieces_taken": int, "is_finished": bool, "point": dict | None,
-    "input": str, "bytes": dict | None, "out": str, "check": str,
-}  # fmt: skip
-_POINT = {
-    "position": int, "line": int, "page": int | None, "index": int, "headings": list, "title": str,
-    "anchors": dict, "counted_anchors": dict, "states": dict,
-}  # fmt: skip
-_BYTES = {"encoding": str | None, "flags": str, "offset": int, "undecoded": str}
 
 
 class Saved(NamedTuple):
@@ -51,27 +40,32 @@ class Saved(NamedTuple):
 def write(saved: Saved, config: dict[str, Any]) -> dict[str, Any]:
     restart, decoder = saved.restart, saved.decoder
     position = restart.point.position if restart else 0
-    values = _escaped({
-        "format": FORMAT,
-        "taken": decoder.offset + len(decoder.undecoded) if decoder else position + len(saved.text),
-        "options": _comparable(config),
-        "doc_id": saved.doc_id,
-        # As text, which keeps its order and its numbers in any store.
-        "metadata": json.dumps(saved.metadata, ensure_ascii=False),
-        "title": saved.title,
-        "encoding": saved.encoding,
-        "pieces_taken": saved.pieces_taken,
-        "is_finished": saved.is_finished,
-        "point": restart and _write_point(restart),
-        "input": saved.text,
-        "bytes": decoder and {
-            "encoding": decoder.encoding,
-            "flags": str(decoder.flags),
-            "offset": decoder.offset,
-            "undecoded": base64.b64encode(decoder.undecoded).decode(),
-        },
-        "out": " ".join(saved.out),
-    })  # fmt: skip
+    values = _escaped(
+        {
+            "format": FORMAT,
+            "taken": decoder.offset + len(decoder.undecoded)
+            if decoder
+            else position + len(saved.text),
+            "options": _comparable(config),
+            "doc_id": saved.doc_id,
+            # As text, which keeps its order and its numbers in any store.
+            "metadata": json.dumps(saved.metadata, ensure_ascii=False),
+            "title": saved.title,
+            "encoding": saved.encoding,
+            "pieces_taken": saved.pieces_taken,
+            "is_finished": saved.is_finished,
+            "point": restart and _write_point(restart),
+            "input": saved.text,
+            "bytes": decoder
+            and {
+                "encoding": decoder.encoding,
+                "flags": str(decoder.flags),
+                "offset": decoder.offset,
+                "undecoded": base64.b64encode(decoder.undecoded).decode(),
+            },
+            "out": " ".join(saved.out),
+        }
+    )
     return {**values, "check": _checksum(values)}
 
 
@@ -98,8 +92,10 @@ def read(values: object, config: dict[str, Any]) -> Saved:
             f"the checkpoint has format {describe(values['format'])}, and this release reads "
             f"format {FORMAT}; upgrade streamchunk"
         )
+    from .checkpoint_shape import checked  # msgspec takes a while to import
+
     try:
-        return _read(_checked(dict(values), _SHAPE), config)
+        return _read(checked(dict(values)), config)
     except OptionError:
         raise
     except (ValueError, TypeError, LookupError, RecursionError) as error:
@@ -111,7 +107,7 @@ def damaged(cause: str) -> OptionError:
 
 
 def _read(values: dict[str, Any], config: dict[str, Any]) -> Saved:
-    undecoded = _checked(values["bytes"], _BYTES)["undecoded"] if values["bytes"] else ""
+    undecoded = values["bytes"]["undecoded"] if values["bytes"] else ""
     if len(values["input"]) // 2 + len(undecoded) // 2 > recorder.MAX_KEPT:
         raise damaged("its input is longer than any that is written")
     if values.pop("check") != _checksum(values):
@@ -133,7 +129,7 @@ def _read(values: dict[str, Any], config: dict[str, Any]) -> Saved:
         check_encoding(values["encoding"]),
         values["pieces_taken"],
         values["is_finished"],
-        None if values["point"] is None else _read_point(_checked(values["point"], _POINT)),
+        None if values["point"] is None else _read_point(values["point"]),
         values["input"],
         decoder,
         tuple(values["out"].split()),
@@ -143,30 +139,12 @@ def _read(values: dict[str, Any], config: dict[str, Any]) -> Saved:
 def _read_point(values: dict[str, Any]) -> Restart:
     above = None
     for level, titles, anchor in values["headings"][:128]:
-        _checked({"level": level, "titles": titles}, {"level": int, "titles": list})
-        if not all(isinstance(text, str) for text in [*titles, anchor or ""]):
-            raise ValueError("a heading is not text")
         above = Section(above, level, tuple(titles), anchor or None)
     if above is None:
         raise ValueError("it has no headings")
     anchors = values["anchors"], values["counted_anchors"]
-    for counts in anchors:
-        _checked(counts, dict.fromkeys(counts, int))
     place = values["position"], values["line"], values["page"], values["index"]
     return Restart(Point(*place, above, values["title"], 0, values["states"]), anchors)
-
-
-def _checked(values: dict[str, Any], shape: Mapping[str, Any]) -> dict[str, Any]:
-    for key, kind in shape.items():
-        if key not in values:
-            raise damaged(f"it lacks {key!r}")
-        value = values[key]
-        is_wrong = isinstance(value, int) and (kind is not bool) == isinstance(value, bool)
-        if is_wrong or not isinstance(value, kind):
-            raise damaged(f"its {key!r} is {describe(value)}")
-        if isinstance(value, int) and not 0 <= value < _MAX_NUMBER:
-            raise damaged(f"its {key!r} is out of range")
-    return values
 
 
 def _comparable(config: dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,12 @@
-"""The one engine behind every entry point: pieces in, chunks out, with no I/O."""
+"""The one engine behind every entry point: pieces in, chunks out, with no I/O.
+
+A piece is checked (`accept`), decoded, collected until a chunk can come of it (`deferring.py`), and
+fed to the pipeline. The engine is passive: where `semantic` needs its embedder, it hands out a
+`Batch`, which the caller runs where it likes.
+
+The rule for failures: a piece of the wrong type is refused and changes nothing. Any other error
+ends the document, and each later call raises it again. The chunks that were complete come first.
+"""
 
 from __future__ import annotations
 

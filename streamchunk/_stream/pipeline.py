@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from .._chunk import Chunk, Origin
 from .._cut.builder import Builder
 from .._cut.children import Children, parent_plan
-from .._cut.cut import Stage
+from .._cut.cut import CutStage
 from .._cut.merger import Merger
 from .._cut.reader import Reader
 from .._cut.sections import Sections, Waiting
@@ -157,7 +157,7 @@ class _Stages:
             from .._cut.topics.finder import TopicFinder
 
             self.topics = TopicFinder(plan.embed, document)
-        stage: Stage = self._builder
+        stage: CutStage = self._builder
         if plan.parent_size:
             stage = Children(plan, document, stage, _merging(plan, document, stage))
         stage = _merging(parent_plan(plan), document, stage)
@@ -199,5 +199,5 @@ class _Stages:
         self.sections.resume(restart.point.page)
 
 
-def _merging(plan: Plan, document: Document, stage: Stage) -> Stage:
+def _merging(plan: Plan, document: Document, stage: CutStage) -> CutStage:
     return Merger(plan, document, stage) if plan.min_size else stage

@@ -1,4 +1,9 @@
-"""What a resumable stream keeps: the text since a restart point, and its chunks that are out."""
+"""What a resumable stream keeps: the text since a restart point, and its chunks that are out.
+
+A checkpoint holds no stage's insides. It holds a restart point, the text since then, and a digest
+of each chunk made from that text which is already out. To resume is to read that text again, and
+to hold back the chunks whose digests match. The point moves on once all chunks before it are out.
+"""
 
 from __future__ import annotations
 

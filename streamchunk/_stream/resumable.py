@@ -33,9 +33,12 @@ class Resumable:
             raise checkpoints.damaged(f"{type(error).__name__}: {error}") from None
 
     def save(
-        self, pieces_taken: int, undelivered: int = 0, rest: Sequence[str | bytes] = (),
+        self,
+        pieces_taken: int,
+        undelivered: int = 0,
+        rest: Sequence[str | bytes] = (),
         is_finished: bool = False,
-    ) -> Saved:  # fmt: skip
+    ) -> Saved:
         """`rest` was taken and has not reached the engine; `undelivered` chunks are not out."""
         engine = self.engine
         if isinstance(engine.error, DecodeError):

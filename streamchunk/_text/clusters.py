@@ -5,29 +5,30 @@ The rules are those of Unicode's UAX #29. Where they differ, these keep more tog
 
 from __future__ import annotations
 
-import re
 from functools import cache
-from typing import Final
+from typing import Any, Final
 
-_LEADS, _VOWELS = "\u1100-\u115f\ua960-\ua97c", "\u1160-\u11a7\ud7b0-\ud7c6"  # of Hangul
-_TAILS, _SYLLABLES = "\u11a8-\u11ff\ud7cb-\ud7fb", "\uac00-\ud7a3"
-_KIRAT_RAI_VOWELS: Final = "\U00016d63\U00016d67-\U00016d6a"
 _FLAG_HALVES: Final = "".join(map(chr, range(0x1F1E6, 0x1F200)))
 _MAX_AFTER_LINKER: Final = 4  # marks between a virama and the consonant that it joins
+_INSIDE_CLUSTER: Final = r"""
+    (?<=\S) (?:
+        [\p{M}\p{GCB=Extend}\p{GCB=SpacingMark}\u200d]
+      | (?<=\p{GCB=Prepend}) \S
+      | (?<=\u200d) [^\s\x00-\u02ff]                                   # as in a family of emoji
+      | (?<=\p{InCB=Linker} [[\p{M}\p{GCB=Extend}\u200d]--\u200c]*) \p{InCB=Consonant}
+      | (?<=\p{GCB=L}) [\p{GCB=L}\p{GCB=V}\p{GCB=LV}\p{GCB=LVT}]       # Hangul, from its letters
+      | (?<=[\p{GCB=V}\p{GCB=LV}\p{GCB=LVT}]) [\p{GCB=V}\p{GCB=T}]
+      | (?<=\p{GCB=T}) \p{GCB=T}
+      | (?<=[\ud800-\udbff]) [\udc00-\udfff]
+    )
+"""
 
 
 @cache
-def _inside_cluster() -> re.Pattern[str]:
-    from .unicode import CONSONANTS, JOINS_NEXT, JOINS_PREVIOUS, LINKERS
+def _inside_cluster() -> Any:
+    import regex  # most text never needs it
 
-    mark = f"(?!\u200c)[{JOINS_PREVIOUS}]"
-    linked = "|".join(f"(?<=[{LINKERS}]{mark * n})" for n in range(_MAX_AFTER_LINKER))
-    return re.compile(
-        f"(?<=\\S)(?:[{JOINS_PREVIOUS}]|(?<=[{JOINS_NEXT}])\\S|(?<=\u200d)[^\\s\x00-\u02ff]"
-        f"|(?=[{CONSONANTS}])(?:{linked})|(?<=[{_LEADS}])[{_LEADS}{_VOWELS}{_SYLLABLES}]"
-        f"|(?<=[{_VOWELS}{_SYLLABLES}{_KIRAT_RAI_VOWELS}])[{_VOWELS}{_TAILS}{_KIRAT_RAI_VOWELS}]"
-        f"|(?<=[{_TAILS}])[{_TAILS}]|(?<=[\\ud800-\\udbff])[\\udc00-\\udfff])"
-    )
+    return regex.compile(_INSIDE_CLUSTER, regex.VERBOSE | regex.VERSION1)
 
 
 def splits_cluster(text: str, floor: int, index: int) -> bool:

@@ -1,10 +1,8 @@
-"""A stage that changes text before the scanner reads it, and keeps the way back to its input."""
+"""The way back from rewritten text to its input."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from bisect import bisect_right
-from typing import Any
 
 Place = tuple[int, int, int, int]  # start, end, start_line, end_line
 
@@ -75,25 +73,3 @@ class SourceMap:
         del self._positions[:stale], self._runs[:stale]
         earliest = [whole[0] for _, _, whole in self._runs if whole]  # a label is written late
         return min(earliest if self._runs[0][2] else [position + self._runs[0][0], *earliest])
-
-
-class Rewriter(ABC):
-    """Its output, taken together, depends on the document alone and never on the pieces."""
-
-    def __init__(self) -> None:
-        self.map = SourceMap()
-        self.is_cut_short = False  # its final text is not the document's end, as in a peek
-
-    @abstractmethod
-    def feed(self, text: str, final: bool) -> str:
-        """As much of the output as is decided."""
-
-    def rests_at(self, position: int, states: dict[str, Any]) -> bool:
-        """Whether reading can begin anew at a heading's position in the output.
-
-        If so, it has added to `states` what `resume` needs. Positions are asked for in order.
-        """
-        return False
-
-    def resume(self, states: dict[str, Any]) -> None:  # noqa: B027
-        """Before any text: begin at such a heading. Raises for values that make no sense."""

@@ -260,10 +260,12 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool, is_stored: bool
             add(flag, help, type=parse, metavar=metavar)
 
     comparable(
-        "--strategy", str, "NAME",
+        "--strategy",
+        str,
+        "NAME",
         "hybrid (the default), window, hierarchical, "
         "sentence, parent_child, adaptive, semantic, recursive, fixed or delimiter",
-    )  # fmt: skip
+    )
     comparable("--size", _integer, "N", "the limit, in --unit")
     comparable("--overlap", _overlap, "N", "a number of units, or a share of the size such as 0.1")
     add("--unit", "words, chars, approx-tokens or tokens", metavar="UNIT")
@@ -280,9 +282,11 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool, is_stored: bool
     add("--no-pages", "look for no page marker", "page_marker", action="store_const", const=False)
     add("--keywords", "keywords to extract for each chunk", **number)
     comparable(
-        "--markup", str, "MODE",
+        "--markup",
+        str,
+        "MODE",
         "clean, for what a reader sees (the default); keep; or, for window, strip to plain words",
-    )  # fmt: skip
+    )
     for flag, effect in _SWITCHES.items():
         add(flag, effect, **switch)
     add("--stable", "hybrid, parent_child: cuts that survive edits", **switch)

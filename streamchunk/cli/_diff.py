@@ -42,7 +42,8 @@ def run(arguments: argparse.Namespace) -> int:
                     chunk = change.chunk and change.chunk.to_dict()
                     lines += json_line(change._asdict() | {"chunk": chunk})
                     counts[change.action] += 1
-                    counts["embed"] += change.action == "add" and not change.vector_from
+                    if change.action == "add" and not change.vector_from:
+                        counts["embed"] += 1
                     if len(lines) >= _BUFFERED:
                         output.write(lines)
                         lines = bytearray()

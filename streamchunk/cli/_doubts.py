@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from .. import Chunker
-from .._documents.folders import SUFFIXES, Document
+from .._documents.folders import SUFFIXES, InputFile
 from .._parse.pages import read_page_marker
 from ._config import plan_of
 from ._terminal import counted, report
@@ -34,7 +34,7 @@ class Doubt(NamedTuple):
 class Watch:
     """Follows one document as it is read, for the doubts that are left at its end."""
 
-    def __init__(self, document: Document, chunkers: Iterable[Chunker]) -> None:
+    def __init__(self, document: InputFile, chunkers: Iterable[Chunker]) -> None:
         plans = list(map(plan_of, chunkers))
         self._document = document
         self._is_markdown = any(plan.markdown for plan in plans)
@@ -80,7 +80,7 @@ class Warner:
                 report(f"warning: {counted(count - _MOST_NAMED, 'more file')}: {problem}")
 
 
-def warn_of_doubts(texts: dict[Document, str], chunkers: Sequence[Chunker]) -> None:
+def warn_of_doubts(texts: dict[InputFile, str], chunkers: Sequence[Chunker]) -> None:
     """For a command that reads its documents whole."""
     warner = Warner()
     for document, text in texts.items():

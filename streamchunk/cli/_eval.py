@@ -24,9 +24,13 @@ _DEFAULT_STRATEGIES = ["window", "hybrid", "sentence"]
 _DEFAULT_SIZES = {"words": [100, 200, 400], "chars": [600, 1200, 2400]}
 _DEFAULT_TOKENS = [128, 256, 512]
 _MEASURES = {
-    "recall": "recall", "hit_rate": "hit@5", "mrr": "MRR", "ndcg": "nDCG",
-    "precision": "precision", "no_hit": "no hit",
-}  # fmt: skip
+    "recall": "recall",
+    "hit_rate": "hit@5",
+    "mrr": "MRR",
+    "ndcg": "nDCG",
+    "precision": "precision",
+    "no_hit": "no hit",
+}
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -150,7 +150,7 @@ class CommandIndex(Index):
 
 def _own_file(folder: str) -> str:
     if not os.path.isdir(folder):
-        hint = "; put a query of several words in quotes" * (not os.path.exists(folder))
+        hint = "" if os.path.exists(folder) else "; put a query of several words in quotes"
         raise OptionError(f"{folder} is not a folder{hint}")
     home = Path(folder, ".streamchunk")
     try:

@@ -15,7 +15,7 @@ from .._documents.folders import (
     SNIFFED,
     STDIN,
     SUFFIXES,
-    Document,
+    InputFile,
     Listing,
     Skipped,
     storable,
@@ -37,7 +37,7 @@ READ_ERRORS = (OSError, DecodeError, UnusableError)
 def find_documents(
     paths: Sequence[str], arguments: argparse.Namespace, outputs: Outputs
 ) -> Listing:
-    documents: dict[str, Document] = {}
+    documents: dict[str, InputFile] = {}
     skipped: Counter[Skipped] = Counter()
     for path in paths:
         for document in _documents_at(path, arguments, outputs, skipped):
@@ -52,10 +52,10 @@ def find_documents(
 
 def _documents_at(
     path: str, arguments: argparse.Namespace, outputs: Outputs, skipped: Counter[Skipped]
-) -> list[Document]:
+) -> list[InputFile]:
     if path == STDIN:
         outputs.protect_standard_input()
-        return [Document(path, "stdin")]
+        return [InputFile(path, "stdin")]
     name, within = os.path.basename(path) or path, ""
     if arguments.root is not None:
         name = _below(arguments.root, path)
@@ -63,14 +63,14 @@ def _documents_at(
         within = "" if name == os.curdir else f"{name}/"
     if not os.path.isdir(path):
         outputs.protect(path)
-        return [Document(path, storable(name), is_named=True)]
+        return [InputFile(path, storable(name), is_named=True)]
     found, passed_over = walk(
         path, arguments.include, arguments.exclude, gitignore=arguments.gitignore, within=within
     )
     skipped += passed_over
     nothing = f"no files in this folder match {', '.join(arguments.include or SUFFIXES)}"
     return [each for each in found if not outputs.skips(each.path)] or [
-        Document(path, path, UnusableError(f"{nothing}; see --include"))
+        InputFile(path, path, UnusableError(f"{nothing}; see --include"))
     ]
 
 
@@ -96,7 +96,7 @@ def _is_same_file(path: str, other: str) -> bool:
         return False
 
 
-def read_pieces(document: Document, encoding: str | None) -> Iterator[bytes]:
+def read_pieces(document: InputFile, encoding: str | None) -> Iterator[bytes]:
     if document.error:
         raise document.error
     is_stdin = document.path == STDIN
@@ -112,7 +112,7 @@ def read_pieces(document: Document, encoding: str | None) -> Iterator[bytes]:
             yield piece
 
 
-def read_text(document: Document, encoding: str | None) -> str:
+def read_text(document: InputFile, encoding: str | None) -> str:
     """The whole text, with the same positions as chunks of the file have."""
     data = b"".join(read_pieces(document, encoding))
     text, error = Decoder(check_encoding(encoding)).decode(data, True)
@@ -129,5 +129,6 @@ def explain(error: Exception, takes_encoding: bool = True) -> str:
         return f"{cause_of(error)} ({for_all})"
     if isinstance(error, OSError) and error.strerror:
         cure = "check its permissions" if isinstance(error, PermissionError) else "check the path"
-        return f"cannot read it ({error.strerror})" + f"; {cure}" * bool(error.filename)
+        cause = f"cannot read it ({error.strerror})"
+        return f"{cause}; {cure}" if error.filename else cause
     return cause_of(error)

@@ -19,7 +19,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from .. import Chunk, Chunker, DecodeError
 from .._documents.bundles import Bundle
 from .._documents.failures import SETUP_ERRORS
-from .._documents.folders import STDIN, Document
+from .._documents.folders import STDIN, InputFile
 from .._settings.checks import line_pattern
 from .._text.decoder import Decoder, check_encoding
 from ._doubts import Doubt, Warner, Watch
@@ -69,16 +69,23 @@ class Work:
         self._chunker, self._render, self._tries_repair = chunker, render, tries_repair
         self._encoding = check_encoding(arguments.encoding)
         self._title_from, self._metadata = arguments.title_from, dict(arguments.meta)
-        self.bundle: Callable[[Document], Bundle] | None = None
+        self.bundle: Callable[[InputFile], Bundle] | None = None
         if (given := arguments.bundle_separator) is not None or arguments.bundle:
             separator = None if given is None else line_pattern("--bundle-separator", given)
             # The ids are shared, so that two bundles give none twice.
             self.bundle = partial(
-                Bundle, chunker, separator, self._metadata, self._encoding, ids={},
-                title_from=self._title_from, include=arguments.include, exclude=arguments.exclude,
-            )  # fmt: skip
+                Bundle,
+                chunker,
+                separator,
+                self._metadata,
+                self._encoding,
+                ids={},
+                title_from=self._title_from,
+                include=arguments.include,
+                exclude=arguments.exclude,
+            )
 
-    def on(self, document: Document) -> Iterator[Event]:
+    def on(self, document: InputFile) -> Iterator[Event]:
         bundle = self.bundle(document) if self.bundle else None
         try:
             yield from self._read(document, bundle)
@@ -94,7 +101,7 @@ class Work:
             for doc_id, cause in bundle.failures:
                 yield Failed(f"{doc_id} in {document.source}: {explain(cause)}", is_file=False)
 
-    def _read(self, document: Document, bundle: Bundle | None) -> Iterator[Event]:
+    def _read(self, document: InputFile, bundle: Bundle | None) -> Iterator[Event]:
         keywords = document.keywords(self._title_from, self._metadata)
         stream = bundle or self._chunker.incremental(encoding=self._encoding, **keywords)
         decoder, watch = Decoder(self._encoding), Watch(document, [self._chunker])
@@ -125,7 +132,7 @@ class Run(Generic[Item]):
         self,
         arguments: argparse.Namespace,
         chunker: Chunker,
-        documents: Sequence[Document],
+        documents: Sequence[InputFile],
         render: Callable[[Chunk], Item],
         shows_progress: bool = True,
         repairs: Repairs | None = None,
@@ -174,22 +181,22 @@ class Run(Generic[Item]):
         warner.finish()
 
 
-def _is_live(document: Document) -> bool:
+def _is_live(document: InputFile) -> bool:
     """A pipe or a device, which has no size and which no worker could open."""
     path = document.path
     return not (document.error or os.path.isfile(path)) and (path == STDIN or os.path.exists(path))
 
 
-def _size(document: Document) -> int:
+def _size(document: InputFile) -> int:
     try:
         return os.path.getsize(document.path)
     except OSError:
         return 0
 
 
-def _batches(documents: Sequence[Document], jobs: int) -> Iterator[list[Document]]:
+def _batches(documents: Sequence[InputFile], jobs: int) -> Iterator[list[InputFile]]:
     most = max(1, min(_BATCH_FILES, len(documents) // (4 * jobs)))
-    batch: list[Document] = []
+    batch: list[InputFile] = []
     size = 0
     for document in documents:
         batch.append(document)
@@ -202,7 +209,7 @@ def _batches(documents: Sequence[Document], jobs: int) -> Iterator[list[Document
 
 
 def _in_processes(
-    work: Work, documents: Sequence[Document], jobs: int
+    work: Work, documents: Sequence[InputFile], jobs: int
 ) -> Generator[Event, None, None]:
     """Results come back through files, so that no process holds all of a large document's."""
     import multiprocessing
@@ -262,7 +269,7 @@ def _end_with_parent(folder: str) -> None:
     os._exit(1)
 
 
-def _spool(batch: list[Document], path: str) -> str:
+def _spool(batch: list[InputFile], path: str) -> str:
     with open(path, "wb") as file:
         for document in batch:
             for event in _worker_work.on(document):

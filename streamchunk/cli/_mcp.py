@@ -117,6 +117,8 @@ def _cited(context: Context) -> str:
 
 
 def _source(passage: Passage) -> str:
-    place = f"doc_id={passage.doc_id!r}" + f" anchor={passage.anchor!r}" * bool(passage.anchor)
-    pages = f", page {passage.page}" * (passage.page is not None)
+    place = f"doc_id={passage.doc_id!r}"
+    if passage.anchor:
+        place += f" anchor={passage.anchor!r}"
+    pages = "" if passage.page is None else f", page {passage.page}"
     return f"[{passage.number}] {place} lines {passage.start_line}-{passage.end_line}{pages}"

@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
             hits = index.search(query, arguments.limit or usual, arguments.only, arguments.without)
         stale = index.stale_among(hit.chunk.doc_id for hit in hits)
     if not hits:
-        hint = "; --include takes paths within the folder" * bool(arguments.only)
+        hint = "; --include takes paths within the folder" if arguments.only else ""
         report(f"no hits for {query[:80]!r}{hint}")
     elif arguments.json:
         with open_output(None) as output:
@@ -67,7 +67,8 @@ def _passages(hits: list[Hit], budget: int | None) -> list[Passage]:
 def _printed(passage: Passage, query: str | None, is_stale: bool) -> str:
     """With a query, in colour. Its text is indented, so that none can pass for a citation."""
     parts = [f"{passage.metadata.get('source') or passage.doc_id}:{passage.start_line}"]
-    parts += [" > ".join(passage.headings)] * bool(passage.headings)
+    if passage.headings:
+        parts.append(" > ".join(passage.headings))
     if passage.page is not None:
         is_one = passage.end_page in (None, passage.page)
         parts.append(f"p. {passage.page}" if is_one else f"pp. {passage.page}-{passage.end_page}")

@@ -12,15 +12,15 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from .. import Chunk
-from .._rewrite.survey import Span
+from .._rewrite.survey import Extent
 
 # Tags and link targets are matched only to be passed over. Ideographs count one by one.
 _WORD = re.compile(r"</?[a-zA-Z][^<>]*>|\]\([^()\s]*\)|&#?\w+;|([^\W_\u2e80-\ud7ff]+|[^\W_])")
 
 
 def own_spans(
-    source: str, chunks: Sequence[Chunk], dropped: Sequence[Span], overlap: int
-) -> list[Span]:
+    source: str, chunks: Sequence[Chunk], dropped: Sequence[Extent], overlap: int
+) -> list[Extent]:
     """Where each cleaned chunk's own words are, or else its span.
 
     The parts of a rewritten span, such as a cut table row, all have that whole span as theirs.
@@ -36,7 +36,7 @@ def own_spans(
     return list(spans.values())
 
 
-def _blanked(source: str, dropped: Sequence[Span]) -> str:
+def _blanked(source: str, dropped: Sequence[Extent]) -> str:
     pieces, position = [], 0
     for start, end in dropped:
         pieces += [source[position:start], " " * (end - start)]
@@ -58,7 +58,7 @@ def _sharing_source(source: str, chunks: list[Chunk]) -> Iterator[list[Chunk]]:
         yield run
 
 
-def _narrowed(source: str, run: list[Chunk], overlap: int) -> Iterator[tuple[int, Span]]:
+def _narrowed(source: str, run: list[Chunk], overlap: int) -> Iterator[tuple[int, Extent]]:
     found = _words(source, run[0].start, run[-1].end)
     words, starts = [word[0] for word in found], [word.start() for word in found]
     cursor = 0

@@ -55,7 +55,7 @@ def as_flags(message: str) -> str:
     """A message of the library's, with its options spelt as the command takes them."""
 
     def flag(found: re.Match[str]) -> str:
-        return f"--{found[1].replace('_', '-')}{' ' * bool(found[2])}" if found[1] else found[0]
+        return f"--{found[1].replace('_', '-')}{' ' if found[2] else ''}" if found[1] else found[0]
 
     message = re.sub(r" or a callable(?: \(.*?\))?", "", message)
     listed, separator, options = message.partition("; its options are ")

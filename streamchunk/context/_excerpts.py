@@ -73,7 +73,7 @@ class Shortener:
         end = trim_end(view.text, start, index)
         body = view.text[len(whole.opener) : end]
         width = _line_end_width(whole.first)
-        length = len(body) + body.count("\n") * (width == 2)
+        length = len(body) + body.count("\n") if width == 2 else len(body)
         return whole._replace(
             body=body,
             closer=closer(self._outline, view, 0, end),
@@ -161,7 +161,9 @@ def _blanks_between(before: Chunk, later: Excerpt) -> str:
     widths = [_line_end_width(each) for each in (before, chunk)]
     is_exact = None not in widths and before.page == chunk.page
     if header := _ENDS_IN_HEADER.search(opener):
-        return " " * (gap != 0) if header[1] else "\n"
+        if not header[1]:
+            return "\n"
+        return " " if gap else ""
     if before.body.endswith("|") and chunk.body.startswith("|") and not is_exact:
         return "\n"
     if gap == 0:
@@ -174,7 +176,7 @@ def _blanks_between(before: Chunk, later: Excerpt) -> str:
     width = max(each or 0 for each in widths) or (2 if gap == 2 * lines else 1)
     indent = gap - width * lines
     if 0 <= indent <= _MAX_INDENT and (is_exact or _ITEM.match(chunk.body)):
-        return "\n" * lines + " " * indent * (not chunk.body[0].isspace())
+        return "\n" * lines + ("" if chunk.body[0].isspace() else " " * indent)
     return "\n" * min(lines, 2)
 
 

@@ -60,7 +60,8 @@ def lay_out(excerpts: Iterable[Excerpt], with_headings: bool = True) -> Context:
                 blocks[-1] += f"\n{_GAP}"
             passage = _passage(len(passages) + 1, _BEFORE_MARK.sub(r"\g<0>\\", text), each)
             lines += [f"[{passage.number}]", passage.text + missing_closer(text)]
-            lines += [_GAP] * each.is_shortened
+            if each.is_shortened:
+                lines.append(_GAP)
             blocks.append("\n".join(lines))
             passages.append(passage)
             before = each

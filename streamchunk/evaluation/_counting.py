@@ -10,8 +10,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
-from ._passages import Passage
-from ._questions import Span
+from ._passages import Retrieved
+from ._questions import Evidence
 
 Positions = set[tuple[str, int]]  # document, offset
 
@@ -41,11 +41,11 @@ class VisibleWords:
     def __init__(self, documents: Mapping[str, str]) -> None:
         self._positions = cache(lambda doc: _visible(documents[doc]))
 
-    def wanted(self, evidence: Sequence[Span]) -> Positions:
+    def wanted(self, evidence: Sequence[Evidence]) -> Positions:
         seen = {(span[0], position) for span in evidence for position in self._within(*span)}
         return seen or {(doc, n) for doc, start, end in evidence for n in range(start, end)}
 
-    def carried(self, passage: Passage, kept: int) -> Iterable[tuple[int, int]]:
+    def carried(self, passage: Retrieved, kept: int) -> Iterable[tuple[int, int]]:
         """The source that the first `kept` characters of the passage stand for."""
         spans = passage.spans(kept)
         body = passage.text[passage.body_start :][: passage.body_length]

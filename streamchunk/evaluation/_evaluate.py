@@ -14,7 +14,7 @@ from .. import Chunker, FixedChunker, OptionError
 from .._settings.titles import TITLE_SOURCES, TitleFrom, check_title_from
 from ._counting import VisibleWords
 from ._measures import Budget, Scores, score, touches
-from ._passages import Index, OnError, Passage, Splitter, build_index, takes_title
+from ._passages import OnError, Retrieved, Searchable, Splitter, build_index, takes_title
 from ._questions import Question
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def rank_settings(
     results = []
     for name, splitter in settings.items():
         index = build_index(splitter, documents, title_from, on_error)
-        by_document: dict[str, set[Passage]] = defaultdict(set)
+        by_document: dict[str, set[Retrieved]] = defaultdict(set)
         for passage in index.returned:
             by_document[passage.doc].add(passage)
         truncated = ranker.count_truncated(name, index.searched)
@@ -153,7 +153,7 @@ def make_budget(size: int, unit: str | None, settings: Mapping[str, Splitter]) -
     return Budget(size, count, remembered(count))
 
 
-def _passages(index: Index, ranking: Sequence[int]) -> Iterator[Passage]:
+def _passages(index: Searchable, ranking: Sequence[int]) -> Iterator[Retrieved]:
     """Each once, since several children return the same parent."""
     seen = set()
     for number in ranking:

@@ -9,8 +9,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ._counting import VisibleWords
-from ._passages import Passage
-from ._questions import Span
+from ._passages import Retrieved
+from ._questions import Evidence
 
 HIT_DEPTH = 5
 RANK_DEPTH = 10
@@ -30,7 +30,7 @@ class Budget(NamedTuple):
     count: Callable[[str], int]
     count_passage: Callable[[str], int]  # the same, remembered
 
-    def fill(self, ranking: Iterable[Passage]) -> Iterator[tuple[Passage, int]]:
+    def fill(self, ranking: Iterable[Retrieved]) -> Iterator[tuple[Retrieved, int]]:
         """The passages that it pays for, each with how many characters of its text."""
         left = self.size
         for passage in ranking:
@@ -46,7 +46,7 @@ class Budget(NamedTuple):
                 return
 
 
-def touches(passage: Passage, evidence: Sequence[Span]) -> bool:
+def touches(passage: Retrieved, evidence: Sequence[Evidence]) -> bool:
     return any(
         start < high and low < end
         for doc, start, end in evidence
@@ -56,8 +56,8 @@ def touches(passage: Passage, evidence: Sequence[Span]) -> bool:
 
 
 def score(
-    ranking: Iterator[Passage],
-    evidence: Sequence[Span],
+    ranking: Iterator[Retrieved],
+    evidence: Sequence[Evidence],
     relevant: int,
     budget: Budget,
     counting: VisibleWords,

@@ -14,7 +14,7 @@ Splitter = Chunker | Callable[[str], Iterable[Sequence[Any]]]
 OnError = Callable[[str, Exception], object]  # given the name of the document
 
 
-class Passage(NamedTuple):
+class Retrieved(NamedTuple):
     doc: str
     start: int
     end: int
@@ -35,9 +35,9 @@ class Passage(NamedTuple):
         )
 
 
-class Index(NamedTuple):
+class Searchable(NamedTuple):
     searched: list[str]
-    returned: list[Passage]  # for each searched text: its own passage, or its parent's
+    returned: list[Retrieved]  # for each searched text: its own passage, or its parent's
 
 
 def cleans(splitter: Splitter) -> bool:
@@ -53,8 +53,8 @@ def build_index(
     documents: Mapping[str, str],
     title_from: TitleFrom,
     on_error: OnError | None = None,
-) -> Index:
-    index = Index([], [])
+) -> Searchable:
+    index = Searchable([], [])
     for name, text in documents.items():
         if isinstance(splitter, Chunker):
             title = title_of(name, title_from) if takes_title(splitter) else None
@@ -75,7 +75,7 @@ def build_index(
     return index
 
 
-def _of_chunks(chunks: Iterable[Chunk], is_cleaned: bool) -> Iterator[tuple[str, Passage]]:
+def _of_chunks(chunks: Iterable[Chunk], is_cleaned: bool) -> Iterator[tuple[str, Retrieved]]:
     section, heading, last_end = None, (0, 0), 0
     for chunk in chunks:
         if chunk.parent_id:
@@ -87,13 +87,13 @@ def _of_chunks(chunks: Iterable[Chunk], is_cleaned: bool) -> Iterator[tuple[str,
         body_start = chunk.text.rfind(chunk.body)
         body = (body_start, len(chunk.body)) if body_start >= 0 else (0, len(chunk.text))
         place = (chunk.doc_id, chunk.start, chunk.end)
-        yield chunk.id, Passage(*place, chunk.text, *body, heading, is_cleaned)
+        yield chunk.id, Retrieved(*place, chunk.text, *body, heading, is_cleaned)
 
 
-def _of_span(name: str, source: str, span: Sequence[Any]) -> Passage:
+def _of_span(name: str, source: str, span: Sequence[Any]) -> Retrieved:
     start, end, *given = span
     if not 0 <= start <= end <= len(source):
         raise OptionError(f"a splitter gave {start} to {end}, which is not a span of {name}")
     text = given[0] if given else source[start:end]
     length = min(end - start, len(text))
-    return Passage(name, start, end, text, len(text) - length, length)
+    return Retrieved(name, start, end, text, len(text) - length, length)

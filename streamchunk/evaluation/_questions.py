@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from .. import StreamchunkError
 from ._rows import Row, named, read_rows
 
-Span = tuple[str, int, int]  # document, start, end
+Evidence = tuple[str, int, int]  # document, start, end
 
 # What changes when people type a quotation, or copy it from the rendered page.
 _TYPED = str.maketrans("‘’“”–—‑", "''\"\"---", "*_`[]|\\\u200b\u00ad")
@@ -23,7 +23,7 @@ _UNSEEN = re.compile(r"(?m)\]\([^()\s]*\)|</?[A-Za-z][^<>]{0,200}>|^[ >]*(?:#+ |
 
 class Question(NamedTuple):
     text: str
-    evidence: tuple[Span, ...]
+    evidence: tuple[Evidence, ...]
 
 
 class QuestionError(StreamchunkError, ValueError):
@@ -71,7 +71,7 @@ class _Finder:
         self._documents = documents
         self._folded = cache(lambda name: _fold(documents[name]))
 
-    def locate(self, evidence: Row) -> Span:
+    def locate(self, evidence: Row) -> Evidence:
         for key in ("doc", "start", "end"):
             if isinstance(evidence.get(key), list | dict):
                 raise QuestionError(f"the evidence's {key!r} must be a single value")
@@ -100,8 +100,11 @@ class _Finder:
             raise QuestionError(f"{given!r} names {len(alike) or 'none'} of the documents")
         return alike[0]
 
-    def _find(self, quote: str, only: str | None) -> Span:
-        searches: tuple[Callable[[str, str], Iterator[Span]], ...] = (self._exact, self._as_typed)
+    def _find(self, quote: str, only: str | None) -> Evidence:
+        searches: tuple[Callable[[str, str], Iterator[Evidence]], ...] = (
+            self._exact,
+            self._as_typed,
+        )
         shown = repr(quote if len(quote) <= 60 else quote[:57] + "...")
         for search in searches:
             spans = [
@@ -120,15 +123,15 @@ class _Finder:
                 )
         raise QuestionError(f"the quotation {shown} was not found in {only or 'any document'}")
 
-    def _place(self, span: Span) -> str:
+    def _place(self, span: Evidence) -> str:
         return f"{span[0]}:{self._documents[span[0]].count(chr(10), 0, span[1]) + 1}"
 
-    def _exact(self, quote: str, name: str) -> Iterator[Span]:
+    def _exact(self, quote: str, name: str) -> Iterator[Evidence]:
         return (
             (name, *found.span()) for found in re.finditer(re.escape(quote), self._documents[name])
         )
 
-    def _as_typed(self, quote: str, name: str) -> Iterator[Span]:
+    def _as_typed(self, quote: str, name: str) -> Iterator[Evidence]:
         text, positions = self._folded(name)
         wanted = _fold(quote)[0]
         for found in re.finditer(re.escape(wanted), text) if wanted else ():

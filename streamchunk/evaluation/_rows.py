@@ -12,9 +12,13 @@ from typing import Any
 Row = dict[str, Any]
 
 _SYNONYMS = {
-    "questions": "question", "query": "question", "quotation": "quote", "document": "doc",
-    "doc_id": "doc", "file": "doc",
-}  # fmt: skip
+    "questions": "question",
+    "query": "question",
+    "quotation": "quote",
+    "document": "doc",
+    "doc_id": "doc",
+    "file": "doc",
+}
 _LINE_END = re.compile(r"\r\n?|\n")
 
 

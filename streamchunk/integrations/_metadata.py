@@ -11,10 +11,29 @@ from ..helpers import flat_metadata
 
 _ALWAYS_OURS = ("chunk_id", "chunk_index", "total_chunks")
 _FIELDS = (
-    *_ALWAYS_OURS, "doc_id", "source", "body", "headings", "section", "anchor", "kind", "size",
-    "start", "end", "start_line", "end_line", "page", "end_page", "strategy", "parent_id",
-    "keywords", "content_hash", "uuid", "links", "prefix_length",
-)  # fmt: skip
+    *_ALWAYS_OURS,
+    "doc_id",
+    "source",
+    "body",
+    "headings",
+    "section",
+    "anchor",
+    "kind",
+    "size",
+    "start",
+    "end",
+    "start_line",
+    "end_line",
+    "page",
+    "end_page",
+    "strategy",
+    "parent_id",
+    "keywords",
+    "content_hash",
+    "uuid",
+    "links",
+    "prefix_length",
+)
 
 
 def check_fields(fields: object, *more: str) -> list[str] | None:

@@ -35,15 +35,33 @@ _LINK = pa.struct({"text": _TEXT, "url": _TEXT, "is_image": pa.bool_()})
 # The keys of `Chunk.to_dict`. `metadata` is JSON text, since its keys differ between documents.
 SCHEMA = pa.schema(
     {
-        "id": _TEXT, "doc_id": _TEXT, "index": _NUMBER, "text": _TEXT, "body": _TEXT,
-        "headings": _TEXTS, "section": _TEXT, "anchor": _TEXT, "kind": _TEXT, "size": _NUMBER,
-        "start": _NUMBER, "end": _NUMBER, "start_line": _NUMBER, "end_line": _NUMBER,
-        "page": _NUMBER, "strategy": _TEXT, "parent_id": _TEXT, "keywords": _TEXTS,
-        "content_hash": _TEXT, "uuid": _TEXT, "metadata": _TEXT, "end_page": _NUMBER,
-        "links": pa.list_(pa.field("element", _LINK)), "prefix_length": _NUMBER,
+        "id": _TEXT,
+        "doc_id": _TEXT,
+        "index": _NUMBER,
+        "text": _TEXT,
+        "body": _TEXT,
+        "headings": _TEXTS,
+        "section": _TEXT,
+        "anchor": _TEXT,
+        "kind": _TEXT,
+        "size": _NUMBER,
+        "start": _NUMBER,
+        "end": _NUMBER,
+        "start_line": _NUMBER,
+        "end_line": _NUMBER,
+        "page": _NUMBER,
+        "strategy": _TEXT,
+        "parent_id": _TEXT,
+        "keywords": _TEXTS,
+        "content_hash": _TEXT,
+        "uuid": _TEXT,
+        "metadata": _TEXT,
+        "end_page": _NUMBER,
+        "links": pa.list_(pa.field("element", _LINK)),
+        "prefix_length": _NUMBER,
     },
     metadata={_FORMAT_KEY: b"4"},
-)  # fmt: skip
+)
 
 
 def chunk_table(

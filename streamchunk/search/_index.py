@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from .. import __version__
 from .._chunk import Chunk
-from .._documents.folders import Document, Skipped, is_excluded, matches
+from .._documents.folders import InputFile, Skipped, is_excluded, matches
 from .._errors import OptionError, StreamchunkError
 from .._metadata import freeze, thaw
 from .._settings import checks
@@ -108,7 +108,7 @@ class Index:
         settings = self._settings.cutting()
         settings.update(keywords=keywords, release=__version__)
         folder = self._settings.own_folder(folder, checks.flag("rebuild", rebuild))
-        documents: list[Document] = []
+        documents: list[InputFile] = []
         if folder:
             settings["folder"] = self._settings.storable_folder(folder)
             documents, self._skipped = listed(folder, keywords)
@@ -323,7 +323,7 @@ class Index:
             chunk, found = _rows.get(reader, key), _rows.find(reader, doc_id)
             if chunk and found and found[1] and chunk.metadata.get("source") == doc_id:
                 row, path = chunk.to_dict(), os.path.normpath(os.path.join(folder, doc_id))
-                row["metadata"]["source"] = Document(path, doc_id).source
+                row["metadata"]["source"] = InputFile(path, doc_id).source
                 chunk = Chunk.from_dict(row)
             chunks.append(chunk)
         return chunks

@@ -16,7 +16,7 @@ from .._chunk import Chunk
 from .._documents.failures import SETUP_ERRORS, cause_of
 from .._documents.folders import (
     SUFFIXES,
-    Document,
+    InputFile,
     Listing,
     is_excluded,
     path_of,
@@ -47,7 +47,7 @@ class Counts(NamedTuple):
 class UnreadableWarning(UserWarning):
     """A file or folder keeps the rows that it had."""
 
-    document: Document
+    document: InputFile
 
 
 class _Changed(Exception):
@@ -84,7 +84,7 @@ def nothing_matches(folder: str, keywords: dict[str, Any]) -> OptionError:
     )
 
 
-def unlisted(doc_ids: Iterable[str], documents: list[Document], exclude: list[str]) -> set[str]:
+def unlisted(doc_ids: Iterable[str], documents: list[InputFile], exclude: list[str]) -> set[str]:
     """Those that are gone, excluded or ignored. In a folder that is shut, only globs can tell."""
     shut = tuple(each.doc_id for each in documents if each.error)
     missing = set(doc_ids) - {each.doc_id for each in documents}
@@ -136,7 +136,7 @@ class Mirror:
         self.has_read = False  # any file, now or before, in this way
         self.has_misread = False  # any, as its bytes are not in this encoding
 
-    def run(self, documents: list[Document], shown: Callable[..., Iterable[Document]]) -> None:
+    def run(self, documents: list[InputFile], shown: Callable[..., Iterable[InputFile]]) -> None:
         with self._database.reading() as reader:
             stamps = _rows.file_stamps(reader)
         # First, so that a run which gets no further has still taken out what must not be found.
@@ -156,7 +156,7 @@ class Mirror:
                 warning.document = document._replace(error=error)
                 warnings.warn(warning, stacklevel=4)
 
-    def _is_fresh(self, document: Document, stamp: str | None) -> bool:
+    def _is_fresh(self, document: InputFile, stamp: str | None) -> bool:
         try:
             return not document.error and stamp == self._stamp(os.stat(document.path))
         except OSError:
@@ -165,7 +165,7 @@ class Mirror:
     def _stamp(self, status: os.stat_result) -> str:
         return f"{self._way} {_state(status)}"
 
-    def _take(self, document: Document) -> Exception | None:
+    def _take(self, document: InputFile) -> Exception | None:
         """Returns what is wrong with the file, and raises what is wrong with anything else."""
         for _ in range(_TRIES):
             try:
@@ -185,7 +185,7 @@ class Mirror:
             return None
         return OptionError("it keeps changing")
 
-    def _read(self, writer: Connection, document: Document) -> Counter[str]:
+    def _read(self, writer: Connection, document: InputFile) -> Counter[str]:
         found = _rows.find(writer, document.doc_id)
         if found and not found[1]:
             raise _Unusable(
@@ -215,14 +215,14 @@ class Mirror:
         return counts
 
     def _written(
-        self, writer: Connection, number: int, document: Document, file: BinaryIO
+        self, writer: Connection, number: int, document: InputFile, file: BinaryIO
     ) -> Iterator[Chunk]:
         _rows.cut_off(writer, number, 0)
         for chunk in self._chunks(document, file):
             _rows.put(writer, number, chunk)
             yield chunk
 
-    def _chunks(self, document: Document, file: BinaryIO) -> Iterator[Chunk]:
+    def _chunks(self, document: InputFile, file: BinaryIO) -> Iterator[Chunk]:
         title_from, metadata, encoding = (self._keywords[name] for name in _OF_CUTTING)
         keywords = document.keywords(title_from, {"source": document.doc_id, **metadata})
         chunker = self._chunker()

@@ -201,6 +201,7 @@ def test_narrow_windows(page, compared, width, height):
 
 
 @pytest.mark.filterwarnings("default")
+@pytest.mark.release
 def test_the_keyboard_path_and_widths_in_firefox(cli, tmp_path):
     """Through Marionette, since Playwright cannot drive Firefox ESR."""
     driver = pytest.importorskip("marionette_driver.marionette")

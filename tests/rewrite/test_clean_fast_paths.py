@@ -57,4 +57,4 @@ def test_generated_lines(size):
     ],
 )
 def test_the_usual_blocks_are_taken_whole(blocks):
-    assert grammar(True).plain_blocks.match(blocks + "# Next")[0] == blocks
+    assert grammar(True).shortcuts.blocks.match(blocks + "# Next")[0] == blocks

@@ -1,10 +1,6 @@
-import random
-
 import pytest
 
 from streamchunk import RecursiveChunker, WindowChunker
-from streamchunk._metadata import freeze
-from streamchunk._rewrite import safe_yaml, simple_yaml
 
 
 def test_yaml_becomes_metadata_under_the_callers():
@@ -110,29 +106,3 @@ def test_as_people_type_it(source, metadata):
     assert (chunk.body, chunk.metadata) == ("Text", metadata)
     assert chunk.start_line == document.count("\n") + 1
     assert list(WindowChunker().stream(iter(document))) == [chunk]
-
-
-def test_the_fast_path_reads_as_pyyaml_does():
-    keys = ["title", "a", "on", "a:b", '"og:x"', "é", "a b", "# c", "<<"]
-    values = [
-        *"a|é b|a: b|a #b|a#b|a:|12|012|1.5|1_0|true|True|no|Null|~|x,y|/a|$a|(a)".split("|"),
-        *'"a"|"a\\n"|" a "|"a|b"|[]|[a, b]|[a,]|[a, , b]|["a,b", 1]|[a: b]|[[a]]'.split("|"),
-        *"'a'|'a''b'|[a] b|{a}|*a|- a|2024-01-02|{{ a }}|a\tb|a\xa0|? a|[ ]".split("|"),
-        *["", " ", "a ", ">", ">-", "|", "{}", "{ a: b, on: 1 }", "{a: }", "{a:b}", "2024-02-30"],
-        *["a: 1", "b:", "  c: d", "  - e", "# c", "title: true"],
-    ]
-    rng, taken = random.Random(0), 0
-    for _ in range(100_000):
-        source = ""
-        for _ in range(rng.randint(1, 2)):
-            source += f"{rng.choice(keys)}:{rng.choice(['', '', ' >', ' ' + rng.choice(values)])}\n"
-            for _ in range(rng.choice([0, 1, 1, 2])):
-                source += (
-                    rng.choice(["  ", "  ", "  - ", "- ", "   ", "\n  "])
-                    + rng.choice(values)
-                    + "\n"
-                )
-        if (simple := simple_yaml.load(source)) is not None:
-            taken += 1
-            assert repr(freeze(simple)) == repr(freeze(safe_yaml.load(source))), source
-    assert taken > 1000

@@ -1,6 +1,7 @@
 """A dialect is added in one place, and the core keeps every guarantee for it."""
 
 import random
+from unittest.mock import patch
 
 import pytest
 from contract import check
@@ -35,9 +36,8 @@ PARTS = ["BOX Wind", "END", "A ({aside}) word", "a ({", "}) b", "- BOX Item", "L
 
 @pytest.fixture(autouse=True)
 def registered():
-    DIALECTS.insert(0, RULES)
-    yield
-    DIALECTS.remove(RULES)
+    with patch.dict(DIALECTS, {"box": RULES} | DIALECTS, clear=True):
+        yield
 
 
 @pytest.mark.parametrize(

@@ -273,7 +273,7 @@ def test_it_waits_four_pages_or_none(marker, pages):
     assert times[0] <= (pages + 2) * len(page.format("000")) and len(chunks) == 20
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 def test_memory_is_flat():
     stream, peaks = HybridChunker(**REPAIR).incremental(), []
     tracemalloc.start()

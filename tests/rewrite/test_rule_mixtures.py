@@ -27,7 +27,9 @@ PARTS = [*HALVES * 3, *DIALECTS, *WILD, *STANDARD]
 def test_every_rule_has_an_opener_among_the_parts():
     """So that a new rule cannot stay out of the mixtures."""
     text = "\n".join(PARTS) + "\nThe <script> tag, and <svg> too\n"
-    records = [each for rules in dialects.DIALECTS for each in rules if type(each) is not Suffix]
+    records = [
+        each for rules in dialects.DIALECTS.values() for each in rules if type(each) is not Suffix
+    ]
     assert [each.opener.pattern for each in records if not each.opener.search(text)] == []
 
 

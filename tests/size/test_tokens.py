@@ -254,33 +254,3 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     with pytest.raises(MissingExtraError, match="pip install tokenizers"):
         WindowChunker(size=8, tokenizer="hf:some/model")
-
-
-def test_leaps_over_word_pieces_change_no_chunk(models, corpus):
-    name, rng = f"hf:{MINILM}", random.Random(0)
-    assert (
-        type(WindowChunker(size=9, tokenizer=name, markup="keep")._plan.measure).__name__
-        == "WordPieces"
-    )
-    parts = [
-        "kiln ",
-        "unbelievably ",
-        "a,b",
-        "\n",
-        "\n\n",
-        " " * 300,
-        "\x1c",
-        "\xa0",
-        "窑",
-        "x" * 140,
-    ]
-    weights = [80, 30, 9, 9, 3, 1, 1, 1, 1, 1]
-    generated = ["".join(rng.choices(parts, weights, k=300)) for _ in range(60)]
-    count = fresh_counter(name)
-    for strategy, size, overlap in (("hybrid", 256, 0), ("window", 40, 0), ("sentence", 64, 9)):
-        quick, plain = (
-            keeping(strategy, size=size, overlap=overlap, tokenizer=tokenizer)
-            for tokenizer in (name, count)
-        )
-        for document in (*generated, *list(corpus.values())[::25]):
-            assert quick.chunk(document) == plain.chunk(document)

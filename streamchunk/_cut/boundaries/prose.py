@@ -1,16 +1,21 @@
-"""Boundaries in running text: sentences, lines, clauses and words, outside links and code spans."""
+"""Boundaries in running text: sentences, lines, clauses and words, outside links and code spans.
+
+A pattern finds each place at which a sentence may end, searching back from the limit. Most of the
+work is in ruling such places out: an abbreviation, an initial, an item's number, an ellipsis. When
+in doubt it is no boundary, since there is always a worse one to fall back on.
+"""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from itertools import takewhile
 from typing import Final
 
 from ..._text.buffer import View, trim_end
 from ..._text.clusters import last_cluster_start, splits_cluster
-from ..._text.unicode import SENTENCE_MARKS
 from ..._text.words import first_word_start, last_word_start
 from .abbreviations import (
     AMOUNTS,
@@ -55,19 +60,10 @@ _UNBREAKABLE: Final = re.compile(
 _CLOSERS = "\"'”’»)\\]*_」』）】》"
 _FOOTNOTE = r"\[\^?\w{1,9}\]|<sup>[^<>]{1,20}</sup>"
 _STOPS: Final = ".!?…"
-# Beside Unicode's: those of Thai and Tibetan, and the Greek question mark.
-_UNSPACED_STOPS = f"{SENTENCE_MARKS}๚๛།༎༏༐༑\u037e"
+_MORE_STOPS: Final = "๚๛།༎༏༐༑\u037e"  # beside Unicode's: Thai, Tibetan, and the Greek question mark
 _WIDE_STOPS: Final = "．﹒․"  # which also stand in numbers and abbreviations
 _THAI = "\u0e01-\u0e4e\u0e81-\u0ecd"  # and Lao, whose sentences end with a space
 _PHRASED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"  # scripts with spaces only between phrases
-# Each range beyond U+FFFF is tried in turn, so the search uses one for all.
-_MAY_STOP = re.sub("[\U00010000-\U0001ffff]-?", "", _UNSPACED_STOPS) + "\U00010000-\U0001eeff"
-_SENTENCE_END: Final = re.compile(
-    rf"[{_STOPS}{_MAY_STOP}{_THAI}](?:(?<=[{_STOPS}])(?<![{_STOPS}].)[{_STOPS}]*+"
-    rf"([{_CLOSERS}]{{0,8}}(?:[ \xa0\u202f][»›])?)(?:{_FOOTNOTE}){{0,4}}\s+"
-    rf"|(?<=[{_THAI}]) +(?![ๆໆฯ])(?=[{_THAI}])"
-    rf"|(?<=[{_UNSPACED_STOPS}])[{_UNSPACED_STOPS}]*+[{_CLOSERS}]*+\s*)(?=\S)"
-)
 _LINE_END: Final = re.compile(r"\n\s*(?=\S)")
 _CLAUSE_END: Final = re.compile(
     rf"[,;:—，；：、،؛{_PHRASED}](?:(?<=[,;:—])\s+|(?<=[，；：、،؛])\s*"
@@ -96,6 +92,24 @@ _USUAL_FIRST_WORD: Final = re.compile(
 )
 
 
+@cache
+def _sentence_end() -> re.Pattern[str]:
+    """Its group holds the closing quotes and brackets after a stop that needs a space."""
+    import regex  # for its table alone, since `re` searches faster
+
+    beyond_ascii = "".join(map(chr, range(0x80, 0x1F000)))
+    unspaced = "".join(regex.findall(r"\p{Sentence_Terminal}", beyond_ascii)) + _MORE_STOPS
+    # A class tries each character beyond U+FFFF in turn, so the search has one range for them all.
+    first = "".join([mark for mark in unspaced if mark < "\U00010000"]) + "\U00010000-\U0001eeff"
+    closers = rf"[{_CLOSERS}]{{0,8}}(?:[ \xa0\u202f][»›])?"
+    after_stop = rf"(?<=[{_STOPS}])(?<![{_STOPS}].)[{_STOPS}]*+({closers})(?:{_FOOTNOTE}){{0,4}}\s+"
+    after_thai = rf"(?<=[{_THAI}]) +(?![ๆໆฯ])(?=[{_THAI}])"
+    after_unspaced = rf"(?<=[{unspaced}])[{unspaced}]*+[{_CLOSERS}]*+\s*"
+    return re.compile(
+        rf"[{_STOPS}{first}{_THAI}](?:{after_stop}|{after_thai}|{after_unspaced})(?=\S)"
+    )
+
+
 class Prose:
     """The text of one block from `origin` on. Nothing before `origin` is looked at."""
 
@@ -111,7 +125,7 @@ class Prose:
         if (line := self._last_long_line_end(after, top)) is not None:
             after = line
             yield LONG_LINE, line
-        for rank, ends in ((SENTENCE, _SENTENCE_END), (LINE, _LINE_END), (CLAUSE, _CLAUSE_END)):
+        for rank, ends in ((SENTENCE, _sentence_end()), (LINE, _LINE_END), (CLAUSE, _CLAUSE_END)):
             for found in _last_first(ends, self._text, after, top + 1):
                 if self._is_boundary(found):
                     after = found.end()
@@ -133,7 +147,7 @@ class Prose:
             yield WORST, last_cluster_start(self._text, after, top)
 
     def sentence_starts(self) -> Iterator[int]:
-        ends = _SENTENCE_END.finditer(self._text, self._origin, self._end)
+        ends = _sentence_end().finditer(self._text, self._origin, self._end)
         return (found.end() for found in ends if self._is_boundary(found))
 
     def word_start(self, index: int, end: int) -> int | None:
@@ -183,7 +197,7 @@ class Prose:
         before = text[max(self._origin, found.start() - _CONTEXT) : found.start()]
         if mark in _WIDE_STOPS:
             return not (_INSIDE_WIDE_NUMBER.match(text, found.start()) or _is_item_number(before))
-        if found.re is not _SENTENCE_END or mark not in _STOPS:
+        if found.re is not _sentence_end() or mark not in _STOPS:
             return True
         following = self._text[found.end()]
         if following.islower() and (found[1] or found[0].startswith(("..", "…"))):

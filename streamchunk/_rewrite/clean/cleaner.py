@@ -1,4 +1,16 @@
-"""The cleaning stage: walks the lines, and runs the rules without knowing what they do."""
+"""The cleaning stage: walks the lines, and runs the rules without knowing what they do.
+
+It is a loop over `state.mode`. Each step moves `state.index` on, and sets the next mode:
+
+    LINE    match the open containers' markers, or copy whole blocks by a shortcut
+    BLOCK   offer the line to the open leaf, and then to the rules for its first character
+    TAG     the same behind a tag, for the rules that may follow one
+    TEXT    copy up to the next mark, and offer that to the rules for spans
+    CODE    copy to the line's end
+
+A step that must see text which has not come raises `NeedMoreText` before it has changed anything,
+and is tried again at the next `feed`. That is why the output does not depend on the pieces.
+"""
 
 import re
 from collections import deque
@@ -8,8 +20,8 @@ from typing import Any, Final
 
 from ..._settings.plan import Plan
 from ..._text.buffer import NeedMoreText
-from ..._text.source_map import Rewriter
 from ..._text.words import without_surrogates
+from ..rewriter import Rewriter
 from .dialects import grammar
 from .marks import Mark
 from .numbering import Numbering
@@ -32,6 +44,7 @@ class Cleaner(Rewriter):
     def __init__(self, plan: Plan, has_title: Callable[[], bool]) -> None:
         super().__init__()
         self._grammar = rules = grammar(_HAS_FAST_PATHS and not plan.links)
+        self._shortcuts = rules.shortcuts
         self._source = source = Source("", False, rules.block_start)
         levels = Numbering(plan.heading_level, plan.infers_headings, has_title)
         self._state = State(source, Writer(source, self.map), levels, rules)
@@ -126,9 +139,9 @@ class Cleaner(Rewriter):
                 state.index += 1
                 return
         elif not (state.in_paragraph or state.inline.is_raw) and self._may_leap():
-            if plain := self._grammar.plain_blocks.match(text, start):
+            if plain := self._shortcuts.blocks.match(text, start):
                 end = plain.end()
-                blanks = int(text[end - 2] == "\n")
+                blanks = 1 if text[end - 2] == "\n" else 0
                 state.begin_line(start)
                 self._copy_plain(start, end - blanks, True)
                 state.is_line_begun, state.blanks, state.index = False, blanks, end
@@ -193,10 +206,10 @@ class Cleaner(Rewriter):
 
     def _copy_plain(self, start: int, end: int, has_items: bool) -> None:
         """What a fast path has taken, without its wrappers."""
-        source, rules, writer = self._source, self._grammar, self._state.writer
+        source, shortcuts, writer = self._source, self._shortcuts, self._state.writer
         text = source.text
-        if rules.wrapper.search(text, start, end + 1):
-            for found in rules.plain_parts.finditer(text, start, end + 1):
+        if shortcuts.wrapper.search(text, start, end + 1):
+            for found in shortcuts.parts.finditer(text, start, end + 1):
                 if not (group := found.lastindex):
                     continue
                 stop, kept = found.start(), found.start(group)
@@ -227,7 +240,7 @@ class Cleaner(Rewriter):
     def _read_text(self) -> None:
         """To the end of the line, or to a tag that ends the block."""
         state, source, inline = self._state, self._source, self._state.inline
-        text, rules = source.text, self._grammar
+        text, shortcuts = source.text, self._shortcuts
         while (index := state.index) < len(text):
             if state.skips_blanks and text[index].isspace():
                 state.index = index = _BLANKS.match(text, index).end()  # type: ignore[union-attr]
@@ -245,18 +258,19 @@ class Cleaner(Rewriter):
                 self._write(index, verbatim if end < 0 else end, None)
                 continue
             if index >= self._whole_lines:
-                plain = rules.plain_start
+                plain = shortcuts.bare
             elif inline.tails:  # one of them may lie in what looks like a wrapper
-                plain = rules.unchanged
+                plain = shortcuts.unchanged
             elif state.column or not self._may_leap():
-                plain = rules.plain_text
+                plain = shortcuts.text
             else:
-                plain = rules.plain_lines
+                plain = shortcuts.lines
             stop = self._whole_lines + 1 if index < self._whole_lines else len(text)
             if (end := plain.match(text, index, stop).end()) > index:  # type: ignore[union-attr]
                 ends_line = text.startswith("\n", end) and not state.watcher
-                end += ends_line
-                if plain is rules.plain_start or plain is rules.unchanged:
+                if ends_line:
+                    end += 1
+                if plain is shortcuts.bare or plain is shortcuts.unchanged:
                     self._copy_text(index, end)
                 else:
                     self._copy_plain(index, end, False)

@@ -1,4 +1,9 @@
-"""What the core needs to know of the rules: dispatch, interruption and the fast paths."""
+"""What the core needs to know of the rules, derived from their records.
+
+The cleaner asks three things, and no dialect answers them by hand: which rules to try at a
+character, which lines end a paragraph, and how much text can be copied without asking any rule.
+The last is the fast path, whose patterns `shortcuts.py` builds.
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +11,8 @@ from itertools import accumulate
 from typing import Any, Final
 
 from .rules import ANY, Record, Rule, Span, Suffix
+from .shortcuts import Shortcuts, any_of
 
-_INLINE_FIRSTS: Final = "*_`["  # at a line's start, these too open text more often than a block
 _FEW: Final = 3  # openers, which are as soon tried one by one
 
 
@@ -39,56 +44,25 @@ class Choice:
 
 
 class Grammar:
-    """Unless it `unwraps`, its fast paths take only text that is copied whole."""
+    """Unless it `unwraps`, its shortcuts take only text that is copied whole."""
 
     def __init__(self, records: tuple[Rule | Span | Suffix, ...], unwraps: bool) -> None:
         rules = [each for each in records if isinstance(each, Rule)]
         spans = [each for each in records if isinstance(each, Span)]
+        suffixes = [each.pattern for each in records if isinstance(each, Suffix)]
         # By whether a paragraph is open, whether a tag is before, and the first character.
         self.rules = [
             [_rules_for(rules, in_paragraph, after_tag) for after_tag in (False, True)]
             for in_paragraph in (False, True)
         ]
         self.spans = _by_first(spans, [])
-        interrupts = _any([rule.interrupts for rule in rules])
+        self.next_mark = re.compile(f"[{re.escape(''.join(self.spans))}\n]")
+        self.suffix = re.compile(rf"\\?{any_of(suffixes)}\Z")
+        interrupts = any_of([rule.interrupts for rule in rules])
         self.interruption = re.compile("\n\f*+ {0,3}" + interrupts)
         # In any container, and at the top of a page.
         self.block_start = re.compile(rf"\n(?:\f++(?!\n))?[ \t>]*+(?:\n|{interrupts})")
-        suffixes = [each.pattern for each in records if isinstance(each, Suffix)]
-        self.suffix = re.compile(rf"\\?{_any(suffixes)}\Z")
-
-        marks = re.escape("".join(self.spans))
-        self.next_mark = re.compile(f"[{marks}\n]")
-        copied = [span.usual for span in spans if "{text}" not in span.usual]
-        bare = f"[^{marks}\n]++|{_any(copied)}"
-        self.plain_start = re.compile(_run(bare))
-        # Only in a whole line can a mark be seen to open nothing.
-        idle = "".join([c for c in self.spans if not any(s.opener.match(c) for s in spans)])
-        unchanged = f"{bare}|{_unless(spans, idle)}[{re.escape(idle)}]"
-        self.unchanged = re.compile(_run(unchanged))
-
-        wrappers = _any([span.usual for span in spans if unwraps and "{text}" in span.usual])
-        wrapped = wrappers.replace("{text}", _run(bare))
-        text = _run(f"{unchanged}|{wrapped}")
-        self.plain_text = re.compile(text)
-        firsts = "".join(self.rules[0][0])
-        shared = "".join(filter(str.isalpha, firsts)) + _INLINE_FIRSTS
-        start = rf"(?=[^\s{re.escape(firsts)}])|(?=[{re.escape(shared)}]){_unless(rules, shared)}"
-        line = f"(?>{start}){text}"
-        self.plain_lines = re.compile(text + _run(rf"\n{line}(?<!\n)"))
-        shapes = [
-            r.usual.replace("{start}", _unless(rules[:n], r.firsts)) for n, r in enumerate(rules)
-        ]
-        blocks = _any([r"(?>(?:{line}\n)+)\n", *shapes]).replace("{line}", line)
-        self.plain_blocks = re.compile(f"(?>{blocks}+)")
-
-        self.wrapper = re.compile(wrapped)
-        # In what those have taken: a wrapper, with its text as the group, or what may hide one.
-        verbatim = [
-            rule.usual.replace("{start}", "") for rule in rules if "{line}" not in rule.usual
-        ]
-        parts = [*verbatim, *copied, wrappers.replace("{text}", f"({_run(bare)})")]
-        self.plain_parts = re.compile(_any(parts))
+        self.shortcuts = Shortcuts(rules, spans, unwraps)
 
     def __deepcopy__(self, memo: object) -> "Grammar":
         return self
@@ -104,17 +78,3 @@ def _rules_for(rules: list[Rule], in_paragraph: bool, after_tag: bool) -> dict[s
 def _by_first(records: Sequence[Record], last: Sequence[Record]) -> dict[str, Choice]:
     firsts = dict.fromkeys("".join([each.firsts for each in records]))
     return {c: Choice([*[each for each in records if c in each.firsts], *last]) for c in firsts}
-
-
-def _unless(records: Sequence[Record], firsts: str) -> str:
-    """None of those that can start with one of these characters opens here."""
-    rivals = [each.opener.pattern for each in records if set(each.firsts) & set(firsts)]
-    return f"(?!{_any(rivals)})"
-
-
-def _run(pattern: str) -> str:
-    return f"(?>(?:{pattern})*)"  # atomic, since Python before 3.11.5 mismatches possessive groups
-
-
-def _any(patterns: list[str]) -> str:
-    return f"(?:{'|'.join(dict.fromkeys(filter(None, patterns))) or '(?!)'})"

@@ -6,7 +6,7 @@ from typing import Final
 
 from .inline import Inline
 from .pairs import Pair
-from .rules import Dialect, Found, Read, Reading, Rule, Span
+from .rules import ALWAYS, Dialect, Found, Read, Reading, Rule, Span
 from .state import TAG, State
 
 ALONE: Final = re.compile(r"[ \t]*(?:\n|</?[A-Z])")
@@ -23,13 +23,26 @@ def drop_block(state: State, end: int) -> bool:
 
 
 def hidden(
-    first: str, opener: str, closer: str, far: str = "", far_closer: str = "", far_stop: str = "",
-    stop: str = "(?!)", nests: bool = False, own: str = "(?!)", interrupts: bool | str = True,
+    first: str,
+    opener: str,
+    closer: str,
+    *,
+    far: str = "",
+    far_closer: str = "",
+    far_stop: str = "",
+    stop: str = "(?!)",
+    nests: bool = False,
+    own: str = "(?!)",
+    interrupts: str = ALWAYS,
+    follows_tag: bool = True,
     guard: Callable[[Read], Read] = lambda read: read,
-) -> Dialect:  # fmt: skip
-    """It crosses the start of a block only if it opens one, and `far` matches behind its opener.
+) -> Dialect:
+    """A block's rule and a span's, for all from the `opener`, which starts with `first`.
 
-    It must then end as `far_closer` says, before any `far_stop`. `stop` ends the others.
+    An opener in prose must not take the pages up to some later closer with it. So the closer is
+    looked for within the paragraph, up to a `stop`; lines that start as `own` does go on with it.
+    Only an opener that starts a block, and has `far` behind it, may reach further: to a closer at
+    which `far_closer` matches, before any `far_stop`. `guard` wraps both rules' functions.
     """
     quoted, unquoted = (
         Pair(closer, f"{stop}|{lines}", is_short=True, opener=opener, nests=nests, own=own)
@@ -53,6 +66,6 @@ def hidden(
         return (last.end(), "") if last else None
 
     return [
-        Rule(first, opener, guard(block), interrupts, first != "%"),
+        Rule(first, opener, guard(block), interrupts=interrupts, follows_tag=follows_tag),
         Span(first, opener, guard(span)),
     ]

@@ -62,7 +62,7 @@ class Inline:
     def clean(self, text: str, at: int = -1, for_title: bool = False, is_raw: bool = False) -> str:
         """A cell, title or label, on one line. With `at`, its index, what stays of it is noted."""
         next_mark, line = self.grammar.next_mark, text + "\n"
-        if self.grammar.unchanged.match(line).end() == len(text):  # type: ignore[union-attr]
+        if self.grammar.shortcuts.unchanged.match(line).end() == len(text):  # type: ignore[union-attr]
             self.source.keep(at, at + len(text))
             return text.strip()
         source = Source(line, True, self.grammar.block_start)
@@ -78,7 +78,7 @@ class Inline:
             inline.last = cleaned[-1:] or " "
             reading = (index + 1, " ") if found[0] == "\n" else inline.read(index)
             if isinstance(reading, Edge):
-                reading = reading.end, " " * reading.is_block
+                reading = reading.end, " " if reading.is_block else ""
             end, new = reading
             if new is None:
                 source.keep(index, end)

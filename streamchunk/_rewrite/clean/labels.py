@@ -15,9 +15,22 @@ TYPES: Final = frozenset(
 )
 _ICON: Final = re.compile(r":(?:material|octicons|fontawesome|simple|lucide)-[\w-]+:")
 _NAMING: Final = (
-    "title", "label", "header", "heading", "summary", "question", "tabName", "name", "path",
-    "query", "body", "param", "file-name", "filename", "caption",
-)  # fmt: skip
+    "title",
+    "label",
+    "header",
+    "heading",
+    "summary",
+    "question",
+    "tabName",
+    "name",
+    "path",
+    "query",
+    "body",
+    "param",
+    "file-name",
+    "filename",
+    "caption",
+)
 _TELLING: Final = ("type", "default", "description", "subtitle", "caption")
 _FLAGS: Final = ("required", "optional", "deprecated")
 _SHOWN: Final = ("title", "label", "name", "caption", "alt", "text", "description")
@@ -31,7 +44,7 @@ _PHRASE: Final = re.compile(
 def label(inline: Inline, kind: str, title: str, is_clean: bool = False, start: int = -1) -> str:
     """`start` is an index from which both stand in the source."""
     is_telling = kind.lower() in TYPES or not kind.isascii()
-    for part in [kind * is_telling, *_ICON.split(title)] if start >= 0 else ():
+    for part in [kind if is_telling else "", *_ICON.split(title)] if start >= 0 else ():
         inline.keep(part.strip(), start)
     title = title if is_clean else inline.clean(title)
     title = " ".join(_ICON.sub("", title).split() or title.split())

@@ -1,8 +1,14 @@
-"""Pairs of delimiters as data, and the one search for a closer."""
+"""Pairs of delimiters as data, and the one search for a closer.
+
+A pair's closer, its stops and its inner openers are joined into one pattern, so the search reads
+the text once. It may raise `NeedMoreText`. A failed search is remembered in the `Source`, or a
+text of openers would take quadratic time.
+"""
 
 import re
 from typing import Final
 
+from ..._parse.fences import FenceTracker
 from ..._parse.scanner import LINE_HEAD
 from .rules import Found
 from .source import MAX_DROPPED, Source
@@ -23,10 +29,18 @@ class Pair:
     """
 
     def __init__(
-        self, closer: str, stop: str = "", reach: int = MAX_DROPPED, is_short: bool = False,
-        opener: str = "", nests: bool = False, own: str = "(?!)",
-    ) -> None:  # fmt: skip
-        self._tokens = f"(?P<closer>{closer})|{stop or '(?!)'}" + f"|(?P<inner>{opener})" * nests
+        self,
+        closer: str,
+        stop: str = "",
+        reach: int = MAX_DROPPED,
+        is_short: bool = False,
+        opener: str = "",
+        nests: bool = False,
+        own: str = "(?!)",
+    ) -> None:
+        self._tokens = f"(?P<closer>{closer})|{stop or '(?!)'}"
+        if nests:
+            self._tokens += f"|(?P<inner>{opener})"
         self._own = rf"(?!\n[ \t>]*(?:{closer}|{own}))" if is_short else ""
         self._opener = re.compile(opener) if opener else None
         self._reach = reach
@@ -35,7 +49,7 @@ class Pair:
     def closer(self, source: Source, start: int) -> Found | None:
         blocks = source.block_start.pattern if self._own else ""
         if (pattern := self._patterns.get(blocks)) is None:
-            lines = f"|{self._own}{blocks}" * bool(blocks)
+            lines = f"|{self._own}{blocks}" if blocks else ""
             pattern = self._patterns[blocks] = re.compile(self._tokens + lines)
         low, high = source.stray.get(self._tokens, (0, 0))
         if low < source.base + start < high:
@@ -63,36 +77,30 @@ class Pair:
 
 def _end_of_code(source: Source, start: int, index: int) -> int:
     """That of the fence or code span which began after `start` and holds the index, or 0."""
-    text, marks = source.text, ""
+    text, fences = source.text, FenceTracker()
     if text.find("`", start, index) < 0 and text.find("~~~", start, index) < 0:
         return 0
     for line in [start, *[found.end() for found in _NEXT_FENCE.finditer(text, start, index + 3)]]:
         if fence := _FENCE.match(text, line, index):
-            if marks:
-                marks = "" if _closes(fence, marks) else marks
-            elif fence.end() < index:
-                marks = fence[1]
-    if marks:
-        return _end_of_fence(source, index, marks)
+            if fences.marks or fence.end() < index:
+                fences.take(fence[1], fence[2])
+    if fences.marks:
+        return _end_of_fence(source, index, fences)
     low = max(start, index - LINE_HEAD)
     low = max(low, text.rfind("\n", low, index))
     spans = _CODE_SPAN.finditer(text, low, source.line_end(index))
     return next((span.end() for span in spans if span.start() < index < span.end()), 0)
 
 
-def _end_of_fence(source: Source, start: int, marks: str) -> int:
+def _end_of_fence(source: Source, start: int, fences: FenceTracker) -> int:
     index = start
     for _ in range(_MAX_IN_CODE):
         if not (line := source.find(_NEXT_FENCE, index, start + MAX_DROPPED - index)):
             break
         index = line.end()
-        if (fence := source.match(_FENCE, index)) and fence[1].startswith(marks):
-            if _closes(fence, marks):
+        if (fence := source.match(_FENCE, index)) and fence[1].startswith(fences.marks):
+            if fences.is_closed_by(fence[1], fence[2]):
                 return fence.end(1)
             break
     # It was left open, as in a draft that was commented out: a closer that starts its line counts.
     return 0 if source.text[max(0, start - 16) : start].rstrip(" ").endswith("\n") else start + 1
-
-
-def _closes(fence: Found, marks: str) -> bool:
-    return fence[1].startswith(marks) and not any(map(str.isalnum, fence[2]))

@@ -11,7 +11,10 @@ Reading = tuple[int, str | None]  # where it ends, and what replaces it; None ke
 # In place of first characters: a line that is indented as code; one that only the next line marks.
 INDENTED: Final = "\0"
 ANY: Final = ""
-UNSURE: Final = "(?!)"  # it may interrupt a paragraph, but only `read` can tell
+# In place of the pattern of the lines with which a rule interrupts a paragraph:
+ALWAYS: Final = "its opener"
+NEVER: Final = ""  # so it is not tried within one
+UNSURE: Final = "(?!)"  # it may, but only `read` can tell
 
 
 class Record:
@@ -27,18 +30,24 @@ class Record:
 class Rule(Record):
     """A block. `read` returns False if it does not apply after all, and has then changed nothing.
 
-    `interrupts` says whether it ends a paragraph, or is a pattern for the lines that surely do.
+    `interrupts` is a pattern for the lines with which it surely ends a paragraph.
     `usual` is a pattern for whole blocks that `read` would copy unchanged, and that leave nothing
     open. In it, `{line}` is the text of a line whose spans are all usual, and `{start}` stands
     where an earlier rule might take a line.
     """
 
     def __init__(
-        self, firsts: str, opener: str, read: Read, interrupts: bool | str = True,
-        follows_tag: bool = False, usual: str = "",
-    ) -> None:  # fmt: skip
+        self,
+        firsts: str,
+        opener: str,
+        read: Read,
+        *,
+        interrupts: str = ALWAYS,
+        follows_tag: bool = False,
+        usual: str = "",
+    ) -> None:
         super().__init__(firsts, opener, read, usual)
-        self.interrupts = opener if interrupts is True else interrupts or ""
+        self.interrupts = opener if interrupts == ALWAYS else interrupts
         self.follows_tag = follows_tag  # it may also start behind a tag on the same line
 
 

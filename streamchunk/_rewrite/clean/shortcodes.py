@@ -3,12 +3,20 @@
 import re
 from typing import Final
 
+from ..._parse.fences import FenceTracker
 from .source import MAX_DROPPED, Source
 
 _MAX_PASSED: Final = 256  # closers, fences and headings on the way; then it counts as closed
 _ARGUMENT: Final = re.compile(
-    r"""(?:([\w-]+)=)?(?:"((?:[^"\\]|\\.)*+(?="(?![^\s,]))|[^"]*)"|`([^`]*)`"""
-    r"""|'((?:[^'\\]|\\.)*+(?='(?![^\s,]))|[^']*)'|([^\s"`]+))"""
+    r"""
+    (?: ([\w-]+) = )?                                       # its name
+    (?: " ( (?:[^"\\]|\\.)*+ (?="(?![^\s,])) | [^"]* ) "    # a quote is escaped only if that fits
+      | ` ( [^`]* ) `
+      | ' ( (?:[^'\\]|\\.)*+ (?='(?![^\s,])) | [^']* ) '
+      | ( [^\s"`]+ )
+    )
+    """,
+    re.VERBOSE,
 )
 
 
@@ -29,15 +37,15 @@ def closers(pattern: str) -> re.Pattern[str]:
 
 def is_paired(source: Source, tokens: re.Pattern[str], name: str, start: int, level: int) -> bool:
     """Whether its closer comes before a heading of at most that level."""
-    index, fence = start, ""
+    index, fences = start, FenceTracker()
     for _ in range(_MAX_PASSED):
         if not (found := source.find(tokens, index, start + MAX_DROPPED - index)):
             return False
         index = found.end()
         if found[1] == name:
             break
-        if found[2] and fence in ("", found[2]):
-            fence = "" if fence else found[2]
-        elif found[3] and not fence and len(found[3]) <= level:
+        if found[2]:
+            fences.take(found[2], "")
+        elif found[3] and not fences.marks and len(found[3]) <= level:
             return False
     return True

@@ -15,7 +15,7 @@ from __future__ import annotations
 import re
 from typing import Final, NamedTuple
 
-from .lines import CONTENTS, FURNITURE, Drop, Line, Role, Stage
+from .lines import CONTENTS, FURNITURE, Drop, Line, LineStage, Role
 from .titles import Listing, listing_titled
 
 _MAX_WAITING: Final = 24  # lines with text that wait for an entry to follow them
@@ -69,8 +69,8 @@ class _Held:
         self.has_heading = False
 
 
-class Contents(Stage):
-    def __init__(self, next_stage: Stage, drop: Drop) -> None:
+class Contents(LineStage):
+    def __init__(self, next_stage: LineStage, drop: Drop) -> None:
         self._next, self._drop = next_stage, drop
         self._listing: Listing | None = None
         self._is_sure = False

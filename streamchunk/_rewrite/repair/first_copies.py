@@ -10,7 +10,7 @@ import re
 from typing import Final
 
 from ..._text.source_map import Place
-from .lines import Line, Role, Stage
+from .lines import Line, LineStage, Role
 
 _MAX_WAITING: Final = 32  # blank lines, page markers and copies, before the next line of text
 _MAX_OWED: Final = 32  # copies; more are written wherever they come
@@ -18,8 +18,8 @@ _FINISHED: Final = re.compile(r"[.!?。！？][\"'”’)*_]{0,3}\Z")
 _TITLE_MARKUP: Final = re.compile(r"\A#+ +|\*\*|\A__|__\Z")  # or it would start a section
 
 
-class FirstCopies(Stage):
-    def __init__(self, next_stage: Stage) -> None:
+class FirstCopies(LineStage):
+    def __init__(self, next_stage: LineStage) -> None:
         self._next = next_stage
         self._last: Line | None = None  # with text, that was handed on
         self._waiting: list[Line] = []  # since then, while a copy has no place

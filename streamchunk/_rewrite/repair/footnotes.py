@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from .lines import Line, Stage
+from .lines import Line, LineStage
 
 _MAX_HELD: Final = 48  # lines: the footnotes, and the rest of the paragraph
 _FOOTNOTE: Final = re.compile(
@@ -16,8 +16,8 @@ _NEEDS_NOUN: Final = re.compile(r" (?:the|an?|of|to|by|for|with|and|or|any|each|
 _FINISHED: Final = re.compile(r"(?:[.!?。)>]|://\S+)[\"'”’*_]*\Z")
 
 
-class Footnotes(Stage):
-    def __init__(self, next_stage: Stage) -> None:
+class Footnotes(LineStage):
+    def __init__(self, next_stage: LineStage) -> None:
         self._next = next_stage
         self._last = Line(".", 0, 0)  # with text, that was handed on
         self._notes: list[Line] = []

@@ -12,8 +12,8 @@ from typing import Final
 
 from ..._parse.pages import opens_slide
 from .edges import FOOT, MAX_LENGTH, TOP, Page
-from .lines import MAX_LINE, Line, Role, Stage
-from .running import Evidence
+from .lines import MAX_LINE, Line, LineStage, Role
+from .running import Surroundings
 
 PAGES_AHEAD: Final = 4  # that are held, with the one to decide
 MAX_HELD: Final = 65536 - 2 * MAX_LINE  # characters, beside the line being read and its last
@@ -25,8 +25,8 @@ _CHAPTER: Final = re.compile(
 )
 
 
-class Furniture(Stage):
-    def __init__(self, next_stage: Stage) -> None:
+class Furniture(LineStage):
+    def __init__(self, next_stage: LineStage) -> None:
         self._next = next_stage
         self._behind: deque[Page] = deque(maxlen=_PAGES_BEHIND)
         self._held = deque([Page(0, 1)])
@@ -73,7 +73,7 @@ class Furniture(Stage):
     def _decide(self, page: Page, side: int) -> None:
         if page.edges[side] and not (side == TOP and page.is_top_decided):
             others = [each for each in (*self._behind, *self._held) if each is not page]
-            Evidence(page, others, side).mark_lines()
+            Surroundings(page, others, side).mark_lines()
         page.is_top_decided = True
 
     def _hand_on(self, page: Page) -> None:

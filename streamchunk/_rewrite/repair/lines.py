@@ -59,7 +59,7 @@ class Line:
 Drop = Callable[[Line, str], None]  # is told of each line that is dropped, and of its kind
 
 
-class Stage:
+class LineStage:
     """Takes lines in order, and hands its own to the next stage."""
 
     def add(self, line: Line) -> None:

@@ -7,14 +7,14 @@ from typing import Final
 
 from ..._parse.fences import FenceTracker
 from ..._parse.pages import USUAL_MARKERS, closed_page, read_page_marker
-from ..._text.source_map import Rewriter
+from ..rewriter import Rewriter
 from .contents import Contents
 from .first_copies import FirstCopies
 from .footnotes import Footnotes
 from .furniture import MAX_HELD, Furniture
-from .lines import MAX_LINE, Drop, Line, Stage
+from .lines import MAX_LINE, Drop, Line, LineStage
 from .vocabulary import Vocabulary
-from .words import Words
+from .words import WordMender
 
 _LINE: Final = re.compile(rf"(\n{{0,8}}+)([^\n]{{0,{MAX_LINE - 1}}}+\n|[^\n]{{0,{MAX_LINE}}})")
 # Of a fence, or of one of the usual markers.
@@ -27,8 +27,8 @@ class Repair(Rewriter):
         self._on_drop = on_drop
         self._page_marker = page_marker
         self._vocabulary = Vocabulary()
-        self._words = Words(self._vocabulary, self.map)
-        self._first: Stage
+        self._words = WordMender(self._vocabulary, self.map)
+        self._first: LineStage
         if page_marker:
             self._first = Furniture(Contents(FirstCopies(Footnotes(self._words)), self._drop))
         else:

@@ -23,7 +23,7 @@ _OWN_HEADING: Final = re.compile(r"\d|(?i:chapter|part|appendix|kapitel|chapitre
 _CHAPTER: Final = re.compile(r"\A(?:chapter|appendix)")
 
 
-class Evidence:
+class Surroundings:
     """What the `others` have at one edge, the `side`, for the lines at that edge of the `page`."""
 
     def __init__(self, page: Page, others: list[Page], side: int) -> None:

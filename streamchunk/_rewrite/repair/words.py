@@ -6,7 +6,7 @@ import re
 from typing import Final
 
 from ..._text.source_map import Place, SourceMap
-from .lines import Line, Stage
+from .lines import Line, LineStage
 from .vocabulary import LIGATURES, Vocabulary
 
 _MAX_BETWEEN: Final = 16  # blank lines and page markers between the halves of a word
@@ -25,7 +25,7 @@ _WHOLE_LINE: Final = re.compile(r"[#|]|[>\s]*(?:///|:::|!!!|\?\?\?|===|\[!|:[\w-
 _FIELD: Final = re.compile(r"\w{2,6}：.")  # of a form
 
 
-class Words(Stage):
+class WordMender(LineStage):
     def __init__(self, vocabulary: Vocabulary, source_map: SourceMap) -> None:
         self._vocabulary, self._map = vocabulary, source_map
         self._parts: list[str] = []

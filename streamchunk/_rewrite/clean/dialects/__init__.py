@@ -1,4 +1,4 @@
-"""Every dialect, as a list of records. Where two rules match, the earlier is tried first."""
+"""Every dialect, as a list of records, in the order in which they are tried."""
 
 from functools import lru_cache
 from itertools import chain
@@ -24,13 +24,33 @@ from . import (
     vitepress,
 )
 
-_FILES = (
-    *(liquid, kramdown, myst, quarto, learn, vitepress, mdx, hugo),
-    *(elements, phrases, admonitions, math, blocks, tables, headings, links, spans),
-)
-DIALECTS = [file.RULES for file in _FILES]
+# Where two rules match, the earlier one is tried first. So the particular comes before the general.
+DIALECTS = {
+    # Template tags, which may stand around any other markup.
+    "liquid": liquid.RULES,
+    # Each of these gives a meaning of its own to a `<div>`, a fence, `:::` or a heading.
+    "kramdown": kramdown.RULES,
+    "myst": myst.RULES,
+    "quarto": quarto.RULES,
+    "learn": learn.RULES,
+    "vitepress": vitepress.RULES,
+    "mdx": mdx.RULES,
+    "hugo": hugo.RULES,
+    # HTML: what is hidden or a block, and then any other tag.
+    "elements": elements.RULES,
+    "phrases": phrases.RULES,
+    # Any other `:::`, and formulas, whose lines may look like the blocks below.
+    "admonitions": admonitions.RULES,
+    "math": math.RULES,
+    # CommonMark and GFM. A delimiter row is no underline, so tables come before headings.
+    "blocks": blocks.RULES,
+    "tables": tables.RULES,
+    "headings": headings.RULES,
+    "links": links.RULES,
+    "spans": spans.RULES,
+}
 _derive = lru_cache(maxsize=4)(Grammar)
 
 
 def grammar(unwraps: bool) -> Grammar:
-    return _derive(tuple(chain.from_iterable(DIALECTS)), unwraps)
+    return _derive(tuple(chain.from_iterable(DIALECTS.values())), unwraps)

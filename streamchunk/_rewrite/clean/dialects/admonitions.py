@@ -16,10 +16,18 @@ _LETTER: Final = r"A-Za-z\xc0-\u1fff\u3040-\ud7ff"  # in any script, with its co
 _CLASS: Final = rf"inline|end|annotate|highlight|[a-z]+(?:-[a-z]+)+|{'|'.join(sorted(TYPES))}"
 _QUOTED_TITLE: Final = re.compile(rf"""[a-z -]*(?:"(.*)"|'(.*)')\s*|(?: +(?:{_CLASS}))*\s*""")
 _BODY: Final = re.compile(r" {4}|\t")
+# What follows the kind in a `:::` line, unless all of it is the title.
 _TITLE: Final = re.compile(
-    r"""\s*\[(.*)\](?:\{.*\})?\s*\Z|.*?\b(?:title|label|name|summary|caption|cap)="([^"]*)"|\s*\{.*"""
-    r"|([^{}]*)\{ *(?:open|[.#][^{}]*|[\w-]+=[^{}]*)(?: [^{}]*)?\}\Z|[^{]*\}\Z"
-    r'|(?:\s+[\w-]+="[^"]*")+\Z'
+    r"""
+      \s* \[ (.*) \] (?:\{.*\})? \s*\Z                                  # [Title]{attributes}
+    | .*? \b (?:title|label|name|summary|caption|cap) = "([^"]*)"
+    | \s* \{ .*                                                         # attributes alone
+    | ([^{}]*) \{ [ ]* (?: open | [.\#][^{}]* | [\w-]+=[^{}]* )         # Title {attributes}
+      (?:[ ][^{}]*)? \}\Z
+    | [^{]* \}\Z                                                        # the rest of {.kind ...}
+    | (?: \s+ [\w-]+="[^"]*" )+ \Z
+    """,
+    re.VERBOSE,
 )
 
 
@@ -107,13 +115,20 @@ _NO_CLOSER: Final = (
 )
 _SPOKEN_OF: Final = r"(?:(?<=\bUse %%)|(?<=\bType %%)|(?<=\bWrite %%)) (?:for|to|in|as|when)\b"
 RULES: Final[Dialect] = [
-    Rule(":", _COLONS, _fenced, ":::"),
-    Rule("/", _SLASHES, _fenced, "///"),
-    Rule("!?=", rf"{_MARKS} *+([{_LETTER}-]*)([^\n]*)\n", _indented, rf"{_MARKS} *[\w\"']"),
-    Rule("[", rf"\[!([{_LETTER}-]+)(?:\|[^\]\n]*)?\][+-]?([^\n]*)\n", _callout, UNSURE),
+    Rule(":", _COLONS, _fenced, interrupts=":::"),
+    Rule("/", _SLASHES, _fenced, interrupts="///"),
+    Rule(
+        "!?=", rf"{_MARKS} *+([{_LETTER}-]*)([^\n]*)\n", _indented, interrupts=rf"{_MARKS} *[\w\"']"
+    ),
+    Rule("[", rf"\[!([{_LETTER}-]+)(?:\|[^\]\n]*)?\][+-]?([^\n]*)\n", _callout, interrupts=UNSURE),
     # Not `100%%`. Neither a notebook's `%%time` nor R's `8 %% 2` pairs with another paragraph's.
     *hidden(
-        "%", rf"(?<!\S)%%(?!(?<=\d %%) \d|{_SPOKEN_OF})", r"%%(?!\w)", r"\s", r"(?<=\n)|%%[ \t]*\n",
+        "%",
+        rf"(?<!\S)%%(?!(?<=\d %%) \d|{_SPOKEN_OF})",
+        r"%%(?!\w)",
+        far=r"\s",
+        far_closer=r"(?<=\n)|%%[ \t]*\n",
         stop=f"{_BLOCK_TAG}|{_NO_CLOSER}",
+        follows_tag=False,
     ),
-]  # fmt: skip
+]

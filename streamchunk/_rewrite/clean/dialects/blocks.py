@@ -7,7 +7,7 @@ from ...._parse import syntax
 from ...._parse.containers import MAX_NESTING
 from ...._parse.definitions import Target, target_of
 from ...._text.breaks import MAX_BLANKS
-from ..rules import INDENTED, Dialect, Found, Rule
+from ..rules import INDENTED, NEVER, Dialect, Found, Rule
 from ..source import skip_indent
 from ..state import BLOCK, CODE, LINE, TAG, Container, Leaf, State
 
@@ -218,7 +218,8 @@ def write_code(state: State, language: str, code: str, content: int, closer: Fou
     return state.go(end, TAG)
 
 
-_USUAL_FENCE: Final = r"{start}```(?! *\{)[^`\n]{0,900}+\n(?>(?:(?![ \t]*```)[^\n]*+\n)*)```\n\n?"
+_LINES_OF_CODE: Final = r"(?>(?:(?![ \t]*```)[^\n]*+\n)*)"
+_USUAL_FENCE: Final = r"{start}```(?! *\{)[^`\n]{0,900}+\n" + _LINES_OF_CODE + r"```\n\n?"
 _TEXT: Final = r"(?![\s\d+-]|\* )[^\n]*+\n"
 _TIDY_ITEMS: Final = "|".join(
     rf"{marker} {_TEXT}(?:{margin}{_TEXT})*(?:{margin}[-*+] {_TEXT})*"
@@ -233,13 +234,20 @@ _ITEM: Final = r"[-+*](?=[ \t\n])|([0-9]{1,9})[.)](?=[ \t]+(?a:\S))"
 _SURE_ITEM: Final = r"(?:[-*+]|1[.)])[ \t]+\S"
 _UNDERLINE: Final = r"(?:=+|-+)[ \t]*\n"
 RULES: Final[Dialect] = [
-    Rule("`", r"(`{3,}+)(?![^`\n]*`)([^\n]*)", _fence, r"```+[^`\n]{0,900}\n", True, _USUAL_FENCE),
-    Rule("~", r"(~{3,}+)([^\n]*)", _fence, "~~~"),
+    Rule(
+        "`",
+        r"(`{3,}+)(?![^`\n]*`)([^\n]*)",
+        _fence,
+        interrupts=r"```+[^`\n]{0,900}\n",
+        follows_tag=True,
+        usual=_USUAL_FENCE,
+    ),
+    Rule("~", r"(~{3,}+)([^\n]*)", _fence, interrupts="~~~"),
     Rule(">", ">", _quote),
-    Rule("-*_", _RULE, drop_line, r"(?:[*_] *+){3,}+\n"),
+    Rule("-*_", _RULE, drop_line, interrupts=r"(?:[*_] *+){3,}+\n"),
     Rule("-=", _UNDERLINE, _underline),
-    Rule("-+*0123456789", _ITEM, _item, _SURE_ITEM, usual=_USUAL_LIST),
+    Rule("-+*0123456789", _ITEM, _item, interrupts=_SURE_ITEM, usual=_USUAL_LIST),
     Rule(":", r": {2,3}(?=\S)", _description),
-    Rule("[", r"\[(?!\^)[^\[\]\n]+\]:", _definition, interrupts=False),
-    Rule(INDENTED, "", _indented_code, interrupts=False),
+    Rule("[", r"\[(?!\^)[^\[\]\n]+\]:", _definition, interrupts=NEVER),
+    Rule(INDENTED, "", _indented_code, interrupts=NEVER),
 ]

@@ -175,12 +175,18 @@ RULES: Final[Dialect] = [
     *hidden("<", "<!(?i:doctype)", ">", far_stop=r"\n[ \t]*(?:\n|#{1,6} )"),
     *hidden("<", r"<svg\s[^<>]*(?=/>)", "/>", interrupts=UNSURE),
     *hidden(
-        "<", r"<(?i:svg)(?=[\s>])(?!>[,.:]? \w|[^<>\n]{0,900}/>)", "(?i:</svg>)",
-        r"(?![^<>]*>[ \t]*[^\s<{])", nests=True,
-        own="</?(?:title|style|script|div|p)|<!--", interrupts=UNSURE,
+        "<",
+        r"<(?i:svg)(?=[\s>])(?!>[,.:]? \w|[^<>\n]{0,900}/>)",
+        "(?i:</svg>)",
+        far=r"(?![^<>]*>[ \t]*[^\s<{])",
+        nests=True,
+        own="</?(?:title|style|script|div|p)|<!--",
+        interrupts=UNSURE,
     ),
-    *hidden("<", r"<(?i:script)(?=[\s>])", "(?i:</script>)", _NO_PROSE),
-    *hidden("<", r"<(?i:style)(?=[\s>])", "(?i:</style>)", _NO_PROSE),
-    Rule("<", r"</?>(?=[ \t]*\n)", lambda state, found: state.go(found.end(), TAG), True, True),
-    Rule("<", "<", _element, _BLOCK_TAG, follows_tag=True),
-]  # fmt: skip
+    *hidden("<", r"<(?i:script)(?=[\s>])", "(?i:</script>)", far=_NO_PROSE),
+    *hidden("<", r"<(?i:style)(?=[\s>])", "(?i:</style>)", far=_NO_PROSE),
+    Rule(
+        "<", r"</?>(?=[ \t]*\n)", lambda state, found: state.go(found.end(), TAG), follows_tag=True
+    ),
+    Rule("<", "<", _element, interrupts=_BLOCK_TAG, follows_tag=True),
+]

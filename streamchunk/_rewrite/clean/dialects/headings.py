@@ -9,7 +9,7 @@ from ...._parse.scanner import MAX_UNDERLINED
 from ...._text.breaks import Heading
 from ..boxes import hashes_within, take_heading
 from ..pairs import Pair
-from ..rules import ANY, UNSURE, Dialect, Found, Rule
+from ..rules import ANY, NEVER, UNSURE, Dialect, Found, Rule
 from ..source import MAX_INLINE
 from ..state import BLOCK, LINE, TAG, State
 from ..tags import Tag
@@ -25,9 +25,11 @@ _LONE_TAG: Final = re.compile(r"<[^<>]*>[ \t]*(?:\n|\Z)")
 _ONE_COLUMN: Final = re.compile(r"^ *\|[^|\n]*\|? *\Z", re.M)  # so dashes are a delimiter row
 _HTML: Final = Pair("</[hH][1-6]>", stop=r"\n[ \t]*\n", reach=MAX_INLINE)
 _TEXT: Final = re.compile(r"[ \t]*[^\s<{]")
+_SIGN: Final = r"[\s\u200b¶#§🔗]"
 _PERMALINK: Final = re.compile(
-    r"\[(?:[\s\u200b¶#§🔗]|&(?:para|#8203|ZeroWidthSpace);)*\]\([^()\s#]*#([^()\s]+)[^()]*\)"
-    r"""|<a [^<>]*href=["']#([^"']+)["'][^<>]*>(?:[\s\u200b¶#§🔗]|&para;)*</a>|¶\Z|\u200b\Z"""
+    rf"\[(?:{_SIGN}|&(?:para|#8203|ZeroWidthSpace);)*\]\([^()\s#]*#([^()\s]+)[^()]*\)"
+    rf"""|<a [^<>]*href=["']#([^"']+)["'][^<>]*>(?:{_SIGN}|&para;)*</a>"""
+    r"|[¶\u200b]\Z"
 )
 _ID: Final = re.compile(r"""(?:[{% ]#|\bid=["']?|/\* *#?|<!--#)((?:(?!-->)[^\s"'{}*%])+)""")
 
@@ -67,7 +69,8 @@ def _underlined(state: State, _: Found) -> bool:
         return False
     if _ONE_COLUMN.search(title) and not underline[2] and underline[0].count("-") > 1:
         return False
-    if indent >= 4 + state.column - state.indent * (not state.is_loose):
+    margin = state.column if state.is_loose else state.column - state.indent
+    if indent >= margin + 4:
         return False
     _write(state, 1 if underline[2] else 2, title, (start, underline.end() - 1))
     return state.go(underline.end(), LINE)
@@ -97,9 +100,13 @@ def html_heading(state: State, tag: Tag) -> bool:
 
 
 def _write(
-    state: State, hashes: int | None, source: str, span: tuple[int, int], anchor: str = "",
+    state: State,
+    hashes: int | None,
+    source: str,
+    span: tuple[int, int],
+    anchor: str = "",
     is_raw: bool = False,
-) -> None:  # fmt: skip
+) -> None:
     """`span` is from where the title may start to the heading's end."""
     inline, place = state.inline, state.source.place(state.index, span[1])
     is_alone = state.mode == BLOCK and state.column < 4
@@ -183,8 +190,10 @@ def _end_containers(state: State, level: int) -> None:
 _UNSPACED: Final = r"(#{2,6}|#(?=[A-Z]\w* \w))([^\W_](?:[^\n#]|\b#){0,80})\n"  # no hashtag
 _BOLD: Final = r"(\*\*\*?|__)((?:[^*_\n]|(?<=\w)_(?=[^\W_])|\*\* \*\*)+)(\*\*\*?|__)[ \t]*\n"
 RULES: Final[Dialect] = [
-    Rule("#", r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n", _atx, r"#{1,6}[ \t\xa0\u3000\n]"),
-    Rule("#", _UNSPACED, _atx, UNSURE),
-    Rule("*_", _BOLD, _bold, interrupts=False),
-    Rule(ANY, "", _underlined, interrupts=False),
+    Rule(
+        "#", r"(#{1,6})((?:[ \t\xa0\u3000][^\n]*)?)\n", _atx, interrupts=r"#{1,6}[ \t\xa0\u3000\n]"
+    ),
+    Rule("#", _UNSPACED, _atx, interrupts=UNSURE),
+    Rule("*_", _BOLD, _bold, interrupts=NEVER),
+    Rule(ANY, "", _underlined, interrupts=NEVER),
 ]

@@ -31,7 +31,7 @@ _BLANK_LINE: Final = re.compile(r"\n[ \t]*\n(?![ \t\n]*<)")
 _CAPTION: Final = Pair("(?i:</caption>|<t[rhb])", reach=MAX_INLINE)
 
 
-class _Span(NamedTuple):
+class _Cover(NamedTuple):
     text: str
     rows: int  # that it still covers
     copies: int  # of its text that are left
@@ -43,7 +43,7 @@ class HtmlTable(Table):
         self.in_head = False
         self._is_first = True
         self._has_groups = False  # the first row groups columns, which the second then names
-        self._spans: dict[int, _Span] = {}  # for each column that a cell above still covers
+        self._spans: dict[int, _Cover] = {}  # for each column that a cell above still covers
 
     def start_group(self, is_head: bool) -> None:
         self.in_head, self._spans = is_head, {}
@@ -51,9 +51,9 @@ class HtmlTable(Table):
     def add_row(self, state: State, start: int, end: int) -> None:
         found = _split_cells(state.inline, start, end)
         covered = self._spans
-        cells = {column: span.text * (span.copies > 0) for column, span in covered.items()}
+        cells = {column: span.text if span.copies > 0 else "" for column, span in covered.items()}
         self._spans = {
-            column: _Span(text, rows - 1, copies - 1)
+            column: _Cover(text, rows - 1, copies - 1)
             for column, (text, rows, copies) in covered.items()
             if rows > 1
         }
@@ -66,14 +66,15 @@ class HtmlTable(Table):
                 spans = {}
             width = min(max(1, spans.get("colspan", 1)), _MAX_COLUMN_SPAN)
             rows = min(spans.get("rowspan", 1), _MAX_ROW_SPAN)  # 0: to the end of its group
-            groups += width > 1 and rows == 1
+            if width > 1 and rows == 1:
+                groups += 1
             copies = _MAX_REPEATED // max(1, len(text) * width)
             copy = text if rows <= copies > 0 else ""
             for covers in range(column, column + width):
                 is_beyond = self.has_body and covers >= self.columns
                 cells[covers] = text if covers == column else "" if is_beyond else copy
                 if rows != 1:
-                    self._spans[covers] = _Span(copy, (rows or _MAX_ROW_SPAN) - 1, copies - 1)
+                    self._spans[covers] = _Cover(copy, (rows or _MAX_ROW_SPAN) - 1, copies - 1)
         if not found:
             return
         row = [cells.get(column, "") for column in range(max(cells) + 1)]

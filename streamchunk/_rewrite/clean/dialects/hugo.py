@@ -75,6 +75,8 @@ def _code_tab(state: State, tag: Tag) -> bool:
 
 
 RULES: Final[Dialect] = [
-    Rule("{", r"\{\{[<%]", _block, r"\{\{[<%][^\n]{0,900}\}\}[ \t]*\n", True),
+    Rule(
+        "{", r"\{\{[<%]", _block, interrupts=r"\{\{[<%][^\n]{0,900}\}\}[ \t]*\n", follows_tag=True
+    ),
     Span("{", r"\{\{[<%]", _span),
 ]

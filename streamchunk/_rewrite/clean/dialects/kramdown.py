@@ -7,7 +7,7 @@ from ..boxes import Box
 from ..hidden import hidden
 from ..labels import TYPES
 from ..pairs import Pair
-from ..rules import UNSURE, Dialect, Found, Rule
+from ..rules import NEVER, UNSURE, Dialect, Found, Rule
 from ..state import TAG, State
 from ..tags import read_tag
 from .blocks import drop_line
@@ -39,8 +39,14 @@ def _note(state: State, found: Found) -> bool:
 
 RULES: Final[Dialect] = [
     # The end of the text stands for a next line that is out of the opener's sight.
-    Rule("*-+1", r"(?:[*+-]|1\.) [^\n]*+\n(?=[ \t]*\{:|\Z)", _contents, interrupts=False),
+    Rule("*-+1", r"(?:[*+-]|1\.) [^\n]*+\n(?=[ \t]*\{:|\Z)", _contents, interrupts=NEVER),
     Rule("{", rf"{_TOC}|\{{::options [^\n]*/\}}[ \t]*\n", drop_line),
     *hidden("{", r"\{::comment\}", r"\{:/(?:comment)?\}"),
-    Rule("<", r"""<(?:div|aside) [^<>]*?\bclass=["']([^"'<>]*)["']""", _note, UNSURE, True),
+    Rule(
+        "<",
+        r"""<(?:div|aside) [^<>]*?\bclass=["']([^"'<>]*)["']""",
+        _note,
+        interrupts=UNSURE,
+        follows_tag=True,
+    ),
 ]

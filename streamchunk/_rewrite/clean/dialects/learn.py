@@ -81,13 +81,15 @@ _INCLUDE: Final = (
     r"\[!(?i:include|code(?:-[\w#+-]+)?|notebook-[\w-]+) *\[[^\]\n]*\] ?(?>\([^\n]*?\) *\])"
 )
 RULES: Final[Dialect] = [
-    Rule("#", r"#{1,6} +\[([^\n]+)\]\(#tab/[^()\s]*\)[ #]*\n", _tab, UNSURE),
-    Rule("-*", r"(?:---+|\*\*\*+)[ \t]*\n", _end_of_tabs, UNSURE),
-    Rule(":", rf"{_SINGLE}[ \t]*\n", _block, UNSURE),
+    Rule("#", r"#{1,6} +\[([^\n]+)\]\(#tab/[^()\s]*\)[ #]*\n", _tab, interrupts=UNSURE),
+    Rule("-*", r"(?:---+|\*\*\*+)[ \t]*\n", _end_of_tabs, interrupts=UNSURE),
+    Rule(":", rf"{_SINGLE}[ \t]*\n", _block, interrupts=UNSURE),
     # It starts a sentence, and would otherwise open a container.
-    Rule(":", _SINGLE, lambda state, _: state.read_as_text(), UNSURE),
-    Rule(":", rf"{_NAME}\s", _wrapped, UNSURE),
-    Rule(":", r"::: ?(row|column)(?:(-end)|(?: [^:\n]*)?) *:::[ \t]*\n", _layout, UNSURE),
+    Rule(":", _SINGLE, lambda state, _: state.read_as_text(), interrupts=UNSURE),
+    Rule(":", rf"{_NAME}\s", _wrapped, interrupts=UNSURE),
+    Rule(
+        ":", r"::: ?(row|column)(?:(-end)|(?: [^:\n]*)?) *:::[ \t]*\n", _layout, interrupts=UNSURE
+    ),
     Rule(
         ":", r"::: ?(?:(?:zone|moniker|image)-end|(?:zone|moniker) +\w+=[^\n]*)[: ]*\n", drop_line
     ),

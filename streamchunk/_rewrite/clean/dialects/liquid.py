@@ -47,8 +47,8 @@ def _closer(name: str) -> str:
 _CODE: Final = {name: Pair(_closer(name)) for name in ("highlight", "codeblock")}
 _RAW: Final = Pair(_closer("raw"))
 _NEAR: Final = {
-    name: Pair(_closer(name), reach=MAX_INLINE, is_short=True, opener="(?!)" * (name != "raw"))
-    for name in ("raw", "hint")
+    "raw": Pair(_closer("raw"), reach=MAX_INLINE, is_short=True),
+    "hint": Pair(_closer("hint"), reach=MAX_INLINE, is_short=True, opener="(?!)"),
 }
 
 
@@ -213,7 +213,9 @@ RULES: Final[Dialect] = [
     *hidden(
         "{", r"\{%-? *#(?![\w-]+(?: *-?%| +[.#]|[^%]*=))", "%\\}", guard=_unless_raw
     ),  # no `#id`
-    Rule("{", r"\{%", _unless_raw(_block), r"\{%[^\n]{0,900}%\}[ \t]*\n", follows_tag=True),
+    Rule(
+        "{", r"\{%", _unless_raw(_block), interrupts=r"\{%[^\n]{0,900}%\}[ \t]*\n", follows_tag=True
+    ),
     Rule("#", r"# +\{% *\$[\w.]*\btitle *%\} *\n", drop_line),  # the front matter's heads the path
     Rule("[", r"\[[^\[\]\n]+\]: *\{[%{][^\n]*[%}]\}\S* *\n", drop_line),
     Span(

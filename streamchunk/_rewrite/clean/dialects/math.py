@@ -18,8 +18,14 @@ _MAX_NESTED: Final = 64  # starts and ends of environments in one
 _LINE_END: Final = re.compile(r"[ \t]*\n")
 _PROSE: Final = re.compile(r"\n[ \t]*\n[A-Z][a-z]+(?: [a-z]+){2}")
 _DOLLARS: Final = re.compile(
-    r"\$\$[^$]+\$\$|\$(?![^$]*(?:\]\(|`|</|<br))"
-    r"(?:[^\s$][^$\n]*+(?<![\s\\])|(?=[^$]*[\\^_]) [^$\n]+ )\$(?!\d)"
+    r"""
+      \$\$ [^$]+ \$\$
+    | \$ (?! [^$]* (?: \]\( | ` | </ | <br ) )          # no link, code or tag is cut in two
+      (?: [^\s$] [^$\n]*+ (?<![\s\\])                   # it has no blank at either end,
+        | (?=[^$]*[\\^_]) [ ] [^$\n]+ [ ] )             # or both, around what is surely LaTeX
+      \$ (?!\d)                                         # as the second of two prices would
+    """,
+    re.VERBOSE,
 )
 _BRACKETS: Final = re.compile(r"\\\(((?:(?!\\[()]).)*)\\\)|\\\[((?:(?!\\[\[\]]).)*)\\\]", re.S)
 _IS_LATEX: Final = re.compile(r"\A\s.*\s\Z|\\[A-Za-z]|(?<!\\)[\^_]", re.S)
@@ -29,10 +35,13 @@ _NO_FORMULA: Final = r"\n[ \t>]*(?:\n|#{1,6} |```|~~~|[=-]{3,}[ \t]*\n)"
 _OVER_LINES: Final = {
     opener: Pair(closer, _NO_FORMULA, MAX_INLINE)
     for opener, closer in [
-        ("$$", r"\$\$"), ("$", r"\$(?!\d)"), ("\\(", r"\\\)"), ("\\[", r"\\\]"),
+        ("$$", r"\$\$"),
+        ("$", r"\$(?!\d)"),
+        ("\\(", r"\\\)"),
+        ("\\[", r"\\\]"),
         ("\\begin{", r"\\end\{[A-Za-z*]{1,32}\}"),
     ]
-}  # fmt: skip
+}
 _OPERATOR_LINE: Final = re.compile(r"\n[ \t>]*[=-]{1,2}[ \t]*\n")
 _IS_DISPLAY: Final = re.compile(r"\A[ \t]*\n.*\n[ \t>]*\Z|\\[A-Za-z]|[\^_]\{|\^\w", re.S)
 
@@ -54,7 +63,9 @@ def _formula(state: State, opener: Found) -> bool:
     source.keep(start, end)
     position = state.write_line(first, source.place(start, start + len(first)))
     write_verbatim(state, lines, start + len(first) + 1, end)
-    state.marks.append(Formula(position, state.writer.length - 1, "$$" * (opener[0] == "$$")))
+    state.marks.append(
+        Formula(position, state.writer.length - 1, "$$" if opener[0] == "$$" else "")
+    )
     state.blanks = 1
     return state.go(end, TAG)
 
@@ -107,6 +118,11 @@ def is_in_formula(source: Source, start: int, index: int) -> bool:
 
 RULES: Final[Dialect] = [
     Rule("$", r"\$\$", _formula, follows_tag=True),
-    Rule("\\", r"\\\[(?=\s|\\[A-Za-z])|\\begin\{[A-Za-z*]{1,32}\}", _formula, r"\\begin\{|\\\[\n"),
+    Rule(
+        "\\",
+        r"\\\[(?=\s|\\[A-Za-z])|\\begin\{[A-Za-z*]{1,32}\}",
+        _formula,
+        interrupts=r"\\begin\{|\\\[\n",
+    ),
     Span("$\\", _OPENERS, _span),
 ]

@@ -6,13 +6,14 @@ from typing import Final
 from ..brackets import script_end
 from ..hidden import hidden
 from ..pairs import Pair
-from ..rules import Dialect, Found, Rule, Span, Suffix
+from ..rules import NEVER, Dialect, Found, Rule, Span, Suffix
 from ..source import MAX_INLINE
 from ..state import TAG, State
 
+_IMPORTED: Final = r"(?:type )?(?:[\w$]+,?\s*)?(?:\{[^{}]*\}|\* as [\w$]+)?"
+_MODULE: Final = r"""(["'])[^"'\n]+\1(?: (?:with|assert) \{[^{}]*\})?"""
 _IMPORT: Final = re.compile(
-    r"""(?:import\s+(?:(?:type )?(?:[\w$]+,?\s*)?(?:\{[^{}]*\}|\* as [\w$]+)?\s*from\s*)?"""
-    r"""(["'])[^"'\n]+\1(?: (?:with|assert) \{[^{}]*\})?;?[ \t]*)++(?://.*)?(?=\n|\Z)"""
+    rf"(?:import\s+(?:{_IMPORTED}\s*from\s*)?{_MODULE};?[ \t]*)++(?://.*)?(?=\n|\Z)"
 )
 _NAMES_START: Final = re.compile(r"import [\w$, ]*\{")
 _NAMES: Final = Pair(r"\}", stop=r"\n#|```", reach=MAX_INLINE)
@@ -45,7 +46,7 @@ def _statement(state: State, found: Found) -> bool:
 RULES: Final[Dialect] = [
     # Not a glob, such as `{/*.js,/*.ts}`.
     *hidden("{", r"\{ ?/\*(?![^\s{}]{0,200}+(?<!\*/)\})", r"\*/ ?\}"),
-    Rule("ie", f"import|{_EXPORT}", _statement, interrupts=False),
+    Rule("ie", f"import|{_EXPORT}", _statement, interrupts=NEVER),
     Suffix(r"\{/\* *[#\w-]+ *\*/\}|<!-- *#[^\s>]+ *-->"),
     Span("{", r"""\{(?:" "|' ')\}""", lambda _, found: (found.end(), " ")),
 ]

@@ -184,12 +184,12 @@ def _attributes(state: State, found: Found) -> bool:
 _BLOCK_KEYS: Final = "style|lineno-start|emphasize-lines|attribution"
 _NAME: Final = r" ?\{([A-Za-z][\w:-]*)\}([^\n]*)\n"
 RULES: Final[Dialect] = [
-    Rule("`", r"(`{3,}+)(?![^\n]*```)" + _NAME, _directive, r"```+ ?\{"),
-    Rule("~:", r"(~{3,}+|:{3,}+)" + _NAME, _directive, UNSURE),
-    Rule("`~", r"(`{3,}|~{3,})[ \t]*\n", _end_of_directive, UNSURE),
+    Rule("`", r"(`{3,}+)(?![^\n]*```)" + _NAME, _directive, interrupts=r"```+ ?\{"),
+    Rule("~:", r"(~{3,}+|:{3,}+)" + _NAME, _directive, interrupts=UNSURE),
+    Rule("`~", r"(`{3,}|~{3,})[ \t]*\n", _end_of_directive, interrupts=UNSURE),
     Rule("(", r"\((\w[\w./: -]+)\)=[ \t]*\n", _label),
     Rule("+", r"\+\+\+(?: +\{[^\n]*\})?[ \t]*\n", drop_line),
-    Rule("^", r"\^\^\^+[ \t]*\n", _card_break, UNSURE),
+    Rule("^", r"\^\^\^+[ \t]*\n", _card_break, interrupts=UNSURE),
     Rule("{", rf"(?=\{{(?:{_BLOCK_KEYS})=){ATTRIBUTE_LIST} *\n", _attributes),
     Span("{", r"\{[A-Za-z][\w:+.-]*\}`", _role),
 ]

@@ -73,8 +73,8 @@ def _mark(inline: Inline, tag: Tag, closer: Found) -> Reading:
     if name in _STRUCK and opener and written != written.strip(" ") and "\n" not in written:
         # Beside a blank, the marks would strike nothing.
         text = inline.clean(written, tag.end, inline.for_title, inline.is_raw)
-        before = " " * (written[0] == " " and not inline.last.isspace())
-        after = " " * (written[-1] == " " and not source.text[closer.end()].isspace())
+        before = " " if written[0] == " " and not inline.last.isspace() else ""
+        after = " " if written[-1] == " " and not source.text[closer.end()].isspace() else ""
         return closer.end(), before + opener + text + tail + after
     inline.close_with(closer.start(), closer.end(), tail)
     return tag.end, opener
@@ -95,12 +95,12 @@ def marks_around(inline: Inline, name: str, text: str, start: int, end: int) -> 
         is_ending = _ENDING.fullmatch(text) and (text.isupper() or _ABBREVIATED.search(before))
         opener = "" if is_ending else "^"  # or ten squared would read as 102
     elif name == "sub" and text[:1].isalnum():
-        opener = "_" * (letter.isdigit() or (letter.islower() and text[0].isalpha()))
+        opener = "_" if letter.isdigit() or (letter.islower() and text[0].isalpha()) else ""
     if opener in ("^", "_") and _SUM.match(text):
         opener, tail = opener + "(", ")"
     elif name not in _STRUCK and following.isalnum() and text:
         is_glued = following.isdigit() or (name == "sup" and text[-1].isdigit())
-        tail = " " * bool(is_glued or (opener and following < "\u2e80"))
+        tail = " " if is_glued or (opener and following < "\u2e80") else ""
     return opener, tail
 
 
@@ -109,7 +109,7 @@ def _annotation(inline: Inline, found: Found) -> Reading | None:
     if not (closer := _ANNOTATION.closer(inline.source, found.end())):
         return None
     text = inline.clean(inline.source.text[found.end() : closer.start()], found.end())
-    return closer.end(), f"({text})" * bool(text)
+    return closer.end(), f"({text})" if text else ""
 
 
 def _voice(inline: Inline, found: Found) -> Reading | None:

@@ -39,9 +39,11 @@ _THEOREM: Final = (
     r"|\.(?:proof|remark|solution|column-margin|aside)(?![\w-])"
 )
 RULES: Final[Dialect] = [
-    Rule(":", rf":{{3,}}+ *\{{[^\n]*?\.{_CLASS}(?![\w-])[^\n]*\}}[: ]*\n", _box, UNSURE),
-    Rule(":", r":{3,}+ *(?:callout-([a-z]+)|panel-tabset)[: ]*\n", _box, UNSURE),
-    Rule(":", rf":{{3,}}+ *\{{(?=[^\n]*?(?:{_THEOREM}))()[^\n]*\}}[: ]*\n", _box, UNSURE),
+    Rule(":", rf":{{3,}}+ *\{{[^\n]*?\.{_CLASS}(?![\w-])[^\n]*\}}[: ]*\n", _box, interrupts=UNSURE),
+    Rule(":", r":{3,}+ *(?:callout-([a-z]+)|panel-tabset)[: ]*\n", _box, interrupts=UNSURE),
+    Rule(
+        ":", rf":{{3,}}+ *\{{(?=[^\n]*?(?:{_THEOREM}))()[^\n]*\}}[: ]*\n", _box, interrupts=UNSURE
+    ),
     Span("[", rf"\[((?:[^\[\]\n]++|\[[^\[\]\n]*+\])++)\]({ATTRIBUTE_LIST})", _span),
     Suffix(r"\{-\}"),
 ]

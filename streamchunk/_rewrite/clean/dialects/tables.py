@@ -8,7 +8,7 @@ from ...._parse.document import MAX_ROW
 from ...._text.source_map import Place, spanning
 from ..inline import Inline
 from ..rows import Shape, end_above_row, end_of_row
-from ..rules import ANY, Dialect, Found, Rule
+from ..rules import ANY, NEVER, Dialect, Found, Rule
 from ..state import LINE, Leaf, State, bold
 
 _MAX_HEADER_ROWS: Final = 4
@@ -200,5 +200,5 @@ def _row(cells: list[str]) -> str:
 
 RULES: Final[Dialect] = [
     Rule("|", r"\|", _pipe_table, follows_tag=True),
-    Rule(ANY, r"[^|]{1,1023}+\|", _pipe_table, interrupts=False, follows_tag=True),
+    Rule(ANY, r"[^|]{1,1023}+\|", _pipe_table, interrupts=NEVER, follows_tag=True),
 ]

@@ -21,7 +21,7 @@ def _labelled_code(state: State, found: Found) -> bool:
 _INCLUDE: Final = r"\{\{#(?:include|rustdoc_include|playground) [^{}\n]+\}\}"
 _LABELLED: Final = r"(`{3,}+|~{3,}+) ?([\w+#-]*+)[^`\[\n]*+\[([^`\n]+)\][^`\]\n]*\n"
 RULES: Final[Dialect] = [
-    Rule("`~", _LABELLED, _labelled_code, UNSURE),
+    Rule("`~", _LABELLED, _labelled_code, interrupts=UNSURE),
     Rule("[", r"\[\[(?i:toc|_toc_|_tosp_)\]\][ \t]*\n", drop_line),
     Rule("<", r"<<< +[@.\w~-]*[/.][\w/.-][^\s]*(?: *[{\[][^\n]*[}\]])?[ \t]*\n", drop_line),
     Rule("{", rf"{_INCLUDE}[ \t]*\n", drop_line),
