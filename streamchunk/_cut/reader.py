@@ -14,7 +14,7 @@ from .._parse.skipping import SkippingScanner
 from .._rewrite.clean.marks import LinkMark, Mark
 from .._rewrite.clean.outline import LabelledOutline
 from .._settings.plan import Cutting, Plan
-from .._text.breaks import Break, DelimiterScanner, GapFinder, Heading, PageBreak, Resume
+from .._text.breaks import Anchor, Break, DelimiterScanner, GapFinder, Heading, PageBreak, Resume
 from .links import Links
 
 _SPAN: Final = itemgetter(0, 1)
@@ -87,7 +87,7 @@ class Reader:
         if isinstance(mark, Heading):
             self._heading_start = mark.start
             self._early.append(mark)
-        elif isinstance(mark, Resume):
+        elif isinstance(mark, (Resume, Anchor)):
             self._early.append(mark)
         elif isinstance(mark, PageBreak):
             if pages:

@@ -16,7 +16,7 @@ from .._parse.document import Document
 from .._parse.headings import HeadingReader, Section
 from .._rewrite.clean.marks import TOO_DEEP
 from .._settings.plan import Plan
-from .._text.breaks import Break, Heading, PageBreak, Resume
+from .._text.breaks import Anchor, Break, Heading, PageBreak, Resume
 from .._text.buffer import View
 from .._text.clusters import last_cluster_start
 from .children import parent_plan
@@ -60,6 +60,8 @@ class Sections:
                     self._on_heading(section)
             elif isinstance(each, Resume):
                 self._on_resume(each)
+            elif isinstance(each, Anchor):
+                self.headings.rename(each)
             else:
                 self._on_gap(each)
         if final:

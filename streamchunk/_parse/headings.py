@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from .._text.breaks import Heading
+from .._text.breaks import Anchor, Heading
 from .anchors import Anchors, Slug
 from .inline import plain_text
 
@@ -79,6 +79,11 @@ class HeadingReader:
         else:
             self._last = Section(parent, level, parent.titles, anchor or parent.anchor, start, end)
         return self._last
+
+    def rename(self, anchor: Anchor) -> None:
+        self.anchors.reserve(anchor.name)
+        if self._last.end + 1 == anchor.start:  # or its heading was too deep to start a section
+            self._last.anchor = anchor.name
 
     def resume(self, level: int) -> Section:
         """End the sections that are deeper, and return the one that is left."""

@@ -35,7 +35,15 @@ class Resume(NamedTuple):
     level: int
 
 
-Break = Gap | PageBreak | Heading | Resume
+class Anchor(NamedTuple):
+    """For the heading on the line above, which does not wait to see whether one follows."""
+
+    start: int
+    end: int
+    name: str
+
+
+Break = Gap | PageBreak | Heading | Resume | Anchor
 
 MAX_BLANKS: Final = 1024  # a longer run ends a chunk, so that no chunk has to hold an endless one
 _STRIDE: Final = MAX_BLANKS // 8

@@ -64,7 +64,9 @@ def test_footers_go(footer):
 )
 def test_the_body_stays(page):
     document = paged(page, 8 if "Contents" not in page else 1)
-    assert told(document) == told(document, repair=False)
+    for infers in (True, False):
+        repaired = told(document, infer_headings=infers)
+        assert repaired == told(document, infer_headings=infers, repair=False)
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,17 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from .inference import NUMBER, Levels, Number, Open
+from .inference import NUMBER, Levels, Number, Open, kind_of
 
 PARTS: Final = (  # of a document, that a number names
     "chapter|part|article|section|clause|schedule|exhibit|annex|appendix|attachment|addendum|step"
     "|question|exercise|lesson|example|phase|item|note|anlage|anhang|annexe|anexo|allegato"
 )
+# The parts that a line may name though it is not marked as a heading, from the largest.
+_ADDED: Final = ("schedule", "exhibit", "annex", "appendix")
+_LARGE: Final = (*_ADDED, "part", "chapter")
+_SMALL: Final = ("article", "item", "section", "clause", "§")
+DIVISIONS: Final = _LARGE + _SMALL
 _VALUES: Final = {"i": 1, "v": 5, "x": 10, "l": 50}
 _CHINESE: Final = re.compile(r"[*_]*第 ?([\d一二三四五六七八九十百零〇]{1,6}) ?([章节節])")
 _LETTERED: Final = re.compile(r"[*_]*([IVX]{1,6}|[A-Z])[.)](?=[\s*_])")
@@ -20,6 +25,7 @@ _FIRST_OF_SERIES: Final = re.compile(r"[*_]*[^\W\d]+ 1\b(?![.,]\d)")
 _ONLY_NUMBER: Final = re.compile(
     r"[*_]*(?:(?i:chapter|part|article|appendix|annex) (?:\d{1,3}|[A-Z]|[IVX]+)|第.{1,8}章)[.:*_]*"
 )
+_DIVISION: Final = re.compile(rf"[*_]*(?i:{'|'.join(DIVISIONS)})\s*(?:\d|[IVXL]+\b|[A-Z]\b)")
 _ROMAN_BEFORE: Final = {"V": "IV", "X": "IX"}
 
 
@@ -36,7 +42,7 @@ class Numbering(Levels):
         if not self.infers:
             return super().add(hashes, title, follows_heading)
         if _PART.match(title) or _FIRST_OF_SERIES.match(title):  # so it is not the document's title
-            self._is_first = False
+            self.awaits_title = False
         above = self._open[-1] if follows_heading and self._open else None
         if above and above.number and _ONLY_NUMBER.fullmatch(above.title):
             found = NUMBER.match(title)
@@ -49,6 +55,19 @@ class Numbering(Levels):
         ):
             self._open[-1] = last._replace(is_echo=True)  # a running header that was left
         return levels
+
+    def hashes_for_division(self, title: str) -> int:
+        kind = kind_of(title)
+        divisions = [each for each in self._open if each.level and _DIVISION.match(each.title)]
+        for other in divisions:
+            if kind_of(other.title) == kind:
+                return min(other.level, 6)
+        if kind in _LARGE:  # articles and sections hold each other either way, and these hold both
+            smaller = DIVISIONS[DIVISIONS.index(kind) :]
+            for other in divisions:
+                if kind_of(other.title) in smaller or {kind, kind_of(other.title)} <= set(_ADDED):
+                    return min(other.level, 6)
+        return super().hashes_for_division(title)
 
     def _add_name(self, above: Open, hashes: int, title: str) -> tuple[int, int]:
         """A chapter's name, below its number. Converters often take the number for the deeper."""
@@ -72,8 +91,13 @@ class Numbering(Levels):
             return "article", found[1], *found[2].split(".")[1:]
         if found := _LETTERED.match(title):
             mark = found[1]
+            letter_before = chr(ord(mark) - 1) if len(mark) == 1 else ""
+            if (letter_before,) in above:
+                return None  # the I after H
             last = next((n for n in reversed(above) if n[0] == "I" and len(n) > 1), ())
-            is_next_letter = len(last) > 2 and len(mark) == 1 and ord(last[2]) + 1 == ord(mark)
+            if last[1:] == (letter_before,):
+                return "I", mark  # J shows that I was a letter
+            is_next_letter = len(last) > 2 and last[2] == letter_before
             is_roman = len(mark) > 1 or mark == "I" or last[1:2] == (_ROMAN_BEFORE.get(mark),)
             if is_roman and not is_next_letter:
                 return "I", mark

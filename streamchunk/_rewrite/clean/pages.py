@@ -20,6 +20,8 @@ class PageWatcher(Watcher):
         found = text[end] == "\n" and read_page_marker(self._marker, text[state.index : end], 0)
         if not found:
             return False
+        if state.leaf:
+            state.leaf.end_page(state)
         self.page = self.page + 1 if found.page is None else found.page
         state.marks.append(PageBreak(state.writer.length, state.writer.length, self.page))
         if state.in_paragraph:

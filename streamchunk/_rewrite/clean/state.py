@@ -58,6 +58,9 @@ class Leaf:
         """Offered each line before the rules are. True if it has dealt with the position."""
         return False
 
+    def end_page(self, state: State) -> None:
+        """Write what it holds, which would otherwise stand on the next page."""
+
     def close(self, state: State) -> None: ...
 
 

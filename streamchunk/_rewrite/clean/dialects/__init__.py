@@ -7,6 +7,7 @@ from ..grammar import Grammar
 from . import (
     admonitions,
     blocks,
+    clauses,
     elements,
     headings,
     hugo,
@@ -42,6 +43,8 @@ DIALECTS = {
     # Any other `:::`, and formulas, whose lines may look like the blocks below.
     "admonitions": admonitions.RULES,
     "math": math.RULES,
+    # Headings that look like a paragraph, a bold line or an item.
+    "clauses": clauses.RULES,
     # CommonMark and GFM. A delimiter row is no underline, so tables come before headings.
     "blocks": blocks.RULES,
     "tables": tables.RULES,

@@ -6,8 +6,9 @@ from typing import Final
 from ...._parse import syntax
 from ...._parse.headings import plain_title
 from ...._parse.scanner import MAX_UNDERLINED
-from ...._text.breaks import Heading
+from ...._text.breaks import Heading, Resume
 from ..boxes import hashes_within, take_heading
+from ..inference import TITLE_LEVEL
 from ..pairs import Pair
 from ..rules import ANY, NEVER, UNSURE, Dialect, Found, Rule
 from ..source import MAX_INLINE
@@ -20,7 +21,8 @@ _MAX_GUESSED: Final = 80  # characters in a line that may be taken for a heading
 _SENTENCE: Final = re.compile(r"[.!,;。！，]\Z|\A(?:Table|Figure|Fig\.) ?\d|\A[\W\d]*\Z")
 _MAY_BE_UNDERLINE: Final = re.compile(r"\n(?:[ \t]*(?:([=-])|\n)| {0,3}#{1,6}[ \n])|\f#{1,6} ")
 _INDENTED_ATX: Final = re.compile(r"\n[ \t]+#{1,6} ")
-_UNDERLINE: Final = re.compile(r"([ \t]*)(?:(=+)|-+)[ \t]*\n")
+UNDERLINE: Final = re.compile(r"([ \t]*)(?:(=+)|-+)[ \t]*\n")
+_TABLE_ROW: Final = re.compile(r"\|")
 _LONE_TAG: Final = re.compile(r"<[^<>]*>[ \t]*(?:\n|\Z)")
 _ONE_COLUMN: Final = re.compile(r"^ *\|[^|\n]*\|? *\Z", re.M)  # so dashes are a delimiter row
 _HTML: Final = Pair("</[hH][1-6]>", stop=r"\n[ \t]*\n", reach=MAX_INLINE)
@@ -31,14 +33,16 @@ _PERMALINK: Final = re.compile(
     rf"""|<a [^<>]*href=["']#([^"']+)["'][^<>]*>(?:{_SIGN}|&para;)*</a>"""
     r"|[¶\u200b]\Z"
 )
-_ID: Final = re.compile(r"""(?:[{% ]#|\bid=["']?|/\* *#?|<!--#)((?:(?!-->)[^\s"'{}*%])+)""")
+_ID: Final = re.compile(r"""(?:[{[% ]#|\bid=["']?|/\* *#?|<!--#)((?:(?!-->)[^\s"'{}*%\]])+)""")
 
 
 def _atx(state: State, found: Found) -> bool:
     if found[2][:1].isalnum() and not (state.levels.infers and state.is_top_level):
         return False
+    if state.levels.awaits_title and state.source.match(_TABLE_ROW, found.end()):
+        state.levels.awaits_title = False  # it names a sheet
     state.source.keep(*found.span(1))
-    _write(state, len(found[1]), syntax.atx_title(found[2].expandtabs(1)), found.span(2))
+    write_heading(state, len(found[1]), syntax.atx_title(found[2].expandtabs(1)), found.span(2))
     return state.go(found.end(), LINE)
 
 
@@ -52,7 +56,7 @@ def _underlined(state: State, _: Found) -> bool:
     if not found or not found[1] or found.start() - start > MAX_UNDERLINED:
         return False
     title = source.text[start : found.start()]
-    underline = source.match(_UNDERLINE, found.start() + 1)
+    underline = source.match(UNDERLINE, found.start() + 1)
     if not underline or _LONE_TAG.match(title):
         return False
     if state.inline.grammar.interruption.search(title + "\n"):
@@ -72,7 +76,7 @@ def _underlined(state: State, _: Found) -> bool:
     margin = state.column if state.is_loose else state.column - state.indent
     if indent >= margin + 4:
         return False
-    _write(state, 1 if underline[2] else 2, title, (start, underline.end() - 1))
+    write_heading(state, 1 if underline[2] else 2, title, (start, underline.end() - 1))
     return state.go(underline.end(), LINE)
 
 
@@ -81,9 +85,9 @@ def _bold(state: State, found: Found) -> bool:
         return False
     title = found[2].replace("** **", " ").strip()
     is_title = len(title) <= _MAX_GUESSED and not _SENTENCE.search(title)
-    if not is_title or state.source.match(_UNDERLINE, found.end()):
+    if not is_title or state.source.match(UNDERLINE, found.end()):
         return False
-    _write(state, None, title.removesuffix(":"), (found.start(2), found.end() - 1))
+    write_heading(state, None, title.removesuffix(":"), (found.start(2), found.end() - 1))
     return state.go(found.end(), LINE)
 
 
@@ -95,11 +99,11 @@ def html_heading(state: State, tag: Tag) -> bool:
     if len(state.inline.clean(title)) > MAX_UNDERLINED:
         return False
     anchor = tag.attributes.get("id", "").strip()
-    _write(state, int(tag.name[1]), title, (tag.end, closer.end()), anchor, is_raw=True)
+    write_heading(state, int(tag.name[1]), title, (tag.end, closer.end()), anchor, is_raw=True)
     return state.go(closer.end(), TAG)
 
 
-def _write(
+def write_heading(
     state: State,
     hashes: int | None,
     source: str,
@@ -134,11 +138,15 @@ def _write(
         return
     rest = state.save_if_at_rest(anchor) if state.rests is not None and is_alone else None
     state.anchor = -1, ""
+    had_title = state.levels.has_guessed_title
     level, hashes = state.levels.add(hashes, title, state.writer.length == state.heading_end)
     if state.is_line_end_owed:
         state.is_line_end_owed = False
         state.writer.add("\n")
     start = stop = state.writer.length
+    if had_title and not state.levels.has_guessed_title:
+        state.marks.append(Resume(start, stop, TITLE_LEVEL - 1))
+        rest = None
     for above in state.levels.reopened:  # with no line of its own, and an anchor that no chunk has
         reopened = state.levels.level_of_break(above.level, above.hashes)
         state.marks.append(Heading(start, stop, reopened, above.title + " {#-}"))

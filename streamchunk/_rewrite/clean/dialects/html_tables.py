@@ -4,7 +4,6 @@ import re
 from typing import Final, NamedTuple
 
 from ...._parse.document import MAX_ROW
-from ...._text.source_map import Place
 from ..inline import Inline
 from ..pairs import Pair
 from ..source import MAX_INLINE
@@ -84,22 +83,13 @@ class HtmlTable(Table):
             groups == 1 and not (covered or self._spans) and len(row) > 1 and row[1] in (row[0], "")
         )
         if is_band and row[0] and not any(text for _, _, text in found[1:]):
-            if not (self.in_head and self.header):
-                self._add_band(state, [row[0]] + [""] * (len(row) - 1), place)
+            if not (self.in_head and self.has_header):
+                self.add_band(state, row[0], len(row), place)
                 return
         is_header = is_header or (self._has_groups and bool(covered))
         is_first, self._is_first = self._is_first, False
         self._has_groups = is_first and groups > 0 and len(self._spans) > 0
         self.add(state, row, place, is_header)
-
-    def _add_band(self, state: State, row: list[str], place: Place) -> None:
-        """One cell across the table: its title if it is above the header, or else a row's worth."""
-        if not (self.header or self.has_body):
-            self.resume(state, row)
-        if self.header or self.has_body:
-            self.add(state, row, place)
-        else:
-            self.add_caption(state, row[0], place)
 
 
 def table_part(state: State, tag: Tag) -> bool:

@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from ...._text.breaks import Anchor
 from ..boxes import Box
 from ..hidden import hidden
 from ..labels import TYPES
@@ -28,6 +29,14 @@ def _contents(state: State, found: Found) -> bool:
     return below is not None and drop_line(state, below)
 
 
+def _id_below_heading(state: State, found: Found) -> bool:
+    position = state.writer.length
+    if position != state.heading_end or state.source.before(state.index - 1) == "\n":
+        return False
+    state.marks.append(Anchor(position, position, found[1]))
+    return drop_line(state, found)
+
+
 def _note(state: State, found: Found) -> bool:
     if not _NOTES & set(found[1].split()) or not (tag := read_tag(state.source, state.index)):
         return False
@@ -41,6 +50,12 @@ RULES: Final[Dialect] = [
     # The end of the text stands for a next line that is out of the opener's sight.
     Rule("*-+1", r"(?:[*+-]|1\.) [^\n]*+\n(?=[ \t]*\{:|\Z)", _contents, interrupts=NEVER),
     Rule("{", rf"{_TOC}|\{{::options [^\n]*/\}}[ \t]*\n", drop_line),
+    Rule(
+        "{",
+        r"\{:(?: *\.[\w-]+)* *#([\w:-]+)[^{}\n]*\}[ \t]*\n",
+        _id_below_heading,
+        interrupts=NEVER,
+    ),
     *hidden("{", r"\{::comment\}", r"\{:/(?:comment)?\}"),
     Rule(
         "<",

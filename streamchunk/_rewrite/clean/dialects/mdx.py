@@ -48,5 +48,6 @@ RULES: Final[Dialect] = [
     *hidden("{", r"\{ ?/\*(?![^\s{}]{0,200}+(?<!\*/)\})", r"\*/ ?\}"),
     Rule("ie", f"import|{_EXPORT}", _statement, interrupts=NEVER),
     Suffix(r"\{/\* *[#\w-]+ *\*/\}|<!-- *#[^\s>]+ *-->"),
+    Suffix(r"(?<= )\[#[^\W\d][\w-]*\]"),  # Fumadocs; `[#12]` names a ticket
     Span("{", r"""\{(?:" "|' ')\}""", lambda _, found: (found.end(), " ")),
 ]

@@ -1,6 +1,7 @@
 """Pipe tables without their padding. HTML tables are written through the same class."""
 
 import re
+from itertools import groupby
 from typing import Final
 
 from ...._parse import syntax
@@ -10,8 +11,18 @@ from ..inline import Inline
 from ..rows import Shape, end_above_row, end_of_row
 from ..rules import ANY, NEVER, Dialect, Found, Rule
 from ..state import LINE, Leaf, State, bold
+from ..table_head import (
+    MAX_HEADER_ROWS,
+    Role,
+    Row,
+    find_head,
+    is_decided,
+    is_from_pandas,
+    without_column_numbers,
+    without_missing,
+)
 
-_MAX_HEADER_ROWS: Final = 4
+_MAX_TITLE: Final = 100  # characters; a longer row above the header is a note
 _DELIMITER: Final = re.compile(r"[ \t>]*+((?=[^\n]*\|)[ \t|:-]*-[ \t|:-]*)")
 _MAY_BE_DELIMITER: Final = re.compile(r"[ \t>]*[|:-]")
 _KEEPS_BLANKS: Final = re.compile(r"[\\`\[\]<&{$%\xad\f]")  # a row that may hold code or math
@@ -20,48 +31,66 @@ _PIPE: Final = re.compile(r"(?<!\\)\|")
 
 
 class Table(Leaf):
-    """Holds its header until the first row comes, because a header may have several rows."""
+    """Holds its first rows until it is known which of them are titles, and which the header."""
 
     columns = 0
     is_lasting = True
     is_interrupted = False  # by a blank line
 
     def __init__(self) -> None:
-        self.has_body = False
-        self.header: list[list[str]] = []
+        self.has_body = False  # the head has been written
+        self._held: list[Row] = []
         self._names: list[str] = []  # the header's rows, merged
-        self._header_place: Place = (0, 0, 1, 1)
+        self._is_from_pandas = False
+        self._follows_blank = False
+
+    @property
+    def has_header(self) -> bool:
+        return self.has_body or any(row.role != "title" for row in self._held)
 
     def add(self, state: State, cells: list[str], place: Place, is_header: bool = False) -> None:
+        if not (self.has_body or self._is_from_pandas):
+            self._is_from_pandas = is_from_pandas(cells, is_first=not self._held)
+        if self._is_from_pandas:
+            cells = without_missing(cells)
         if not any(cells):
+            self._follows_blank = True
             return
-        if not (self.has_body or self.header):
+        if not (self.has_body or self._held):
+            cells = without_column_numbers(cells) if is_header else cells
             is_repeated = cells == state.last_table[1]
             if is_repeated or not is_header:
                 self.resume(state, cells)
             if is_repeated and self.has_body:
                 return
-        if not self.has_body:
-            if not self.header or (is_header and len(self.header) < _MAX_HEADER_ROWS):
-                self._header_place = spanning(self._header_place, place) if self.header else place
-                self.header.append(cells)
-                return
-            self._write_header(state, len(cells))
-        if len(cells) > self.columns:  # or a renderer would lose them
-            last = self.columns - 1
-            cells[last:] = [" ".join(filter(None, cells[last:]))]
-        state.blanks = 0
-        state.write_line(_row(cells), place)
+        if self.has_body:
+            self._write_row(state, cells, place)
+        else:
+            self._hold(state, cells, place, "header" if is_header else "unknown")
+
+    def add_band(self, state: State, text: str, width: int, place: Place) -> None:
+        """One cell across the table: its title if it is above the header, or else a row's worth."""
+        cells = [text] + [""] * (width - 1)
+        if not (self.has_body or self._held):
+            self.resume(state, cells)
+        if self.has_header:
+            self.add(state, cells, place)
+        else:
+            self._hold(state, cells, place, "title")
 
     def add_caption(self, state: State, caption: str, place: Place) -> None:
-        if self.header and not self.has_body:  # it is written first, and starts must stay in order
-            place = spanning(self._header_place, place)
+        if self._held:  # it is written first, and starts must stay in order
+            place = spanning(self._held[0].place, place)
         state.blanks = 1
         state.write_line(bold(caption), place)
 
+    def end_page(self, state: State) -> None:
+        if len(self._held) > 1:  # a header alone goes with its rows
+            self._write_head(state)
+
     def close(self, state: State) -> None:
-        if self.header and not self.has_body:
-            self._write_header(state, 0)
+        if self._held:
+            self._write_head(state)
         if self.has_body and state.is_top_level:
             state.last_table = state.writer.length, self._names
         state.blanks = 1
@@ -74,15 +103,42 @@ class Table(Leaf):
             if not any(container.label for container in state.containers):
                 self.has_body, self.columns, self._names = True, len(names), names
 
-    def _write_header(self, state: State, columns: int) -> None:
-        self.has_body, self.columns = True, max(columns, *map(len, self.header))
-        self._names = [
-            " ".join(dict.fromkeys(row[n] for row in self.header if n < len(row) and row[n]))
-            for n in range(self.columns)
-        ]
+    def _hold(self, state: State, cells: list[str], place: Place, role: Role) -> None:
+        self._held.append(Row(cells, place, role, self._follows_blank))
+        self._follows_blank = False
+        if role != "header":
+            state.is_after_page = False  # as if it had been written
+        if is_decided(self._held):
+            self._write_head(state)
+
+    def _write_head(self, state: State) -> None:
+        head, self._held = find_head(self._held, self._is_from_pandas), []
+        self._write_titles(state, head.titles)
+        if not head.header:
+            return
+        self.has_body, self.columns, self._names = True, len(head.names), head.names
+        place = spanning(head.header[0].place, head.header[-1].place)
         state.blanks = 1
-        state.write_line(_row(self._names), self._header_place)
-        state.write_line("|" + "---|" * self.columns, self._header_place)
+        state.write_line(_row(self._names), place)
+        state.write_line("|" + "---|" * self.columns, place)
+        for row in head.body:
+            self._write_row(state, row.cells, row.place)
+
+    def _write_titles(self, state: State, titles: list[Row]) -> None:
+        """Short ones become one caption, since each part of the table repeats only one."""
+        for is_short, group in groupby(titles, lambda row: len(_text_of(row)) <= _MAX_TITLE):
+            rows = list(group)
+            text = " — ".join(map(_text_of, rows))
+            state.blanks = 1
+            place = spanning(rows[0].place, rows[-1].place)
+            state.write_line(bold(text.replace("**", "") if is_short else text), place)
+
+    def _write_row(self, state: State, cells: list[str], place: Place) -> None:
+        if len(cells) > self.columns:  # or a renderer would lose them
+            last = self.columns - 1
+            cells[last:] = [" ".join(filter(None, cells[last:]))]
+        state.blanks = 0
+        state.write_line(_row(cells), place)
 
 
 class PipeTable(Table):
@@ -135,7 +191,7 @@ def _pipe_table(state: State, found: Found) -> bool:
             break
         is_open = not text[start:end].rstrip().endswith("|")  # so its last cell may go on below
         start = end + 1
-        if len(rows) == _MAX_HEADER_ROWS or text[rows[0][0]] != "|":
+        if len(rows) == MAX_HEADER_ROWS or text[rows[0][0]] != "|":
             return False
         if text[start : end + 2] != "|" and not (is_open and text[start : end + 2].strip()):
             return False
@@ -192,6 +248,10 @@ def clean_cell(inline: Inline, source: str, at: int, is_raw: bool = False) -> st
     if "  " in cell and "`" not in cell:
         cell = " ".join(cell.split())
     return _PIPE.sub(r"\\|", cell) if "|" in cell else cell
+
+
+def _text_of(title: Row) -> str:
+    return " ".join(dict.fromkeys(filter(None, title.cells)))
 
 
 def _row(cells: list[str]) -> str:
