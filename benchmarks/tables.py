@@ -53,7 +53,7 @@ def statement(rows):
     document.add_heading("Financial statements")
     grid = document.add_table(0, len(rows[0]))
     for row in rows:
-        cells = grid.add_row().cells
+        cells = list(grid.add_row().cells)
         for column, text in enumerate(row):
             if text == "<":
                 cells[column] = cells[column - 1].merge(cells[column])
