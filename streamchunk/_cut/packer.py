@@ -19,6 +19,7 @@ from .._settings.plan import Cutting, Plan
 from .._text.buffer import View, trim_end
 from . import repeats
 from .boundaries.ranks import BLOCKS, WORST, Boundaries, Candidate, Candidates, parts_a_pair
+from .boundaries.turns import Speakers
 from .cut import Cut
 from .cutter import FENCED, FULL, Cutter
 from .frame import Frame, Opener
@@ -36,6 +37,7 @@ class Packer(Cutter):
         super().__init__(plan, document.buffer)
         self._outline = document.outline
         self._repeats = plan.cutting is Cutting.BLOCKS
+        self._speakers = Speakers()
         self._boundaries = boundaries
         self._is_stable = plan.is_stable
         self._ends_early = boundaries.ends_early
@@ -55,7 +57,7 @@ class Packer(Cutter):
     def _frame(self, view: View, start: int, amount: int, closer: str = "") -> Frame:
         if amount < FENCED or not self._repeats:
             return Cutter._frame(self, view, start, amount)
-        before = repeats.opener(self._outline, view, start, amount == FULL)
+        before = repeats.opener(self._outline, self._speakers, view, start, amount == FULL)
         frame = self._frames.fit(self._section.titles, before, closer)
         if before.lines and not (frame.opener.lines or before.row):
             if self._outline.at(view.base + start).kind is TABLE:

@@ -31,6 +31,7 @@ class Reader:
         self._early: list[Break] = []  # found, but the scanner has not come so far
         if plan.cleans and plan.cutting is Cutting.BLOCKS:
             document.outline = LabelledOutline(document.buffer)
+            document.outline.has_turns = True
         if plan.cleans and plan.page_marker:
             document.pages = Pages(page)
         outline = None if plan.cutting is Cutting.WORDS else document.outline

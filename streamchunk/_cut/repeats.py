@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from .._parse.blocks import FENCE, MATH, TABLE, Block, Outline
+from .._parse.blocks import FENCE, MATH, PARAGRAPH, TABLE, Block, Outline
 from .._parse.document import MAX_ROW
 from .._text.buffer import View
 from .._text.clusters import last_cluster_start
+from .boundaries.turns import Speakers
 from .frame import NO_OPENER, Opener
 
 _MAX_FIRST_CELL: Final = 200  # characters that are repeated
@@ -51,18 +52,29 @@ def _reopen_table(block: Block, view: View, start: int, with_header: bool) -> Op
 _OPENERS: Final = {FENCE: _reopen_fence, MATH: _reopen_fence, TABLE: _reopen_table}
 
 
-def opener(outline: Outline, view: View, start: int, with_header: bool) -> Opener:
+def opener(
+    outline: Outline, speakers: Speakers, view: View, start: int, with_header: bool
+) -> Opener:
     """What a span from `start` needs before it."""
     block = outline.at(view.base + start)
     reopen = _OPENERS.get(block.kind)
     found = reopen(block, view, start, with_header) if reopen else NO_OPENER
-    if not with_header or not (block.labels or block.caption):
+    if not with_header:
+        return found
+    innermost = block.caption if block.kind is TABLE else ""
+    if (
+        block.kind is PARAGRAPH
+        and outline.has_turns
+        and (name := speakers.before(view, block, start))
+    ):
+        innermost = f"**{name}**\n\n"
+    if not (block.labels or innermost):
         return found
     labels, indent = block.labels, ""
     if labels and not labels[-1].endswith("\n\n"):  # an item's first line
         indent = _indent_under_item(block, view, start, found)
-    if block.kind is TABLE and block.caption:
-        labels, indent = (*labels, "\n" + block.caption if indent else block.caption), ""
+    if innermost:
+        labels, indent = (*labels, "\n" + innermost if indent else innermost), ""
     return found._replace(labels=labels, indent=indent)
 
 

@@ -77,6 +77,7 @@ class Outline:
     def __init__(self) -> None:
         self.starts = [-1]
         self.blocks = [Block(-1, 0, PARAGRAPH)]
+        self.has_turns = False  # its paragraphs are read for speakers' labels
         self._found = 0  # the last answer, which is most often the next one too
 
     def extend(self, blocks: list[Block]) -> None:

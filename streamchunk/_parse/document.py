@@ -8,10 +8,11 @@ from typing import Final, NamedTuple
 
 from .._text.buffer import Buffer
 from .._text.source_map import Place, SourceMap
-from .blocks import TABLE, Outline
+from .blocks import PARAGRAPH, TABLE, Outline
 from .pages import Pages
 
 MAX_ROW: Final = 65536  # characters; so far back, a part of a row can look for its first cell
+MAX_TURN: Final = 16384  # characters; so far back, a part of a turn can look for its speaker
 
 
 class TopicChange(NamedTuple):
@@ -40,7 +41,10 @@ class Document:
     def needed_from(self, position: int) -> int:
         """How far back a cutter at this position may look."""
         block = self.outline.at(position)
-        return (max(block.start, position - MAX_ROW) if block.kind is TABLE else position) - 1
+        reach = MAX_ROW if block.kind is TABLE else 0
+        if block.kind is PARAGRAPH and self.outline.has_turns:
+            reach = 2 * MAX_TURN  # to the label, and from there to the start of the line above
+        return max(block.start, position - reach) - 1
 
     def release(self, position: int) -> None:
         """Nothing before this position will be asked for again."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from ..._parse.blocks import FENCE, HEADING, MATH, TABLE, Block, Outline
+from ..._parse.blocks import FENCE, HEADING, MATH, PARAGRAPH, TABLE, Block, Outline
 from ..._text.buffer import View, trim_end
 from .code import element_candidates, line_boundaries
 from .keep_with_next import keep_with_next
@@ -18,12 +18,14 @@ from .ranks import (
     LONG_LINE,
     SENTENCE,
     STEP,
+    TURN,
     WORST,
     Boundaries,
     Candidate,
     Candidates,
     best_first,
 )
+from .turns import last_turn_start
 
 _CELL_START: Final = re.compile(r"(?s).*[^\\]\|\s*(?=[^\s|])")
 
@@ -102,6 +104,10 @@ class Blocks(Boundaries):
                 for rank, after in elements:
                     yield rank, after
             origin = max(origin, text.rfind("\n", origin, after) + 1)
+        elif block.kind is PARAGRAPH and self._outline.has_turns:
+            if (turn := last_turn_start(view, block, after, top)) is not None:
+                after = turn
+                yield TURN, turn
         if after < top:
             yield from Prose(view, origin, end).candidates(after, top)
 

@@ -59,6 +59,10 @@ _UNBREAKABLE: Final = re.compile(
 )
 _CLOSERS = "\"'”’»)\\]*_」』）】》"
 _FOOTNOTE = r"\[\^?\w{1,9}\]|<sup>[^<>]{1,20}</sup>"
+_SOURCE_NUMBERS = r"\d{1,3}(?:(?:[,;] ?|[-–])\d{1,3}){0,8}"
+_CITATION = rf"\[(?:{_SOURCE_NUMBERS}|\^[\w-]{{1,20}}|citation needed)\]|<sup>[^<>]{{1,20}}</sup>"
+# Not a link's text, nor the subject of the next sentence, as in "[3] shows".
+_CITATIONS = rf"(?:{_CITATION})(?:,? ?(?:{_CITATION})){{0,11}}+(?![(\[:]| [a-z])"
 _STOPS: Final = ".!?…"
 _MORE_STOPS: Final = "๚๛།༎༏༐༑\u037e"  # beside Unicode's: Thai, Tibetan, and the Greek question mark
 _WIDE_STOPS: Final = "．﹒․"  # which also stand in numbers and abbreviations
@@ -69,8 +73,11 @@ _CLAUSE_END: Final = re.compile(
     rf"[,;:—，；：、،؛{_PHRASED}](?:(?<=[,;:—])\s+|(?<=[，；：、،؛])\s*"
     rf"|(?<=[{_PHRASED}]) +(?![ๆໆ]))(?=\S)"
 )
-# A no-break space, or the space inside French quotes.
-_BOUND: Final = re.compile(r"(?<=[^ \n][\xa0\u2007\u202f])|(?<= )[»›](?!\w)|(?<=[«‹] )")
+# A no-break space, the space inside French quotes, or the place between a stop and its citations.
+_BOUND: Final = re.compile(
+    r"(?<=[^ \n][\xa0\u2007\u202f])|(?<= )[»›](?!\w)|(?<=[«‹] )"
+    rf"|(?=[\[<])(?:(?<=[{_STOPS}。！？{_CLOSERS}] )|(?<=[。！？{_CLOSERS}])){_CITATIONS}"
+)
 _INSIDE_WIDE_NUMBER: Final = re.compile(r"(?<=\d).\d|(?<=[A-Za-zａ-ｚＡ-Ｚ]).[a-zａ-ｚ]")
 _WORD_BEFORE: Final = re.compile(r"(?:[^\W\d_]+\.)*\w+\Z")
 _DOTTED: Final = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
@@ -102,9 +109,11 @@ def _sentence_end() -> re.Pattern[str]:
     # A class tries each character beyond U+FFFF in turn, so the search has one range for them all.
     first = "".join([mark for mark in unspaced if mark < "\U00010000"]) + "\U00010000-\U0001eeff"
     closers = rf"[{_CLOSERS}]{{0,8}}(?:[ \xa0\u202f][»›])?"
-    after_stop = rf"(?<=[{_STOPS}])(?<![{_STOPS}].)[{_STOPS}]*+({closers})(?:{_FOOTNOTE}){{0,4}}\s+"
+    cited = rf"(?: ?{_CITATIONS})?"
+    marks = rf"(?:{_FOOTNOTE}){{0,4}}{cited}"
+    after_stop = rf"(?<=[{_STOPS}])(?<![{_STOPS}].)[{_STOPS}]*+({closers}){marks}\s+"
     after_thai = rf"(?<=[{_THAI}]) +(?![ๆໆฯ])(?=[{_THAI}])"
-    after_unspaced = rf"(?<=[{unspaced}])[{unspaced}]*+[{_CLOSERS}]*+\s*"
+    after_unspaced = rf"(?<=[{unspaced}])[{unspaced}]*+[{_CLOSERS}]*+{cited}\s*"
     return re.compile(
         rf"[{_STOPS}{first}{_THAI}](?:{after_stop}|{after_thai}|{after_unspaced})(?=\S)"
     )

@@ -22,6 +22,7 @@ TOPIC: Final = -STEP
 BLOCKS: Final = 0  # and a step for each level of nesting, or for each worse separator
 LINES: Final = 1000 * STEP  # of code or a table, and steps for the indent
 ELEMENTS: Final = 5000 * STEP  # of JSON or XML, or cells, and steps for the depth
+TURN: Final = 8999 * STEP  # of a speaker, within a paragraph
 LONG_LINE: Final = 9000 * STEP
 SENTENCE: Final = 9001 * STEP
 LINE: Final = 9002 * STEP
