@@ -20,6 +20,8 @@ class Inline:
         # For markup whose text is being read: the reading of its closer, by position.
         self.tails: dict[int, tuple[int, str]] = {}
         self.last_tail = (-1, "")  # the position after the last of them, and its source
+        # For a link around blocks: its closer, the position after that, and after its line.
+        self.card_closer, self.card_end, self.card_until = "", 0, 0
         self.awaited: dict[str, int] = {}  # the closers that a dialect counts on, by name
         self.literal_until = 0  # the position up to which a dialect reads none of its tags
         self.verbatim_until = 0  # the position at which an open code span or formula ends
@@ -39,6 +41,10 @@ class Inline:
     def close_with(self, start: int, end: int, text: str) -> None:
         """Replace a closer when it is reached. It must start with a span's opener."""
         self.tails[self.source.base + start] = self.source.base + end, text
+
+    def open_card_closer(self) -> str:
+        """Known by its text, since in a title or a cell it has no position."""
+        return self.card_closer if self.source.used_until <= self.card_until else ""
 
     def verbatim(self, start: int, end: int) -> Reading:
         self.verbatim_until = self.source.base + end
@@ -70,6 +76,7 @@ class Inline:
             source.base, source.notes = self.source.base + at, self.source.notes
         inline, index, cleaned = Inline(source, self.grammar, for_title), 0, ""
         inline.is_raw, inline.is_cell, inline.last = is_raw, True, " "
+        inline.card_closer = self.open_card_closer()
         while found := next_mark.search(
             source.text, max(index, inline.verbatim_until - source.base)
         ):

@@ -237,7 +237,7 @@ class State:
         """Before a heading is written: what is left of the text above it, if nothing is open."""
         source, inline = self.source, self.inline
         position = source.base + self.index
-        reach = [source.unbalanced_until, inline.literal_until]
+        reach = [source.unbalanced_until, inline.literal_until, inline.card_until]
         reach += [high for _, high in source.stray.values()]
         is_open = self.containers or inline.awaited
         if is_open or max(reach) > position:

@@ -7,10 +7,14 @@ from ..grammar import Grammar
 from . import (
     admonitions,
     blocks,
+    cards,
+    chatgpt,
     clauses,
+    deepseek,
     elements,
     headings,
     hugo,
+    jina,
     kramdown,
     learn,
     links,
@@ -18,6 +22,7 @@ from . import (
     math,
     mdx,
     myst,
+    note_apps,
     phrases,
     quarto,
     spans,
@@ -37,6 +42,11 @@ DIALECTS = {
     "vitepress": vitepress.RULES,
     "mdx": mdx.RULES,
     "hugo": hugo.RULES,
+    # What models, readers and note apps leave.
+    "deepseek": deepseek.RULES,
+    "chatgpt": chatgpt.RULES,
+    "jina": jina.RULES,
+    "note_apps": note_apps.RULES,
     # HTML: what is hidden or a block, and then any other tag.
     "elements": elements.RULES,
     "phrases": phrases.RULES,
@@ -49,6 +59,7 @@ DIALECTS = {
     "blocks": blocks.RULES,
     "tables": tables.RULES,
     "headings": headings.RULES,
+    "cards": cards.RULES,
     "links": links.RULES,
     "spans": spans.RULES,
 }

@@ -103,6 +103,11 @@ def html_heading(state: State, tag: Tag) -> bool:
     return state.go(closer.end(), TAG)
 
 
+def write_title(state: State, span: tuple[int, int]) -> None:
+    """A top heading, for text that a dialect knows to be the document's title."""
+    write_heading(state, 1, state.source.text[span[0] : span[1]], span)
+
+
 def write_heading(
     state: State,
     hashes: int | None,
