@@ -138,3 +138,13 @@ def test_mixtures_depend_neither_on_pieces_nor_on_fast_paths(options):
         chunks = clean(document, size=8, **options)
         with patch("streamchunk._rewrite.clean.cleaner._HAS_FAST_PATHS", False):
             assert clean(document, size=8, **options) == chunks, document
+
+
+def test_a_stream_resumes_anywhere():
+    chunker = HybridChunker(markup="clean", links=True)
+    document = "\n\n".join(document for document, _ in CHANGED[-12:])
+    whole, stream, chunks = chunker.chunk(document), chunker.incremental(resumable=True), []
+    for start in range(0, len(document), 5):
+        chunks += stream.push(document[start : start + 5])
+        resumed = chunker.incremental(resume=stream.checkpoint())
+        assert chunks + resumed.push(document[start + 5 :]) + resumed.finish() == whole
