@@ -139,7 +139,8 @@ class Cleaner(Rewriter):
                 state.index += 1
                 return
         elif not (state.in_paragraph or state.inline.is_raw) and self._may_leap():
-            if plain := self._shortcuts.blocks.match(text, start):
+            is_past_raw = source.base + start > state.raw_closer  # which opens no code
+            if is_past_raw and (plain := self._shortcuts.blocks.match(text, start)):
                 end = plain.end()
                 blanks = 1 if text[end - 2] == "\n" else 0
                 state.begin_line(start)

@@ -98,6 +98,7 @@ class State:
         self.is_after_page = False  # nothing has been written since a page marker
         self.anchor = (-1, "")  # for a heading, if it is written at that position
         self.definitions_end = -1  # the position in the source after the last link definition
+        self.raw_closer = -1  # the position in the source of the fence that ends a raw block
         self.heading_end = -1  # where the last one was written to
         self.in_layout_table = False
         self.last_table: tuple[int, list[str]] = (0, [])  # where it was written to, and its header
@@ -237,7 +238,7 @@ class State:
         """Before a heading is written: what is left of the text above it, if nothing is open."""
         source, inline = self.source, self.inline
         position = source.base + self.index
-        reach = [source.unbalanced_until, inline.literal_until, inline.card_until]
+        reach = [source.unbalanced_until, inline.literal_until, inline.card_until, self.raw_closer]
         reach += [high for _, high in source.stray.values()]
         is_open = self.containers or inline.awaited
         if is_open or max(reach) > position:

@@ -23,6 +23,9 @@ from . import (
     mdx,
     myst,
     note_apps,
+    pandoc_grids,
+    pandoc_raw,
+    pandoc_tables,
     phrases,
     quarto,
     spans,
@@ -55,6 +58,8 @@ DIALECTS = {
     "math": math.RULES,
     # Headings that look like a paragraph, a bold line or an item.
     "clauses": clauses.RULES,
+    # Its borders and rulers would be read as rules and underlines, and its raw blocks as code.
+    "pandoc": [*pandoc_raw.RULES, *pandoc_grids.RULES, *pandoc_tables.RULES],
     # CommonMark and GFM. A delimiter row is no underline, so tables come before headings.
     "blocks": blocks.RULES,
     "tables": tables.RULES,

@@ -20,11 +20,12 @@ _BODY: Final = re.compile(r" {4}|\t")
 _TITLE: Final = re.compile(
     r"""
       \s* \[ (.*) \] (?:\{.*\})? \s*\Z                                  # [Title]{attributes}
-    | .*? \b (?:title|label|name|summary|caption|cap) = "([^"]*)"
+    | .*? \b (?<!aria-) (?:title|label|name|summary|caption|cap) = "([^"]*)"
     | \s* \{ .*                                                         # attributes alone
     | ([^{}]*) \{ [ ]* (?: open | [.\#][^{}]* | [\w-]+=[^{}]* )         # Title {attributes}
       (?:[ ][^{}]*)? \}\Z
     | [^{]* \}\Z                                                        # the rest of {.kind ...}
+    | (?> [^{"] | "(?:[^"\\]|\\.)*+" )* \}\Z                            # with braces in its values
     | (?: \s+ [\w-]+="[^"]*" )+ \Z
     """,
     re.VERBOSE,

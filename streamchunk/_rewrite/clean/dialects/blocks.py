@@ -13,7 +13,7 @@ from ..state import BLOCK, CODE, LINE, TAG, Container, Leaf, State
 
 _RULE: Final = r"(?:(?:\*[ \t]*){3,}|(?:-[ \t]*){3,}|(?:_[ \t]*){3,})\n"
 _FORM_FEEDS: Final = re.compile(r"(?<=[\s\S])(?:\n\f)+\n\Z")
-_FENCE_CLASS: Final = re.compile(r" *\{ *\.([\w+#-]+)[^{}\"]*\} *")
+_FENCE_CLASS: Final = re.compile(r" *\{ *[.=]([\w+#-]+)[^{}\"]*\} *")
 _CODE_LINES: Final = re.compile(r"(?>(?:(?![ \t]*(?:```|~~~))[^\n]*+\n)+)")
 _AFTER_FENCE: Final = re.compile(r"[ \t]*(?=(\n|\{%-? *end)|</|\{\{[<%] */)")
 
@@ -153,6 +153,10 @@ def open_fence(state: State, marks: str, ends: str = "") -> None:
 
 def _fence(state: State, found: Found) -> bool:
     source, index = state.source, state.index
+    if source.base + index == state.raw_closer:
+        if not state.leaf:
+            state.start_block(apart=True)
+        return state.go(found.end(), TAG)
     open_fence(state, found[1])
     if language := _FENCE_CLASS.fullmatch(found[2]):
         state.writer.put(found[1] + language[1], source.place(index, found.end()))

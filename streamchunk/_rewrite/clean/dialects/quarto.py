@@ -9,10 +9,15 @@ from ..labels import label
 from ..pairs import Pair
 from ..rules import UNSURE, Dialect, Found, Reading, Rule, Span, Suffix
 from ..state import LINE, State
-from .spans import ATTRIBUTE_LIST
+from .spans import ATTRIBUTE_LIST, WRAPPED_LIST
 
 _END: Final = Pair(r"\n[ \t>]*:{3,}[ \t]*\n")
 _TITLE: Final = re.compile(r"""(?<![\w-])(?:title|name)=(?:"([^"]*)"|'([^']*)')""")
+_CHARACTERS: Final = r"[^\[\]`\\]++|\\.|`[^`]{1,400}+`|`"
+_NESTED: Final = rf"\[(?>(?:{_CHARACTERS}|\[(?>(?:{_CHARACTERS})*)\])*)\]"
+_BRACKETED: Final = re.compile(rf"\[(?>(?:{_CHARACTERS}|{_NESTED})*)\]", re.S)
+_ATTRIBUTE_LIST: Final = re.compile(ATTRIBUTE_LIST)
+_OPENS_LIST: Final = re.compile(r"\{(?:[.#]\w|[\w:-]+=)")
 
 
 def _box(state: State, found: Found) -> bool:
@@ -27,10 +32,21 @@ def _box(state: State, found: Found) -> bool:
 
 
 def _span(inline: Inline, found: Found) -> Reading | None:
-    if inline.source.before(found.start()).isalnum() and found[2].lstrip("{ ")[0] not in ".#":
+    source, start = inline.source, found.start()
+    text = source.match_paragraph(_BRACKETED, start)
+    if not text or not source.text.startswith("{", text.end()):
+        return None
+    attributes = source.match(_ATTRIBUTE_LIST, text.end())
+    if not attributes and source.match(_OPENS_LIST, text.end()):
+        attributes = source.match_paragraph(WRAPPED_LIST, text.end())
+    if not attributes:
+        return None
+    if source.before(start).isalnum() and attributes[0].lstrip("{ ")[0] not in ".#":
         return None  # as in `grid[i]{x=1}`
-    inline.close_with(found.end(1), found.end(), "")
-    return found.start() + 1, ""
+    if text[0] == "[]":
+        return attributes.end(), ""
+    inline.close_with(text.end() - 1, attributes.end(), "")
+    return start + 1, ""
 
 
 _CLASS: Final = r"(?:callout(?:-([a-z]+))?|panel-tabset)"
@@ -44,6 +60,6 @@ RULES: Final[Dialect] = [
     Rule(
         ":", rf":{{3,}}+ *\{{(?=[^\n]*?(?:{_THEOREM}))()[^\n]*\}}[: ]*\n", _box, interrupts=UNSURE
     ),
-    Span("[", rf"\[((?:[^\[\]\n]++|\[[^\[\]\n]*+\])++)\]({ATTRIBUTE_LIST})", _span),
+    Span("[", r"\[(?![^\[\]\\\n]*+\][^{])", _span),
     Suffix(r"\{-\}"),
 ]

@@ -7,8 +7,19 @@ from ...._parse.inline import ENTITY, decode_entity
 from ..inline import Inline
 from ..rules import Dialect, Edge, Found, Reading, Span, Suffix
 
-_ATTRIBUTE = r"""[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|[^\s{}]+)"""
-ATTRIBUTE_LIST: Final = rf"\{{:? *+(?>(?:(?:[.#][^\W\d][\w:.-]*|{_ATTRIBUTE}),? *)+)\}}"
+_KEY: Final = r"[\w-]+(?::[\w-]+)?="
+_VALUE: Final = r""""(?:[^"\\\n]|\\.)*+"(?=[ ,}\n])|"[^"\n]*"|'[^'\n]*'|[^\s{}]+"""
+_NAME: Final = r"[.#][^\W\d][\w:.#-]*"  # a class or an id
+_ATTRIBUTES: Final = rf"(?>(?:(?:{_NAME}|{_KEY}(?:{_VALUE})),? *)+)"
+ATTRIBUTE_LIST: Final = rf"\{{:? *+{_ATTRIBUTES}\}}"
+# Pandoc wraps the list behind a link, an image or code as it does text, even within a value.
+_FIRST_LINE_OF_LIST: Final = rf"(?<=[)`])\{{(?:{_NAME}|{_KEY})"
+_WRAPPED_VALUE: Final = r'"(?:[^"\\]|\\.)*+"'
+WRAPPED_LIST: Final = re.compile(
+    rf"\{{(?>(?:(?:{_NAME}|#\d[\w:.#-]*|{_KEY}(?:{_WRAPPED_VALUE}|{_VALUE})) *(?:\n[ \t>]*)?)+)\}}"
+)
+_RAW_HTML: Final = re.compile(r"\{=html[45]?\}")
+_LINE_BREAK: Final = re.compile(r"<br\b", re.I)
 _SHOWN: Final = re.compile(r"""[{ ](?:attribution|caption|\w+-cap|fig-alt)=("[^"]*"|'[^']*')""")
 _CODE_SPAN: Final = re.compile(r"(`++)(?>(?:[^`]++|(?!\1(?!`))`++)+)\1")
 _STARTS_BLOCK: Final = frozenset("#>-+=|$~<*_`")
@@ -16,9 +27,14 @@ _ITEM_NUMBER: Final = re.compile(r"(?:\A|\n)[ >*-]*\d+\Z")
 
 
 def _code(inline: Inline, found: Found) -> Reading:
-    return inline.verbatim(
-        *(inline.source.match_paragraph(_CODE_SPAN, found.start()) or found).span()
-    )
+    source = inline.source
+    code = source.match_paragraph(_CODE_SPAN, found.start())
+    if code and source.text.startswith("{", code.end()):
+        if raw := source.match(_RAW_HTML, code.end()):
+            html = source.text[code.end(1) : code.end() - len(code[1])]
+            shown = inline.clean(html, code.end(1), is_raw=True)
+            return raw.end(), shown or (" " if _LINE_BREAK.match(html) else "")
+    return inline.verbatim(*(code or found).span())
 
 
 def _escape(inline: Inline, found: Found) -> Reading:
@@ -64,6 +80,11 @@ def _attributes(inline: Inline, found: Found) -> Reading | None:
     return found.end(), f" {shown}" if shown and not inline.last.isspace() else shown
 
 
+def _wrapped_attributes(inline: Inline, found: Found) -> Reading | None:
+    whole = inline.source.match_paragraph(WRAPPED_LIST, found.start())
+    return _attributes(inline, whole) if whole else None
+
+
 def shown_in_list(inline: Inline, attributes: Found) -> str:
     """The values that a reader sees, such as a quote's attribution."""
     values = _SHOWN.finditer(inline.source.text, *attributes.span())
@@ -71,11 +92,12 @@ def shown_in_list(inline: Inline, attributes: Found) -> str:
 
 
 RULES: Final[Dialect] = [
-    Span("`", "`+", _code, usual=r"`[^`\n]{1,400}+`(?=[^`])"),
+    Span("`", "`+", _code, usual=r"`[^`\n]{1,400}+`(?=[^`{]|\{[^=])"),
     Span("\\", r"\\[!-/:-@\[-`{-~\n]", _escape),
     Span("&", ENTITY.pattern, _entity),
     Span("{", ATTRIBUTE_LIST, _attributes),
-    Suffix(rf"{ATTRIBUTE_LIST}|\{{:? *#[^{{}}]+\}}"),
+    Span("{", _FIRST_LINE_OF_LIST, _wrapped_attributes),
+    Suffix(rf"(?<!\])(?:{ATTRIBUTE_LIST}|\{{:? *#[^{{}}]+\}})"),  # behind `]` it is a span's
     Span("\xad", "\xad", lambda _, found: (found.end(), "")),
     Span("\f", r"\f+#{1,6} ", lambda _, found: Edge("", found.start() + 1, True, True)),
     Span("\f", "\f", lambda _, found: (found.end(), " ")),
