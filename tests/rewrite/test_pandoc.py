@@ -94,8 +94,7 @@ REWRITTEN = {
         '::: {.cell a="{\\"b\\":1}"}\nc\n:::\n\n::: {role="d" aria-label="e"}\nf\n:::',
         "c\n\nf",
     ),
-    "overlined heading": ("--------\nTides\n--------\nText", "## Tides\n\nText"),
-    "indented heading": ("  Tides\n  -----\n  Text", "## Tides\n\nText"),
+    "code before attributes": ("a `[b](c)`{l=md} d\n", "a `[b](c)` d"),
     "spaced rule": ("--- --- ---\nSome text", "Some text"),
 }
 UNCHANGED = [
@@ -122,6 +121,12 @@ def test_rewritten(name):
 @pytest.mark.parametrize("markdown", UNCHANGED)
 def test_unchanged(markdown):
     assert cleaned(markdown).split() == markdown.split()
+
+
+@pytest.mark.parametrize("heading", ["--------\nTides\n--------", "  Tides\n  -----"])
+def test_an_underlined_heading_is_no_table(heading):
+    (chunk,) = HybridChunker(markup="clean").chunk(heading + "\n  Text")
+    assert (list(chunk.headings), chunk.body) == (["Tides"], "Text")
 
 
 def test_a_wrapped_cell_keeps_its_link():

@@ -230,8 +230,8 @@ def _headerless(state: State, ruler: Line, first: Line) -> bool:
 def _single_column(state: State, top: Line) -> bool:
     """Such as a box in a Word document. It must be seen to close."""
     columns, lines = Columns(top), [top]
-    rulers: list[int] = []
-    while lines[-1].end - top.start < MAX_SURVEY:
+    rulers: list[int] = []  # one may end its header, and one closes it
+    while len(rulers) <= 2 and lines[-1].end - top.start < MAX_SURVEY:
         line = line_below(state, lines[-1])
         is_blank = not line or not line.text.strip()
         if is_blank and rulers and rulers[-1] == len(lines) - 1:

@@ -92,7 +92,7 @@ def shown_in_list(inline: Inline, attributes: Found) -> str:
 
 
 RULES: Final[Dialect] = [
-    Span("`", "`+", _code, usual=r"`[^`\n]{1,400}+`(?=[^`{]|\{[^=])"),
+    Span("`", "`+", _code, usual=r"`[^`\n]{1,400}+`(?=[^`{])"),
     Span("\\", r"\\[!-/:-@\[-`{-~\n]", _escape),
     Span("&", ENTITY.pattern, _entity),
     Span("{", ATTRIBUTE_LIST, _attributes),
