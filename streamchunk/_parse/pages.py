@@ -8,17 +8,29 @@ from typing import Final
 
 from .._text.breaks import PageBreak
 
-USUAL_MARKERS: Final = re.compile(
-    r"<!-- ?(?i:page[ _-]?break) ?-->|\f|\{(\d{1,9})\}-{3,}"
-    r"|--- end of page(?:=(\d{1,9})|\.page_number=(\d{1,9})) ---"
-    r"|<!-- ?(?i:page (\d{1,9}) of \d{1,9}|slide number: (\d{1,9})) ?-->"
+SLIDE_MARKER: Final = r"<!-- ?(?i:slide number): (\d{1,9}) ?-->"
+_PAGE_NUMBER: Final = r"(\d{1,9})(?: of \d{1,9})?"
+# Each form, and how far the next page's number is from the one in its group, if it has one.
+_FORMS: Final = (
+    (r"<!-- ?(?i:page[ _-]?break) ?-->|<--- Page Split --->|\f", None),
+    (r"\{(\d{1,9})\}-{3,}", 1),
+    (r"--- end of page=(\d{1,9}) ---", 2),
+    (r"--- end of page\.page_number=(\d{1,9}) ---", 1),
+    (rf"<!-- ?(?i:page:? {_PAGE_NUMBER}) ?-->", 0),
+    (SLIDE_MARKER, 0),
+    (rf"#{{1,6}} (?:\*\*)?(?:Page|PAGE) {_PAGE_NUMBER}(?:\*\*)?", 0),
 )
-_TO_NEXT_PAGE: Final = (0, 1, 2, 1, 0, 0)  # from the number in each of its groups
+USUAL_MARKERS: Final = re.compile("|".join([form for form, _ in _FORMS]))
+_TO_NEXT_PAGE: Final = (0, *[step for _, step in _FORMS if step is not None])  # by group
 
 
-def read_page_marker(pattern: re.Pattern[str], line: str, start: int) -> PageBreak | None:
+def read_page_marker(
+    pattern: re.Pattern[str], line: str, start: int, in_code: bool = False
+) -> PageBreak | None:
     if not (found := pattern.fullmatch(line) or pattern.fullmatch(line.strip(" \t"))):
         return None
+    if is_page_heading(pattern, found[0]) and (in_code or line[0] != "#"):
+        return None  # it is a comment
     if pattern == USUAL_MARKERS:
         group = found.lastindex
         page = int(found[group]) + _TO_NEXT_PAGE[group] if group else None
@@ -26,6 +38,10 @@ def read_page_marker(pattern: re.Pattern[str], line: str, start: int) -> PageBre
         number = ((pattern.groups and found[1]) or "").strip()
         page = int(number) if number.isdecimal() else None
     return PageBreak(start, start + len(line), page)
+
+
+def is_page_heading(pattern: re.Pattern[str], marker: str) -> bool:
+    return marker.startswith("#") and pattern == USUAL_MARKERS
 
 
 def opens_slide(marker: str) -> bool:

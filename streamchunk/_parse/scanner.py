@@ -144,7 +144,7 @@ class Scanner:
     def _read_line(self, index: int, source: str, long: bool) -> None:
         start = self._base + index
         if self._page_marker and not long:
-            if marker := read_page_marker(self._page_marker, source, start):
+            if marker := read_page_marker(self._page_marker, source, start, self._leaf is FENCE):
                 self._breaks.append(marker)
                 source = ""
         line = source.expandtabs(4) if "\t" in source else source

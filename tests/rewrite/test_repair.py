@@ -231,7 +231,7 @@ def test_contents_go(entries, pages):
             "先把陶土放在木板上反复揉压的办\n法如下：用力",
             "先把陶土放在木板上反复揉压的办法如下：用力",
         ),
-        ("Grow in Asia\n<!-- Slide number: 2 -->\niPhone sales", "Grow in Asia\n\niPhone sales"),
+        ("Grow in Asia\n<!-- Slide number: 2 -->\niPhone sales", "Grow in Asia\niPhone sales"),
         ("A third-\nparty calcula-\ntion of 20-\n30", "A third-party calculation of 20-30"),
         (
             "An option or an op- tion, pre- and post-war",

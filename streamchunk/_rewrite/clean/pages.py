@@ -5,6 +5,7 @@ from typing import Final
 
 from ..._parse.pages import opens_slide, read_page_marker
 from ..._text.breaks import PageBreak
+from .dialects.slides import begin_slide
 from .state import LINE, State, Watcher
 
 _UNFINISHED: Final = re.compile(r"(?:[^\W_]|[-,，、])[*_`)]{0,3}[ \t]{0,8}\Z")
@@ -17,17 +18,21 @@ class PageWatcher(Watcher):
 
     def take_line(self, state: State) -> bool:
         text, end = state.source.text, state.source.line_end(state.index)
-        found = text[end] == "\n" and read_page_marker(self._marker, text[state.index : end], 0)
+        line, in_code = text[state.index : end], state.leaf is not None and state.leaf.is_verbatim
+        found = text[end] == "\n" and read_page_marker(self._marker, line, 0, in_code)
         if not found:
             return False
         if state.leaf:
             state.leaf.end_page(state)
+        is_slide = opens_slide(line)
+        if is_slide and not in_code:
+            begin_slide(state)
         self.page = self.page + 1 if found.page is None else found.page
         state.marks.append(PageBreak(state.writer.length, state.writer.length, self.page))
         if state.in_paragraph:
             state.in_paragraph, state.blanks = False, 1
         # Nothing goes on from one slide to the next.
-        state.is_after_page = not opens_slide(text[state.index : end])
+        state.is_after_page = not is_slide
         return state.go(end + 1, LINE)
 
     def would_take(self, line: str) -> bool:

@@ -6,6 +6,8 @@ The stage is in one of three states:
     doubtful     the title and the lines below it are held, until entries show that it is a list
     sure         what was held has been dropped; other lines are held until an entry follows them
 
+Entries that are links to `#…` need no page numbers, but must follow each other directly.
+
 A line that can only be the body's ends the list, and what is held then passes. Furniture is dropped
 here too, since a list's title may be all that its running header says.
 """
@@ -16,6 +18,7 @@ import re
 from typing import Final, NamedTuple
 
 from .lines import CONTENTS, FURNITURE, Drop, Line, LineStage, Role
+from .linked import is_linked_entry, may_be_wrapped_entry, needs_no_title
 from .titles import Listing, listing_titled
 
 _MAX_WAITING: Final = 24  # lines with text that wait for an entry to follow them
@@ -67,6 +70,8 @@ class _Held:
         self.texts = 0  # how many of them have text
         self.long_ones = 0
         self.has_heading = False
+        self.has_link = False  # an entry that is one
+        self.wrapped = ""  # the start of what may be another
 
 
 class Contents(LineStage):
@@ -75,6 +80,7 @@ class Contents(LineStage):
         self._listing: Listing | None = None
         self._is_sure = False
         self._has_leaders = False
+        self._has_links = False
         self._held = _Held()
         self._entries: list[_Entry] = []  # without leaders, in a row
         self._page = 0  # of the last entry that was dropped
@@ -84,6 +90,8 @@ class Contents(LineStage):
         if title and (line.role is Role.BODY or not self._listing):
             self._end_list()
             self._listing, self._page = title, 0
+        elif not self._listing and "](#" in line.bare and needs_no_title(line.bare):
+            self._listing, self._page = Listing.CONTENTS, 0
         if line.role is Role.PAGE_NUMBER or line.role is Role.REPEATED:
             self._drop(line, FURNITURE)
         elif title or (self._listing and line.role is Role.FIRST_COPY):
@@ -113,10 +121,33 @@ class Contents(LineStage):
             self._entries.clear()
         elif line.is_fixed:
             self._end_list()
+        elif line.bare and self._read_link(line):
+            return
         elif line.bare and not _DELIMITER.fullmatch(line.bare):
             self._read(line, line.words)
         elif line.bare and self._follows_entry:
             self._drop_held()
+
+    def _read_link(self, line: Line) -> bool:
+        """False if the line is to be read as any other."""
+        held = self._held
+        if held.texts or self._is_index or (self._is_sure and not self._has_links):
+            return False  # a link further down may be the body's way back to the top
+        is_parted = bool(held.wrapped) and (line.lead > 0 or line.hashes > 0)
+        text = "" if is_parted else f"{held.wrapped} {line.bare}".lstrip()
+        if is_linked_entry(text):
+            if self._has_links or held.has_link:
+                self._has_links = True
+                self._drop_held()
+            else:
+                held.has_link, held.wrapped = True, ""
+        elif may_be_wrapped_entry(text):
+            held.wrapped = text
+        elif self._has_links or held.has_link or held.wrapped:
+            self._end_list()
+        else:
+            return False
+        return True
 
     def _read(self, line: Line, words: str) -> None:
         if not self._is_sure and _AMOUNTS.search(words):
@@ -217,7 +248,7 @@ class Contents(LineStage):
         for line in self._held.lines:
             self._next.add(line)
         self._listing, self._is_sure, self._has_leaders = None, False, False
-        self._held, self._entries = _Held(), []
+        self._held, self._entries, self._has_links = _Held(), [], False
 
 
 def _count(pattern: re.Pattern[str], line: Line) -> int:

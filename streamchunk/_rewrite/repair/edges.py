@@ -13,6 +13,7 @@ from .lines import Line
 TOP: Final = 0
 FOOT: Final = 1
 DEPTH: Final = 3  # lines at each edge
+STACK_DEPTH: Final = 8  # the same, for a header in several short lines and the line below it
 MAX_LENGTH: Final = 160  # characters of words in such a line
 _PADDED: Final = 4  # times as long may a line be whose parts are spread across the page
 _MAX_REMEMBERED: Final = 256  # lines of a page, by which one is seen to be common in mid-page
@@ -57,19 +58,23 @@ class Page:
         self.lines: deque[Line] = deque()  # that are still held
         self.texts: list[str] = []  # of its first lines
         self.edges: tuple[list[Edge], list[Edge]] = ([], [])  # top and foot, outermost first
+        self.outer: tuple[list[Line], list[Line]] = ([], [])  # likewise, and further in
         self.is_top_decided = False
-        self._last: deque[Line] = deque(maxlen=DEPTH)
+        self._last: deque[Line] = deque(maxlen=STACK_DEPTH)
 
     def add_text(self, line: Line) -> None:
         self._last.append(line)
         depth = len(self.texts)
         if depth < DEPTH:
             self.edges[TOP].append(Edge(line, depth, self))
+        if depth < STACK_DEPTH:
+            self.outer[TOP].append(line)
         if depth < _MAX_REMEMBERED:
             self.texts.append(line.bare[: _PADDED * MAX_LENGTH])
 
     def end(self) -> None:
-        for depth, line in enumerate(reversed(self._last)):
+        self.outer[FOOT].extend(reversed(self._last))
+        for depth, line in enumerate(self.outer[FOOT][:DEPTH]):
             self.edges[FOOT].append(Edge(line, depth, self))
 
     def may_be_numbered(self, number: int) -> bool:
@@ -159,7 +164,8 @@ def _words_that_may_run(line: Line) -> str:
     """Not those of a caption or a chapter, whose number may happen to keep step with the pages."""
     bare = line.bare
     longest = _PADDED * MAX_LENGTH if "    " in bare else MAX_LENGTH
-    if len(bare) > longest or line.is_fixed or bare.startswith(("|", "<t", "</t")):
+    is_row = bare.startswith(("<t", "</t")) or (bare[0] == "|" and bare.count("|") > 1)
+    if len(bare) > longest or line.is_fixed or is_row:
         return ""
     words = line.words
     stays = len(words) > MAX_LENGTH or CAPTION.match(words) or _CHAPTER_ALONE.fullmatch(words)

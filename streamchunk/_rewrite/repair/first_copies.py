@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from typing import Final
 
+from ..._parse.pages import opens_slide
 from ..._text.source_map import Place
 from .lines import Line, LineStage, Role
 
@@ -27,7 +28,9 @@ class FirstCopies(LineStage):
 
     def add(self, line: Line) -> None:
         is_text = bool(line.bare) and not line.is_marker and line.role is Role.BODY
-        if self._waiting or self._owed or line.role is Role.FIRST_COPY:
+        if line.is_marker and opens_slide(line.bare) and not line.is_code:
+            self._release(has_room=True)  # a copy stays on its slide
+        elif self._waiting or self._owed or line.role is Role.FIRST_COPY:
             if not is_text and len(self._waiting) < _MAX_WAITING:
                 self._waiting.append(line)
                 return

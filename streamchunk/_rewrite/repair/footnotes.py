@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Final
 
+from ..._parse.pages import opens_slide
 from .lines import Line, LineStage
 
 _MAX_HELD: Final = 48  # lines: the footnotes, and the rest of the paragraph
@@ -49,7 +50,8 @@ class Footnotes(LineStage):
                 self._go_on(line)
                 return
             self._flush()
-        if self._rest or (self._notes and line.is_marker and self._are_whole()):
+        turns_page = line.is_marker and not opens_slide(line.bare)
+        if self._rest or (self._notes and turns_page and self._are_whole()):
             self._rest.append(line)
         elif self._notes and not (line.is_marker or line.is_fixed or line.hashes):
             self._notes.append(line)

@@ -14,6 +14,7 @@ from ..._parse.pages import opens_slide
 from .edges import FOOT, MAX_LENGTH, TOP, Page
 from .lines import MAX_LINE, Line, LineStage, Role
 from .running import Surroundings
+from .stacks import Stack, is_bar
 
 PAGES_AHEAD: Final = 4  # that are held, with the one to decide
 MAX_HELD: Final = 65536 - 2 * MAX_LINE  # characters, beside the line being read and its last
@@ -56,6 +57,8 @@ class Furniture(LineStage):
 
     def _turn_page(self, page: Page, marker: Line) -> None:
         page.end()
+        if marker.closed_page not in (None, page.number) and not page.is_top_decided:
+            page.lines.appendleft(_opening_marker(page.lines[0], marker))
         if marker.next_page is not None:
             page.number = marker.next_page - 1
         self._held.append(Page(page.index + 1, page.number + 1, opens_slide(marker.bare)))
@@ -74,12 +77,13 @@ class Furniture(LineStage):
         if page.edges[side] and not (side == TOP and page.is_top_decided):
             others = [each for each in (*self._behind, *self._held) if each is not page]
             Surroundings(page, others, side).mark_lines()
+            Stack(page, others, side).mark_lines()
         page.is_top_decided = True
 
     def _hand_on(self, page: Page) -> None:
         line = page.lines.popleft()
         if line.role is Role.REPEATED and line.bare not in self._running:
-            if not self._is_said(line, page):
+            if not (is_bar(line) or self._is_said(line, page)):
                 line.role = Role.FIRST_COPY
             self._running.append(line.bare)
         elif _is_heading(line):
@@ -98,6 +102,14 @@ class Furniture(LineStage):
         return any(
             _words(text) == words for text in (*self._running, *earlier) if len(text) <= longest
         )
+
+
+def _opening_marker(first: Line, closing: Line) -> Line:
+    """For a page whose number only its end states, since those before it were left out."""
+    start, number = first.start - first.lead, first.number - first.lead
+    line = Line(f"<!-- page {closing.closed_page} -->\n", start, number)
+    line.is_marker, line.end, line.place = True, start, (start, start, number, number)
+    return line
 
 
 def _is_heading(line: Line) -> bool:

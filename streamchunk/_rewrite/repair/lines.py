@@ -32,6 +32,7 @@ class Line:
         self.bare = text.strip()
         self.is_marker = False  # of a page
         self.next_page: int | None = None  # if a marker states it
+        self.closed_page: int | None = None  # the one before it, likewise
         self.is_code = False
         self.is_fixed = False  # it is code, or a part of a long line
         self.role = Role.BODY

@@ -6,19 +6,19 @@ import re
 from typing import Final
 
 from ..._parse.fences import FenceTracker
-from ..._parse.pages import USUAL_MARKERS, closed_page, read_page_marker
+from ..._parse.pages import USUAL_MARKERS, closed_page, is_page_heading, read_page_marker
 from ..rewriter import Rewriter
 from .contents import Contents
 from .first_copies import FirstCopies
 from .footnotes import Footnotes
-from .furniture import MAX_HELD, Furniture
+from .furniture import Furniture
 from .lines import MAX_LINE, Drop, Line, LineStage
 from .vocabulary import Vocabulary
 from .words import WordMender
 
 _LINE: Final = re.compile(rf"(\n{{0,8}}+)([^\n]{{0,{MAX_LINE - 1}}}+\n|[^\n]{{0,{MAX_LINE}}})")
 # Of a fence, or of one of the usual markers.
-_USUAL_START: Final = re.compile(r"[ \t]*+(?:[<{\f`~>]|---|(?:[-+*]|\d+[.)]) +[`~])")
+_USUAL_START: Final = re.compile(r"[ \t]*+(?:[<{\f`~>]|---|#+ \**P|(?:[-+*]|\d+[.)]) +[`~])")
 
 
 class Repair(Rewriter):
@@ -66,17 +66,17 @@ class Repair(Rewriter):
         line.is_code = bool(self._fences.marks) if is_part else self._fences.is_code(line.bare)
         line.is_fixed = line.is_code or is_part
         if self._page_marker and not is_part and text != "\n":
-            if marker := read_page_marker(self._page_marker, text.rstrip("\n"), 0):
-                line.next_page = marker.page
-                line.is_marker, line.bare = True, text.strip(" \t\n")
-                self._number_first_page(line, self._page_marker)
+            self._read_marker(line, self._page_marker)
 
-    def _number_first_page(self, marker: Line, pattern: re.Pattern[str]) -> None:
-        """While it is still held, by the marker that the cleaner takes for the start of a page."""
-        if not self._has_marker and marker.start <= MAX_HELD - MAX_LINE:
-            if (page := closed_page(pattern, marker.bare)) is not None:
-                self._words.put(f"<!-- page {page} of {page} -->\n", (0, 0, 1, 1))
-        self._has_marker = True
+    def _read_marker(self, line: Line, pattern: re.Pattern[str]) -> None:
+        if not (marker := read_page_marker(pattern, line.text.rstrip("\n"), 0, line.is_code)):
+            return
+        if not is_page_heading(pattern, line.bare):
+            self._has_marker = True
+        elif self._has_marker:
+            return  # the pages are marked in another way, so this is a printed number
+        line.is_marker, line.bare = True, line.text.strip(" \t\n")
+        line.next_page, line.closed_page = marker.page, closed_page(pattern, line.bare)
 
     def _drop(self, line: Line, kind: str) -> None:
         if self._on_drop:

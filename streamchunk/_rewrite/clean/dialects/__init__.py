@@ -28,6 +28,7 @@ from . import (
     pandoc_tables,
     phrases,
     quarto,
+    slides,
     spans,
     tables,
     vitepress,
@@ -50,6 +51,8 @@ DIALECTS = {
     "chatgpt": chatgpt.RULES,
     "jina": jina.RULES,
     "note_apps": note_apps.RULES,
+    # A comment that means something.
+    "slides": slides.RULES,
     # HTML: what is hidden or a block, and then any other tag.
     "elements": elements.RULES,
     "phrases": phrases.RULES,
