@@ -84,6 +84,17 @@ INPUTS = {
     "endless contents": ("# Contents\n", "1 Kilns . . . . . 3\n"),
     "like lines": ("", "the same ﬁne li-\nne\n"),
     "footnotes": ("", "it goes\n\n1 A note.\n\n\f\non.\n"),
+    "gappy tables": ("", "| a | |\n|-|-|\n" + "| b | c |\n" * 14 + "\n"),
+    "divisions": ("", "Article 2\n\n1. ## a\n\n"),
+    "open rulers": ("", "  -----\n  a\n\n"),
+    "open grid": ("+---+\n", "| a |\n"),
+    "open attributes": ("", "[a]{.b\n"),
+    "open cards": ("", "[\n\n[a](b\n<|ref|>a<|/ref|><|det|>[[1,"),
+    "turns": ("", "a b: c\n"),
+    "long turn": ("Ann: ", "x y z w. v\n"),
+    "citations": ("It is. ", "[1] "),
+    "slides": ("", "<!-- Slide number: 1 -->\n"),
+    "linked contents": ("Contents\n", "[a\n"),
     "unspaced": ("", "窑温很高"),
 }
 # Even the shorter input must hold several chunks, or only the longer one would be cut at all.

@@ -18,11 +18,12 @@ MAY_HIDE = [
         r"<.*>", r"%%.*%%", r"\{.*\}", r"\]\(.*\)", r"\]\[.*\]", r"\]:.*?(?:\n\n|\Z)",
         r"\A\ufeff?\s*(?:---|\+\+\+).*(?:---|\+\+\+|\.\.\.)", r"(?:ex|im)port .*", r"base64,.*",
         r"(?:(?<![^\n])|(?<=\{:))[^\n]*\n\s*\{:", r"\{(?:toctree|note|tab|figure|code).*",
+        "\ue200.*\ue201", r"Unnamed: .*NaN",
     )
 ]  # fmt: skip
 MAY_BE_MARKUP = re.compile(
     r"```|~~~|:::|///|!!!|\?\?\?|===|\[[!\[]|[:&]|"
-    r"--- end|\)=|\+\+\+|<<<|^[\W\d]*\d[.)]|^[\W\d]*[A-Z]{3}\b"
+    r"--- end|\)=|\+\+\+|<<<|^[\W\d]*\d[.)]|^[\W\d]*[A-Z]{3}\b|## Page 2$|\^\w{6}$"
 )
 MERGED_HEADER = re.compile(r"^(?:[ >]*\|.*\n){2}[ >]*[-|:][-|: ]*$", re.M)  # rows above a rule
 MAY_BE_UNDECIDED = re.compile(r"[<{%$\\`~]|\]\(|port |base64|\A\ufeff?\s*(?:---|\+\+\+)")

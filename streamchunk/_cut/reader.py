@@ -14,7 +14,16 @@ from .._parse.skipping import SkippingScanner
 from .._rewrite.clean.marks import LinkMark, Mark
 from .._rewrite.clean.outline import LabelledOutline
 from .._settings.plan import Cutting, Plan
-from .._text.breaks import Anchor, Break, DelimiterScanner, GapFinder, Heading, PageBreak, Resume
+from .._text.breaks import (
+    Anchor,
+    Break,
+    DelimiterScanner,
+    Gap,
+    GapFinder,
+    Heading,
+    PageBreak,
+    Resume,
+)
 from .links import Links
 
 _SPAN: Final = itemgetter(0, 1)
@@ -88,7 +97,7 @@ class Reader:
         if isinstance(mark, Heading):
             self._heading_start = mark.start
             self._early.append(mark)
-        elif isinstance(mark, (Resume, Anchor)):
+        elif isinstance(mark, (Resume, Gap, Anchor)):
             self._early.append(mark)
         elif isinstance(mark, PageBreak):
             if pages:

@@ -57,6 +57,11 @@ def test_the_first_title_stays_the_decks():
     assert [(c.section, c.page) for c in found] == [("Deck", 1), ("Deck > Budget", 2), ("Deck", 3)]
 
 
+def test_small_slides_are_not_merged():
+    found = chunks(deck("# A\nOne.", "Two.", "# B\nThree."), min_size=50)
+    assert [c.body for c in found] == ["One.", "Two.", "Three."]
+
+
 def test_a_slides_marker_in_code_is_code():
     code = "```\n<!-- Slide number: 2 -->\n```"
     assert [c.body for c in chunks(f"# A\n{code}\n\nMore.")] == [f"{code}\n\nMore."]
@@ -106,6 +111,7 @@ def test_closing_markers_number_their_own_pages():
     "contents",
     [
         "Contents\n\n[1 Boarding 2](#_Toc1)\n\n[2 Fares 3](#_Toc2)",
+        "List of Figures & Tables\n\n[Figure 1 2](#f)\n\n[Table 1 3](#t)",
         "[1 Boarding 2](#_Toc1)\n\n[2 Fares 3](#_Toc2)",
         "## Table of contents\n\n- [Boarding](#boarding)\n  - [Fares](#fares)\n- [Dogs](#dogs)",
         "Contents\n\n[1 Boarding [2](#a)](#a)\n\n[2 Fares and\nfees\n[3](#b)](#b)",
@@ -164,3 +170,15 @@ def test_the_body_beside_a_stack_stays(line):
 def test_a_form_that_each_page_repeats_stays():
     form = stack("Acme;Order form;Sales desk;Name;Street;Town;Country;Phone;Signed")
     assert repaired(paged(form + BODY)).count("Street") == 8
+
+
+def test_a_deck_keeps_its_name_over_slides_with_second_level_titles():
+    deck = "<!-- Slide number: 1 -->\n## Plan\nDig.\n\n<!-- Slide number: 2 -->\nRest.\n"
+    chunks = HybridChunker().chunk(deck, title="Harbour")
+    assert [chunk.headings for chunk in chunks] == [("Harbour", "Plan"), ("Harbour",)]
+
+
+def test_speaker_notes_never_name_the_deck():
+    deck = "<!-- Slide number: 1 -->\nHello\n### Notes:\nSmile.\n\n"
+    deck += "<!-- Slide number: 2 -->\n# Plan\nDig."
+    assert HybridChunker(infer_headings=True).chunk(deck)[-1].headings == ("Plan",)

@@ -17,7 +17,7 @@ _CLAUSE: Final = re.compile(r"[*_]*(?i:chapter |section |§ ?)?\d")
 _QUANTITY: Final = re.compile(r"[*_]*[\d.]+ ?(?:[a-z%]|[kMGT](?:Hz|B)\b)")  # "3.5 mm jacks"
 _NO_TITLE: Final = re.compile(
     r"(?i:(?:table of )?contents|introduction|abstract|preface|foreword|prologue|background"
-    r"|(?:executive )?summary|acknowledge?ments|navigation(?: menu)?|menu|on this page"
+    r"|(?:executive )?summary|acknowledge?ments|navigation(?: menu)?|menu|on this page|notes"
     r"|inhalt(?:sverzeichnis)?|einleitung|vorwort|sommaire|table des matières|préface"
     r"|índice|indice|contenidos?|introducción|introduzione|introdução|inhoud|inleiding"
     r"|содержание|оглавление|введение|目 ?[录錄次]|前 ?言|摘 ?要|はじめに"
@@ -55,6 +55,10 @@ class Levels:
     @property
     def has_section(self) -> bool:
         return bool(self._open)
+
+    @property
+    def has_top_section(self) -> bool:
+        return any(heading.level == 1 for heading in self._open)
 
     @property
     def has_guessed_title(self) -> bool:

@@ -3,7 +3,7 @@
 from typing import Final, NamedTuple
 
 from ..._chunk import Link
-from ..._text.breaks import Anchor, Heading, PageBreak, Resume
+from ..._text.breaks import Anchor, Gap, Heading, PageBreak, Resume
 
 TOO_DEEP: Final = 99  # the level of a heading that starts no section
 
@@ -28,4 +28,4 @@ class LinkMark(NamedTuple):
     link: Link
 
 
-Mark = Heading | PageBreak | Resume | Anchor | Scope | Formula | LinkMark
+Mark = Heading | PageBreak | Resume | Gap | Anchor | Scope | Formula | LinkMark

@@ -23,7 +23,7 @@ _LISTED: Final = (
 )
 _CONTENTS: Final = (
     f"(?:brief|detailed|short) (?:table of )?contents|table of contents?|toc"
-    f"|(?:list|table|index) of {_LISTED}(?: and {_LISTED})?"
+    f"|(?:list|table|index) of {_LISTED}(?: (?:and|&) {_LISTED})?"
     "|(?:inhalts|abbildungs|tabellen)verzeichnis|inhaltsübersicht"
     "|(?:table|liste) des (?:matières|figures|tableaux|illustrations)|sommaire"
     "|(?:[ií]ndice|lista|tabla) de (?:contenidos?|figuras|tablas|tabelas|cuadros)|[ií]ndice general"
