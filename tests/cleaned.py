@@ -22,10 +22,15 @@ MAY_HIDE = [
     )
 ]  # fmt: skip
 MAY_BE_MARKUP = re.compile(
-    r"```|~~~|:::|///|!!!|\?\?\?|===|\[[!\[]|[:&]|"
+    r"```|~~~|:::|///|!!!|\?\?\?|===|\[[!\[#]|[:&]|"
     r"--- end|\)=|\+\+\+|<<<|^[\W\d]*\d[.)]|^[\W\d]*[A-Z]{3}\b|## Page 2$|\^\w{6}$"
 )
 MERGED_HEADER = re.compile(r"^(?:[ >]*\|.*\n){2}[ >]*[-|:][-|: ]*$", re.M)  # rows above a rule
+WRAPPED_CELLS = re.compile(r"--- +---|\+--")  # pandoc's, which are read down and then across
+# The first rows of a table whose header has a blank, numbered or repeated name.
+OPEN_HEAD = re.compile(
+    r"^(?=.*\|(?: *|Col\d+|([^|\n]+)\|\1)\|).*\n[ >]*[-|:][-|: ]*\n(?:.*\|.*\n?){1,16}", re.M
+)
 MAY_BE_UNDECIDED = re.compile(r"[<{%$\\`~]|\]\(|port |base64|\A\ufeff?\s*(?:---|\+\+\+)")
 
 
@@ -73,11 +78,18 @@ def check_nothing_lost(chunker, source, chunks):
     visible = list(source.text)
     for found in (found for pattern in MAY_HIDE for found in pattern.finditer(source.text)):
         visible[found.start() : found.end()] = re.sub(".", "&", found[0])
+    text = cleaned.text + "".join(line.text for line in cleaned.repaired)
+    # Rows that may be merged lose their order and their repeats, but no cell.
+    all_letters = re.sub(r"[\W_]", "", text)
+    for head in OPEN_HEAD.finditer(source.text):
+        for cell in "".join(visible[head.start() : head.end()]).split("|"):
+            if not (MAY_BE_MARKUP.search(cell) or re.fullmatch(r"Col\d+|\s*NaN\s*", cell)):
+                assert re.sub(r"[\W_]", "", cell) in all_letters, "a cell is dropped"
+        visible[head.start() : head.end()] = re.sub(".", "&", head[0])
     lines = [line for line in "".join(visible).split("\n") if not MAY_BE_MARKUP.search(line)]
-    letters, text = re.sub(r"[\W_]", "", "".join(lines)), cleaned.text
-    if chunker.repair:
-        text += "".join(line.text for line in cleaned.repaired)
-    if chunker.repair or MERGED_HEADER.search(source.text):  # both reorder
+    letters = re.sub(r"[\W_]", "", "".join(lines))
+    is_reordered = MERGED_HEADER.search(source.text) or WRAPPED_CELLS.search(source.text)
+    if chunker.repair or is_reordered:
         letters, text = (sorted(re.sub("[ﬀ-ﬆ]", "", each)) for each in (letters, text))
     assert is_within(letters, text), "visible text is dropped"
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 import pytest
+from cleaned import OPEN_HEAD
 from test_clean import clean
 
 from streamchunk import HybridChunker
@@ -84,6 +85,8 @@ def test_on_real_pages_the_rest_is_what_the_chunks_hold(sites):
         whole = told.casefold()
         for word in re.findall(r"[^\W_]+", html.unescape(rest)):
             assert word.casefold() in whole, (name, word)
+        if OPEN_HEAD.search(document):  # a group's name is written for each of its columns
+            continue
         if not re.search(r"span=|<ol|&#?\w+;|default=|^# .*\n(?s:.*)^# ", document, re.M):
             assert not letters(told) - letters(rest + " ".join(c.section for c in chunks)), name
 

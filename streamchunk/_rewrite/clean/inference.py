@@ -64,6 +64,11 @@ class Levels:
     def has_guessed_title(self) -> bool:
         return bool(self._open) and self._open[0].level == TITLE_LEVEL
 
+    def note_sheet(self) -> None:
+        """The last heading names a sheet. If it was taken for the title, the next sheet ends it."""
+        if self._title_is_flat is None and self.has_guessed_title:
+            self._title_is_flat = False
+
     def resume(self, level: int) -> bool:
         """End the deeper sections. True if there were any."""
         is_deeper = self.current > level

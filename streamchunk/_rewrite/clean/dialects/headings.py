@@ -22,7 +22,6 @@ _SENTENCE: Final = re.compile(r"[.!,;。！，]\Z|\A(?:Table|Figure|Fig\.) ?\d|\
 _MAY_BE_UNDERLINE: Final = re.compile(r"\n(?:[ \t]*(?:([=-])|\n)| {0,3}#{1,6}[ \n])|\f#{1,6} ")
 _INDENTED_ATX: Final = re.compile(r"\n[ \t]+#{1,6} ")
 UNDERLINE: Final = re.compile(r"([ \t]*)(?:(=+)|-+)[ \t]*\n")
-_TABLE_ROW: Final = re.compile(r"\|")
 _LONE_TAG: Final = re.compile(r"<[^<>]*>[ \t]*(?:\n|\Z)")
 _ONE_COLUMN: Final = re.compile(r"^ *\|[^|\n]*\|? *\Z", re.M)  # so dashes are a delimiter row
 _HTML: Final = Pair("</[hH][1-6]>", stop=r"\n[ \t]*\n", reach=MAX_INLINE)
@@ -39,8 +38,6 @@ _ID: Final = re.compile(r"""(?:[{[% ]#|\bid=["']?|/\* *#?|<!--#)((?:(?!-->)[^\s"
 def _atx(state: State, found: Found) -> bool:
     if found[2][:1].isalnum() and not (state.levels.infers and state.is_top_level):
         return False
-    if state.levels.awaits_title and state.source.match(_TABLE_ROW, found.end()):
-        state.levels.awaits_title = False  # it names a sheet
     state.source.keep(*found.span(1))
     write_heading(state, len(found[1]), syntax.atx_title(found[2].expandtabs(1)), found.span(2))
     return state.go(found.end(), LINE)

@@ -201,6 +201,8 @@ def _pipe_table(state: State, found: Found) -> bool:
     is_doubtful = text[state.index] != "|" or "\n" in text[slice(*rows[0])]
     if is_doubtful and shape.width != len(syntax.cells(text[slice(*rows[-1])])):
         return False
+    if state.writer.length == state.heading_end and source.before(state.index - 1) != "\n":
+        state.levels.note_sheet()  # as converters write one: its name, with no blank line below
     state.start_block(apart=True)
     state.leaf = table = PipeTable(shape)
     for start, end in rows:
