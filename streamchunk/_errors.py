@@ -35,6 +35,14 @@ class DecodeError(StreamchunkError, ValueError):
         return type(self), (str(self), self.offset), self.__dict__
 
 
+class ConversionError(StreamchunkError, ValueError):
+    """A file is encrypted, damaged, wrongly named or too large, or has no text."""
+
+
+class ConversionWarning(UserWarning):
+    """A part of a file has no text, as a scanned page has none."""
+
+
 class WrongTypeError(StreamchunkError, TypeError):
     """A piece, source or sink is of a type that cannot be used."""
 

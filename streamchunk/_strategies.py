@@ -27,7 +27,7 @@ class _MarkdownChunker(Chunker):
     markup: str = "clean"
     infer_headings: bool | None = None
     slug: Slug = "github"
-    repair: bool = False
+    repair: bool | None = None  # None is off, except for a PDF
     links: bool = False
 
     _markups: ClassVar[tuple[str, ...]] = ("clean", "keep")
@@ -38,7 +38,8 @@ class _MarkdownChunker(Chunker):
             checks.refuse("prefix", "True, False, a template or a callable", prefix)
         cleans = checks.choice("markup", self.markup, self._markups) == "clean"
         infers = False if self.infer_headings is None else self.infer_headings
-        switches = {"infer_headings": infers, "repair": self.repair, "links": self.links}
+        repairs = False if self.repair is None else self.repair
+        switches = {"infer_headings": infers, "repair": repairs, "links": self.links}
         for name, value in switches.items():
             if checks.flag(name, value) and not cleans:
                 checks.refuse("markup", f"'clean' when {name} is on", self.markup)
@@ -48,9 +49,9 @@ class _MarkdownChunker(Chunker):
             slug=self.slug,
             cleans=cleans,
             infers_headings=infers,
-            infers_if_paged=self.repair and self.infer_headings is None,
-            numbers_if_paged=self.repair and self.page_marker is None,
-            repairs=self.repair,
+            infers_if_paged=repairs and self.infer_headings is None,
+            numbers_if_paged=repairs and self.page_marker is None,
+            repairs=repairs,
             cutting=cutting,
             markdown=True,
             heading_level=checks.integer("heading_level", self.heading_level, 1, 6),

@@ -15,7 +15,8 @@ from uuid import UUID
 from ._chunk import Chunk, checked_chunks
 from ._documents.bundles import Bundle
 from ._documents.failures import SETUP_ERRORS, Failure, raise_first
-from ._documents.folders import SUFFIXES, InputFile, text_pieces, walk
+from ._documents.folders import InputFile, walk, what_is_read
+from ._documents.reading import file_chunks
 from ._errors import OptionError
 from ._settings import checks
 from ._settings.titles import TitleFrom, check_title_from, title_of
@@ -62,7 +63,7 @@ def chunk_folder(
     folder = os.fspath(folder)
     documents, _ = walk(folder, include, exclude, gitignore=checks.flag("gitignore", gitignore))
     if not documents:
-        raise OptionError(f"no files in {folder} match {', '.join(include or SUFFIXES)}")
+        raise OptionError(f"no files in {folder} match {what_is_read(include)}")
     if documents[0].path == folder and documents[0].error:
         raise documents[0].error
 
@@ -70,8 +71,7 @@ def chunk_folder(
         if document.error:
             raise document.error
         keywords = document.keywords(title_from, metadata or {})
-        with open(document.path, "rb") as file:
-            yield from chunker.stream(text_pieces(file, encoding), encoding=encoding, **keywords)
+        return file_chunks(chunker, document, encoding, keywords)
 
     def all_chunks() -> Iterator[Chunk]:
         failures = []

@@ -13,10 +13,12 @@ from io import RawIOBase
 from typing import Any, BinaryIO, Literal, NamedTuple
 
 from .._settings.titles import TitleFrom, title_of
+from ..convert._formats import FORMATS, INSTALL, ending_of, format_of, is_installed
 from .failures import BinaryError
 from .gitignore import Ignored
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".txt")
+_TO_CONVERT = tuple(ending for ending, each in FORMATS.items() if each.is_in_folders)
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 PIECE = 65536  # bytes that are read at once
 SNIFFED = 8192  # bytes in which a NUL marks a file as binary
@@ -24,7 +26,9 @@ _NEVER_MISSED = (".git", ".gitignore", ".streamchunk", ".DS_Store")  # so they a
 STDIN = "-"
 _SPELT_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")  # as `storable` writes it
 
-Reason = Literal["excluded", "hidden", "ignored", "not included", "not a file", "leads out"]
+Reason = Literal[
+    "excluded", "hidden", "ignored", "not included", "not a file", "leads out", "no converter"
+]
 
 
 class InputFile(NamedTuple):
@@ -69,24 +73,27 @@ def walk(
     gitignore: bool,
     within: str = "",
     stays_inside: bool = False,
+    lists_unreadable: bool = False,
 ) -> Listing:
     """A folder's documents, and a count of all else in it.
 
     `within` is the folder's own path below the one that ids count from, with its last slash.
     `stays_inside` skips links to files outside the folder.
+    `lists_unreadable` lists the files that lack their converter, besides counting them.
     """
 
     def reason_to_skip(entry: os.DirEntry[str], name: str, ignored: Ignored) -> Reason | None:
         is_folder = entry.is_dir(follow_symlinks=False)
         if matches(name, exclude):
             return "excluded"
-        if entry.name.startswith("."):
+        if entry.name.startswith((".", "~$")):  # the latter is a lock file of Office
             return "hidden"
         if ignored.holds(entry.name, is_folder):
             return "ignored"
         if is_folder:
             return None
-        if not _is_included(name, include):
+        is_by_default = not include and name.lower().endswith(_TO_CONVERT)
+        if not (is_by_default or _is_included(name, include)):
             return "not included"
         if _is_dangling(entry):  # it must fail, and not pass for a deletion
             return None
@@ -94,6 +101,8 @@ def walk(
             return "not a file"
         if stays_inside and entry.is_symlink() and not _is_inside(entry.path, folder):
             return "leads out"
+        if lacks_converter(name, include):
+            return "no converter"
         return None
 
     listing = Listing([], Counter())
@@ -119,11 +128,27 @@ def walk(
                 ending = "/" if is_folder else storable(os.path.splitext(name)[1].lower())
                 if entry.name not in _NEVER_MISSED:
                     listing.skipped[Skipped(reason, ending)] += 1
+                if reason == "no converter" and lists_unreadable:
+                    waiting.append((entry.path, name, None))
             elif is_folder:
                 waiting.append((entry.path, name + "/", ignored.within(entry.name)))
             else:
                 waiting.append((entry.path, name, None))
     return listing
+
+
+def lacks_converter(name: str, include: Sequence[str]) -> bool:
+    """A format that is text is read as it stands then, if it was asked for."""
+    return (
+        ending_of(name) in FORMATS and not is_installed() and bool(format_of(name) or not include)
+    )
+
+
+def what_is_read(include: Sequence[str]) -> str:
+    """For the message that a folder has no such files."""
+    if include or is_installed():
+        return ", ".join(include or (*SUFFIXES, *_TO_CONVERT))
+    return f"{', '.join(SUFFIXES)} (for PDF and Office files, {INSTALL})"
 
 
 def _is_dangling(entry: os.DirEntry[str]) -> bool:

@@ -34,7 +34,7 @@ _WHILE_OFF = {
     "markup": "keep",
     "infer_headings": None,
     "slug": "github",
-    "repair": False,
+    "repair": None,
     "links": False,
 }
 _TAKE_STABLE = ("hybrid", "parent_child")

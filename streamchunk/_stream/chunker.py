@@ -121,6 +121,13 @@ class Chunker:
         options = self._options_for(fit)
         return type(self)(**{**(self._unsized or {}), **options}) if options else self
 
+    def _with(self, **options: Any) -> Chunker:
+        """Built once, since a folder asks for each of its files."""
+        variants: dict[object, Chunker] = self.__dict__.setdefault("_variants", {})
+        if (key := frozenset(options.items())) not in variants:
+            variants[key] = type(self)(**self._all_options() | options)
+        return variants[key]
+
     def _all_options(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 

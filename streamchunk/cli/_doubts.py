@@ -11,6 +11,7 @@ from typing import NamedTuple
 from .. import Chunker
 from .._documents.folders import SUFFIXES, InputFile
 from .._parse.pages import read_page_marker
+from ..convert._formats import format_of
 from ._config import plan_of
 from ._terminal import counted, report
 
@@ -84,6 +85,7 @@ def warn_of_doubts(texts: dict[InputFile, str], chunkers: Sequence[Chunker]) -> 
     """For a command that reads its documents whole."""
     warner = Warner()
     for document, text in texts.items():
-        for doubt in Watch(document, chunkers).read(text, final=True):
-            warner.warn(doubt)
+        if not format_of(document.path):
+            for doubt in Watch(document, chunkers).read(text, final=True):
+                warner.warn(doubt)
     warner.finish()

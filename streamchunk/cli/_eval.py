@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import Chunker
 from .._documents.folders import STDIN
+from ..convert._formats import format_of
 from ..evaluation import QuestionError, Result, evaluate, read_questions
 from ._arguments import chunker_flags
 from ._config import build, describe, read_config
@@ -86,6 +87,7 @@ def run(arguments: argparse.Namespace) -> int:
             title_from=False if arguments.docs == STDIN else arguments.title_from,
             progress=step,
             on_error=name_failure,
+            converted={each.doc_id for each in texts if format_of(each.path)},
             **options,
         )
 

@@ -14,24 +14,28 @@ from .._documents.failures import BinaryError, cause_of
 from .._documents.folders import (
     SNIFFED,
     STDIN,
-    SUFFIXES,
     InputFile,
     Listing,
     Skipped,
     storable,
     text_pieces,
     walk,
+    what_is_read,
 )
+from .._documents.reading import converted_pieces
+from .._errors import ConversionError
 from .._text.decoder import Decoder, check_encoding
+from ..convert._formats import format_of
 from ._guard import CHUNKS, Outputs
 from ._streams import Input, unbuffered
+from ._terminal import report
 
 
 class UnusableError(StreamchunkError):
     pass
 
 
-READ_ERRORS = (OSError, DecodeError, UnusableError)
+READ_ERRORS = (OSError, DecodeError, ConversionError, UnusableError)
 
 
 def find_documents(
@@ -68,7 +72,7 @@ def _documents_at(
         path, arguments.include, arguments.exclude, gitignore=arguments.gitignore, within=within
     )
     skipped += passed_over
-    nothing = f"no files in this folder match {', '.join(arguments.include or SUFFIXES)}"
+    nothing = f"no files in this folder match {what_is_read(arguments.include)}"
     return [each for each in found if not outputs.skips(each.path)] or [
         InputFile(path, path, UnusableError(f"{nothing}; see --include"))
     ]
@@ -114,6 +118,12 @@ def read_pieces(document: InputFile, encoding: str | None) -> Iterator[bytes]:
 
 def read_text(document: InputFile, encoding: str | None) -> str:
     """The whole text, with the same positions as chunks of the file have."""
+    if format_of(document.path) and not document.error:
+
+        def warn(problem: str) -> None:
+            report(f"warning: {document.source}: {problem}")
+
+        return "".join(converted_pieces(document, encoding, warn))
     data = b"".join(read_pieces(document, encoding))
     text, error = Decoder(check_encoding(encoding)).decode(data, True)
     if error:

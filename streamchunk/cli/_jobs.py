@@ -20,8 +20,10 @@ from .. import Chunk, Chunker, DecodeError
 from .._documents.bundles import Bundle
 from .._documents.failures import SETUP_ERRORS
 from .._documents.folders import STDIN, InputFile
+from .._documents.reading import chunker_for, converted_pieces
 from .._settings.checks import line_pattern
 from .._text.decoder import Decoder, check_encoding
+from ..convert._formats import format_of
 from ._doubts import Doubt, Warner, Watch
 from ._inputs import explain, read_pieces
 from ._repairs import Dropped, Repairs, Trial
@@ -86,9 +88,10 @@ class Work:
             )
 
     def on(self, document: InputFile) -> Iterator[Event]:
-        bundle = self.bundle(document) if self.bundle else None
+        is_converted = format_of(document.path) and not document.error
+        bundle = self.bundle(document) if self.bundle and not is_converted else None
         try:
-            yield from self._read(document, bundle)
+            yield from self._convert(document) if is_converted else self._read(document, bundle)
         except SETUP_ERRORS:
             raise
         except Exception as error:
@@ -100,6 +103,19 @@ class Work:
             yield Bundled(bundle.starts - bundle.skipped, bundle.skipped)
             for doc_id, cause in bundle.failures:
                 yield Failed(f"{doc_id} in {document.source}: {explain(cause)}", is_file=False)
+
+    def _convert(self, document: InputFile) -> Iterator[Event]:
+        chunker = chunker_for(self._chunker, document.path)
+        stream = chunker.incremental(**document.keywords(self._title_from, self._metadata))
+        is_repaired = self._tries_repair and getattr(chunker, "repair", None)
+        trial = Trial(document.source, chunker) if is_repaired else None
+        problems: list[str] = []
+        for text in chain(converted_pieces(document, self._encoding, problems.append), [""]):
+            chunks = stream.push(text) if text else stream.finish()
+            yield Read(list(map(self._render, chunks)), 0 if text else _size(document))
+            if trial:
+                yield trial.read(text, not text)._replace(is_done=True)
+        yield from (Doubt(document.source, problem) for problem in problems)
 
     def _read(self, document: InputFile, bundle: Bundle | None) -> Iterator[Event]:
         keywords = document.keywords(self._title_from, self._metadata)

@@ -25,6 +25,7 @@ class Dropped(NamedTuple):
     of: int  # lines that were read
     lines: list[tuple[str, str, int]]  # kind, words and number
     starts: int  # with the last piece: how many documents of a bundle it would hold
+    is_done: bool = False  # the file is repaired anyway, so nothing is to be advised
 
 
 class Trial:
@@ -76,10 +77,16 @@ class Repairs:
             self._kinds[kind] += 1
             if words in self._lines or len(self._lines) < _MOST_REMEMBERED:
                 self._lines[words] += 1
-            self._tally.add(1, dropped.source, number)
+            if not dropped.is_done:
+                self._tally.add(1, dropped.source, number)
         if dropped.starts > 2 and not self.bundle_advice:
             problem = f"One file holds {dropped.starts:,} documents"
             self.bundle_advice = [Advice(problem, dropped.starts, dropped.source, 1, "--bundle")]
+
+    @property
+    def has_dropped(self) -> bool:
+        """From a file that is repaired without being asked."""
+        return self._kinds.total() > self._tally.total
 
     def to_dict(self) -> dict[str, Any]:
         lines = [(words, n) for words, n in self._lines.most_common(_COMMONEST + 1) if words]

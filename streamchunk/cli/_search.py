@@ -8,6 +8,7 @@ import sys
 
 from .. import OptionError
 from ..context import Passage, assemble
+from ..convert._formats import FORMATS, ending_of
 from ..search import Hit
 from ..search._index import TOKENS_PER_HIT
 from ..search._terms import matched_spans, query_terms
@@ -66,12 +67,18 @@ def _passages(hits: list[Hit], budget: int | None) -> list[Passage]:
 
 def _printed(passage: Passage, query: str | None, is_stale: bool) -> str:
     """With a query, in colour. Its text is indented, so that none can pass for a citation."""
-    parts = [f"{passage.metadata.get('source') or passage.doc_id}:{passage.start_line}"]
+    source = str(passage.metadata.get("source") or passage.doc_id)
+    is_one = passage.end_page in (None, passage.page)
+    pages = f"p. {passage.page}" if is_one else f"pp. {passage.page}-{passage.end_page}"
+    # The lines of converted text are not the file's.
+    is_converted = ending_of(passage.doc_id) in FORMATS
+    parts = [source if is_converted else f"{source}:{passage.start_line}"]
+    if is_converted and passage.page is not None:
+        parts = [f"{source}, {pages}"]
     if passage.headings:
         parts.append(" > ".join(passage.headings))
-    if passage.page is not None:
-        is_one = passage.end_page in (None, passage.page)
-        parts.append(f"p. {passage.page}" if is_one else f"pp. {passage.page}-{passage.end_page}")
+    if passage.page is not None and not is_converted:
+        parts.append(pages)
     if is_stale:
         parts.append("(stale: the file has changed or cannot be read)")
     head, text = inert_line("  ".join(parts)), inert(passage.text)

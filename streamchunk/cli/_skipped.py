@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import Counter
 
 from .._documents.folders import Skipped
+from ..convert._formats import INSTALL
 
 _MOST_ENDINGS = 6  # that are named for one reason
 _REASONS = {
     "not included": "of other types",
+    "no converter": "that need a converter",
     "ignored": "ignored by git",
     "not a file": "not plain files",
     "leads out": "links out of the folder",
@@ -25,7 +27,8 @@ def describe_skipped(skipped: Counter[Skipped]) -> str:
             named.append("and others")
         total = sum(count for _, count in endings)
         reasons.append(f"{total:,} {_REASONS.get(reason, reason)} ({', '.join(named)})")
-    return f"skipped {'; '.join(reasons)}"
+    cure = f"; to convert, {INSTALL}" * any(each.reason == "no converter" for each in skipped)
+    return f"skipped {'; '.join(reasons)}{cure}"
 
 
 def skipped_as_json(skipped: Counter[Skipped]) -> list[dict[str, object]]:

@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
     }
     if results.bundled or results.skipped:
         figures["bundle"] = {"documents": results.bundled, "skipped": results.skipped}
-    if config.get("repair"):
+    if config.get("repair") or repairs.has_dropped:
         figures["dropped"] = repairs.to_dict()
     show(
         json.dumps(figures, indent=2)

@@ -16,6 +16,7 @@ from typing import Any
 
 from .. import Chunk, Chunker, OptionError
 from .._chunk import parts
+from .._documents.reading import chunker_for
 from .._rewrite.survey import survey
 from ._config import chunkers, describe, plan_of
 from ._doubts import warn_of_doubts
@@ -52,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
         return [position + bisect_left(astral, position) for position in positions]
 
     panes, surveys = [], []
-    for chunker in settings:
+    for chunker in (chunker_for(each, document.path) for each in settings):
         chunks = chunker.chunk(source, **keywords)
         plan = plan_of(chunker)
         surveys.append(seen := survey(plan, source))

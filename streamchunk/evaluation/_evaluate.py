@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache as remembered
 from statistics import fmean
@@ -72,12 +72,14 @@ def evaluate(
     title_from: TitleFrom = None,
     progress: Callable[[], object] | None = None,
     on_error: OnError | None = None,
+    converted: Collection[str] = (),
 ) -> list[Result]:
     """Score each named chunker, or function from text to spans, and return the best first.
 
     The budget is by default in the tokens of the first chunker that has a tokenizer, or else in
     `approx-tokens`, which need no download. `progress` is called for each setting and question.
     All are scored on the visible words of the evidence. `title_from` is as for `chunk_folder`.
+    `converted` names the documents whose text is from `to_markdown`, to be cut as their files are.
     With `on_error(name, error)`, a document on which a chunker fails is left out for that setting.
     """
     from ._retrievers import Retriever
@@ -89,7 +91,7 @@ def evaluate(
     allowance = make_budget(budget, budget_unit, settings)
     ranker = Retriever(retriever, model, rerank, language, cache, query_prefix, passage_prefix)
     return rank_settings(
-        documents, questions, settings, allowance, ranker, progress, title_from, on_error
+        documents, questions, settings, allowance, ranker, progress, title_from, on_error, converted
     )
 
 
@@ -102,11 +104,12 @@ def rank_settings(
     progress: Callable[[], object] | None = None,
     title_from: TitleFrom = None,
     on_error: OnError | None = None,
+    converted: Collection[str] = (),
 ) -> list[Result]:
     counting = VisibleWords(documents)
     results = []
     for name, splitter in settings.items():
-        index = build_index(splitter, documents, title_from, on_error)
+        index = build_index(splitter, documents, title_from, on_error, converted)
         by_document: dict[str, set[Retrieved]] = defaultdict(set)
         for passage in index.returned:
             by_document[passage.doc].add(passage)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .. import Chunk, Chunker, OptionError
 from .._documents.failures import SETUP_ERRORS
+from .._documents.reading import chunker_for
 from .._settings.titles import TitleFrom, title_of
 
 # A function gives (start, end), or (start, end, text) if its text ends with the span's.
@@ -53,13 +54,15 @@ def build_index(
     documents: Mapping[str, str],
     title_from: TitleFrom,
     on_error: OnError | None = None,
+    converted: Collection[str] = (),
 ) -> Searchable:
     index = Searchable([], [])
     for name, text in documents.items():
         if isinstance(splitter, Chunker):
             title = title_of(name, title_from) if takes_title(splitter) else None
             try:
-                chunks = splitter.chunk(text, doc_id=name, title=title)
+                chunker = chunker_for(splitter, name) if name in converted else splitter
+                chunks = chunker.chunk(text, doc_id=name, title=title)
             except Exception as error:
                 if on_error is None or isinstance(error, SETUP_ERRORS):
                     error.add_note(f"in {name}")

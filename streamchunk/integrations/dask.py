@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
 from .. import Chunk, Chunker, DecodeError
-from .._errors import needs
+from .._documents.folders import InputFile
+from .._documents.reading import file_chunks
+from .._errors import ConversionError, needs
 from .._settings.titles import TitleFrom, check_title_from, title_of
+from ..convert._formats import format_of
 
 with needs("dask", "'dask[distributed]'"):
     import dask.bag
@@ -110,10 +115,14 @@ def _chunk_file(
     with opener as file:
         try:
             metadata, title = {"source": doc_id, **metadata}, title_of(opener.path, title_from)
-            chunks = chunker.stream(
-                file, doc_id=doc_id, metadata=metadata, encoding=encoding, title=title
-            )
-            return list(chunks)
-        except DecodeError as error:
+            keywords: dict[str, Any] = {"doc_id": doc_id, "metadata": metadata, "title": title}
+            if not format_of(opener.path):
+                return list(chunker.stream(file, encoding=encoding, **keywords))
+            with tempfile.TemporaryDirectory() as folder:  # the parsers read local files
+                path = os.path.join(folder, os.path.basename(opener.path))
+                with open(path, "wb") as copy:
+                    shutil.copyfileobj(file, copy)
+                return list(file_chunks(chunker, InputFile(path, doc_id), encoding, keywords))
+        except (DecodeError, ConversionError) as error:
             error.add_note(f"in {doc_id}")
             raise

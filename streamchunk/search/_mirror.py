@@ -10,19 +10,20 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._chunk import Chunk
 from .._documents.failures import SETUP_ERRORS, cause_of
 from .._documents.folders import (
-    SUFFIXES,
     InputFile,
     Listing,
     is_excluded,
+    lacks_converter,
     path_of,
-    text_pieces,
     walk,
+    what_is_read,
 )
+from .._documents.reading import file_chunks
 from .._errors import DecodeError, OptionError
 from . import _rows
 from ._database import Database
@@ -69,6 +70,7 @@ def listed(folder: str, keywords: dict[str, Any]) -> Listing:
         keywords["exclude"],
         gitignore=keywords["gitignore"],
         stays_inside=True,
+        lists_unreadable=True,  # so that they keep their rows
     )
     for first in listing.documents[:1]:
         if first.path == folder and first.error:
@@ -79,7 +81,7 @@ def listed(folder: str, keywords: dict[str, Any]) -> Listing:
 def nothing_matches(folder: str, keywords: dict[str, Any]) -> OptionError:
     ignored = ", outside what git ignores" if keywords["gitignore"] else ""
     return OptionError(
-        f"no files in {folder} match {', '.join(keywords['include'] or SUFFIXES)}{ignored}, "
+        f"no files in {folder} match {what_is_read(keywords['include'])}{ignored}, "
         "so an index of it stays as it is until you delete that"
     )
 
@@ -145,6 +147,8 @@ class Mirror:
                 for doc_id in leaving:
                     if (found := _rows.find(writer, doc_id)) and found[1]:
                         self.counts["delete"] += _rows.remove(writer, found[0])
+        include = self._keywords["include"]
+        documents = [each for each in documents if not lacks_converter(each.doc_id, include)]
         stale = [each for each in documents if not self._is_fresh(each, stamps.get(each.doc_id))]
         self.has_read = len(stale) < len(documents)
         for document in shown(stale, "file") if stale else ():
@@ -198,15 +202,14 @@ class Mirror:
             now, status = time.time_ns(), os.fstat(file.fileno())
             digest = self._way + hashlib.file_digest(file, "sha256").hexdigest()
             if digest != writer.execute(select, (number,)).fetchone()[0]:
-                file.seek(0)
-                new = self._written(writer, number, document, file)
+                new = self._written(writer, number, document)
                 if found:
                     from ..sync import diff
 
                     counts.update(each.action for each in diff(_rows.chunks(writer, number), new))
                 else:
                     counts["add"] = len({hash((chunk.kind, chunk.text)) for chunk in new})
-            if self._stamp(os.fstat(file.fileno())) != self._stamp(status):
+            if self._stamp(os.stat(document.path)) != self._stamp(status):
                 raise _Changed
         # Another edit within the same tick would leave the same stamp, so the digest must tell.
         stamp = self._stamp(status) if abs(now - status.st_mtime_ns) > _CLOCK else None
@@ -214,20 +217,18 @@ class Mirror:
         writer.execute(update, (stamp, digest, number))
         return counts
 
-    def _written(
-        self, writer: Connection, number: int, document: InputFile, file: BinaryIO
-    ) -> Iterator[Chunk]:
+    def _written(self, writer: Connection, number: int, document: InputFile) -> Iterator[Chunk]:
         _rows.cut_off(writer, number, 0)
-        for chunk in self._chunks(document, file):
+        for chunk in self._chunks(document):
             _rows.put(writer, number, chunk)
             yield chunk
 
-    def _chunks(self, document: InputFile, file: BinaryIO) -> Iterator[Chunk]:
+    def _chunks(self, document: InputFile) -> Iterator[Chunk]:
         title_from, metadata, encoding = (self._keywords[name] for name in _OF_CUTTING)
         keywords = document.keywords(title_from, {"source": document.doc_id, **metadata})
         chunker = self._chunker()
         try:
-            yield from chunker.stream(text_pieces(file, encoding), encoding=encoding, **keywords)
+            yield from file_chunks(chunker, document, encoding, keywords)
         except SETUP_ERRORS:
             raise
         except Exception as error:

@@ -119,7 +119,7 @@ def _count_titles(rows: list[Row], stub: int, is_sheet: bool) -> int:
             continue  # one more title
         if all(_is_title(each, rows[count:], stub, is_sheet) for each in above):
             # Two columns below a title are often terms and their meanings, with no header.
-            is_likely = is_sheet or (_is_band(above[0]) and len(row.used) > 2)
+            is_likely = is_sheet or row.follows_blank or len(row.used) > 2
             if _names_columns(rows[count:], stub, is_likely):
                 return count
     return sure
@@ -241,8 +241,3 @@ def _is_remark(cell: str) -> bool:
 
 def _is_bold(row: Row) -> bool:
     return all(cell.startswith(("**", "__")) for cell in row.cells if cell)
-
-
-def _is_band(row: Row) -> bool:
-    """Docling repeats a cell that spans the table in each column."""
-    return len(row.used) > 1 and len(set(row.cells)) == 1

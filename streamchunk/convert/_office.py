@@ -1,0 +1,72 @@
+"""Word, OpenDocument, RTF, EPUB and workbooks, through anydoc."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import anydoc
+
+from .._errors import ConversionError
+from . import _hidden
+from ._archives import ENCRYPTED, Element, checked_bytes, packed, parsed, unpacked, written
+from ._formats import Job
+from ._markdown import slide
+
+
+def read_word(job: Job) -> Iterator[str]:
+    yield _markdown(packed(_hidden.from_word(unpacked(checked_bytes(job.path)))))
+
+
+def read_open_text(job: Job) -> Iterator[str]:
+    yield _markdown(packed(_hidden.from_open_document(unpacked(checked_bytes(job.path)))))
+
+
+def read_rich_text(job: Job) -> Iterator[str]:
+    yield _markdown(_hidden.from_rich_text(checked_bytes(job.path)))
+
+
+def read_book(job: Job) -> Iterator[str]:
+    yield _markdown(packed(_hidden.from_book(unpacked(checked_bytes(job.path)))))
+
+
+def read_workbook(job: Job) -> Iterator[str]:
+    yield _markdown(checked_bytes(job.path))
+
+
+def read_open_slides(job: Job) -> Iterator[str]:
+    """anydoc marks no slides, so it gets one at a time."""
+    parts = _hidden.from_open_document(unpacked(checked_bytes(job.path)))
+    content = parsed(parts["content.xml"])
+    deck = content.find("{*}body/{*}presentation")
+    pages = deck.findall("{*}page")
+    del deck[:]
+    for number, page in enumerate(pages, 1):
+        if page.get("hidden") == "True":
+            continue
+        frames = page.findall("{*}frame")
+        title = _taken_out([each for each in frames if _hidden.attribute(each, "class") == "title"])
+        notes = _taken_out(page.findall("{*}notes"))
+        deck[:] = [page]
+        has_text = any(text.strip() for text in page.itertext())
+        body = _markdown(packed(parts | {"content.xml": written(content)})) if has_text else ""
+        yield slide(number, " ".join(title), [body], notes)
+
+
+def _taken_out(elements: list[Element]) -> list[str]:
+    """Their paragraphs."""
+    paragraphs = []
+    for element in elements:
+        for blank in element.iter("{*}s", "{*}tab", "{*}line-break"):
+            blank.text = " "
+        paragraphs += ["".join(each.itertext()) for each in element.iter("{*}p")]
+        _hidden.remove(element)
+    return paragraphs
+
+
+def _markdown(data: bytes) -> str:
+    try:
+        return anydoc.to_markdown_bytes(data, ocr="reject")  # its other mode uploads the file
+    except anydoc.EncryptedError:
+        raise ConversionError(ENCRYPTED) from None
+    except anydoc.ResourceLimitError as error:
+        raise ConversionError(f"this file is beyond a limit of its parser ({error})") from None
