@@ -25,7 +25,7 @@ _EXAMPLES = {
   streamchunk chunk README.md --format text
   streamchunk chunk docs --tokenizer text-embedding-3-small -o chunks.jsonl
   streamchunk chunk docs --exclude 'drafts/*' --meta doc_version=2 --jobs 4 -o chunks.parquet
-  convert report.pdf | streamchunk chunk - --repair""",
+  streamchunk chunk report.pdf slides.pptx --format text""",
     "diff": """\
   streamchunk diff old.jsonl new.jsonl
   streamchunk chunk docs -o new.jsonl && streamchunk diff old.jsonl new.jsonl -o changes.jsonl""",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import anydoc
@@ -59,12 +59,13 @@ def _check_archive(data: bytes) -> None:
         raise ConversionError(ENCRYPTED)
 
 
-def unpacked(data: bytes) -> Parts:
+def unpacked(data: bytes, only: Collection[str] = ()) -> Parts:
     """With empty pictures and films, which have no text."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = {
             name: b"" if name.lower().endswith(_MEDIA) else archive.read(name)
             for name in archive.namelist()
+            if name in only or not only
         }
     if b"encryption-data" in parts.get("META-INF/manifest.xml", b""):
         raise ConversionError(ENCRYPTED)

@@ -10,7 +10,7 @@ from .._errors import ConversionError
 from . import _hidden
 from ._archives import ENCRYPTED, Element, checked_bytes, packed, parsed, unpacked, written
 from ._formats import Job
-from ._markdown import slide
+from ._markdown import escaped, slide
 
 
 def read_word(job: Job) -> Iterator[str]:
@@ -30,7 +30,21 @@ def read_book(job: Job) -> Iterator[str]:
 
 
 def read_workbook(job: Job) -> Iterator[str]:
-    yield _markdown(checked_bytes(job.path))
+    data = checked_bytes(job.path)
+    markdown = _markdown(data)
+    if markdown.strip() and not markdown.startswith("## "):  # anydoc does not name a lone sheet
+        yield "".join(f"## {escaped(name)}\n\n" for name in _shown_sheets(data)[:1])
+    yield markdown
+
+
+def _shown_sheets(data: bytes) -> list[str]:
+    parts = unpacked(data, ["xl/workbook.xml", "content.xml"]) if data.startswith(b"PK") else {}
+    if "content.xml" in parts:
+        sheets = parsed(_hidden.from_open_document(parts)["content.xml"]).iter("{*}table")
+    else:
+        sheets = parsed(parts.get("xl/workbook.xml", b"<workbook/>")).iter("{*}sheet")
+    shown = (each for each in sheets if each.get("state", "visible") == "visible")
+    return [_hidden.attribute(each, "name") or "" for each in shown]
 
 
 def read_open_slides(job: Job) -> Iterator[str]:

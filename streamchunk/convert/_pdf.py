@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
 
@@ -16,6 +17,8 @@ from ._pdf_headings import Entry, Headings, letters
 _BATCH = 100  # pages; the parser ranks font sizes within one, so more is better
 _MOST_NAMED = 10  # scanned pages, in a warning
 _CHECKED_ENTRIES = 20  # of the outline, whose titles are looked for on their pages
+# The parser may join a page's number to the last sentence, which `repair` would drop with it.
+_FOOTER = re.compile(r"(?<=[.!?]) (?=(?:Page )?\d{1,4}(?: (?:of|/) \d{1,4})?\Z)")
 
 
 def read(job: Job) -> Iterator[str]:
@@ -35,7 +38,8 @@ def read(job: Job) -> Iterator[str]:
                 marker = f"<!-- page {page.page_num} of {count} -->\n\n"
                 if page.text.strip():
                     has_text = True
-                    yield f"{marker}{headings.of_page(page.page_num, page.markdown)}\n\n"
+                    text = _FOOTER.sub("\n\n", page.markdown.rstrip())
+                    yield f"{marker}{headings.of_page(page.page_num, text)}\n\n"
                 else:
                     scanned += [page.page_num] * _has_picture(document, page.page_num)
                     yield marker

@@ -11,6 +11,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 _MAX_TITLE_WORDS = 20
@@ -67,7 +68,12 @@ class Headings:
         lines = [part for line in _lines(markdown) for part in _parted(line)]
         for entry in self._entries.get(number, ()):
             _mark(lines, entry)
-        return "\n".join(self._written(line) for line in _with_titles_joined(lines))
+        if self._listed_level or number in self._entries:
+            _unmark_edges(lines)
+        lines = _with_titles_joined(lines)
+        if number == 1:
+            _rank_cover(lines)
+        return "\n".join(map(self._written, lines))
 
     def _written(self, line: Line) -> str:
         if line.is_listed:
@@ -103,7 +109,7 @@ def _lines(markdown: str) -> Iterator[Line]:
             yield Line(text, is_prose=False)
         elif heading := _HEADING.fullmatch(text):
             yield Line(heading[2].strip(), len(heading[1]))
-        else:
+        elif text != "---":  # a drawn line would hide a running header, and part a sentence
             yield Line(text, is_prose=not text.startswith("|"))
 
 
@@ -128,6 +134,17 @@ def _with_titles_joined(lines: list[Line]) -> list[Line]:
                 line = line._replace(level=line.level + 1)  # so that both are in the path
         joined.append(line)
     return joined
+
+
+def _rank_cover(lines: list[Line]) -> None:
+    """The first heading is the title, whatever its font, and its subtitles start no chapter."""
+    level = 1
+    for number, line in enumerate(lines):
+        if line.is_listed or (line.level and _NUMBER.match(line.text) and level > 1):
+            return
+        if line.level and _reads_as_title(line.text):
+            lines[number] = line._replace(level=max(line.level, level) if level > 1 else 1)
+            level = 3  # one step below it would show that the levels are sound, and end the title
 
 
 def _reads_as_title(text: str) -> bool:
@@ -158,6 +175,23 @@ def _mark(lines: list[Line], entry: Entry) -> None:
             heading = Line(parts[0].replace("**", ""), entry.level, True)
             lines[number : number + 1] = [heading, lines[number]._replace(text=parts[1])]
             return
+    # The parser took the title for code or a row, so the heading goes above that block.
+    for number, line in enumerate(lines):
+        if not line.is_prose and _words(line.text.replace("|", " ")).startswith(entry.words):
+            while number and not lines[number - 1].is_prose:
+                number -= 1
+            lines.insert(number, Line(entry.title, entry.level, True))
+            return
+
+
+def _unmark_edges(lines: list[Line]) -> None:
+    """What only looks like a heading at a page's edge is a running line, or a chapter's number."""
+    filled = [number for number, line in enumerate(lines) if line.text]
+    top = list(takewhile(lambda n: lines[n].level and not lines[n].is_listed, filled))
+    opens_chapter = len(top) < len(filled) and lines[filled[len(top)]].is_listed
+    for number in (top if opens_chapter else top[:1]) + filled[-1:]:
+        if not lines[number].is_listed:
+            lines[number] = lines[number]._replace(level=0)
 
 
 def _cut_behind(text: str, words: str, is_heading: bool) -> tuple[str, str] | None:
