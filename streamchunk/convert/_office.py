@@ -10,7 +10,7 @@ from .._errors import ConversionError
 from . import _hidden
 from ._archives import ENCRYPTED, Element, checked_bytes, packed, parsed, unpacked, written
 from ._formats import Job
-from ._markdown import escaped, slide
+from ._markdown import escaped, slide, without_dialects
 
 
 def read_word(job: Job) -> Iterator[str]:
@@ -79,7 +79,8 @@ def _taken_out(elements: list[Element]) -> list[str]:
 
 def _markdown(data: bytes) -> str:
     try:
-        return anydoc.to_markdown_bytes(data, ocr="reject")  # its other mode uploads the file
+        # Its other mode of OCR uploads the file.
+        return without_dialects(anydoc.to_markdown_bytes(data, ocr="reject"))
     except anydoc.EncryptedError:
         raise ConversionError(ENCRYPTED) from None
     except anydoc.ResourceLimitError as error:

@@ -12,6 +12,7 @@ from liteparse import LiteParse
 from .._errors import ConversionError
 from ._archives import ENCRYPTED, wrongly_named
 from ._formats import Job
+from ._markdown import without_dialects
 from ._pdf_headings import Entry, Headings, letters
 
 _BATCH = 100  # pages; the parser ranks font sizes within one, so more is better
@@ -39,6 +40,7 @@ def read(job: Job) -> Iterator[str]:
                 if page.text.strip():
                     has_text = True
                     text = _FOOTER.sub("\n\n", page.markdown.rstrip())
+                    text = without_dialects(text, has_tags=False)
                     yield f"{marker}{headings.of_page(page.page_num, text)}\n\n"
                 else:
                     scanned += [page.page_num] * _has_picture(document, page.page_num)

@@ -13,7 +13,7 @@ from itertools import chain, islice
 from .._errors import ConversionError
 from .._text.decoder import Decoder
 from ._formats import Job
-from ._markdown import escaped, header, row
+from ._markdown import escaped, header, row, without_dialects
 
 _DELIMITERS = "\t;,|"  # the first wins a tie, since decimal commas may be as regular
 _SAMPLE = 200  # rows from which the delimiter and the width are chosen
@@ -45,7 +45,7 @@ def read_html(job: Job) -> Iterator[str]:
     options = ConversionOptions(
         extract_metadata=False, compact_tables=True, escape_misc=True, hidden_content="drop"
     )
-    yield convert(_text(job), options).content or ""
+    yield without_dialects(convert(_text(job), options).content or "")
 
 
 def read_csv(job: Job) -> Iterator[str]:

@@ -268,3 +268,39 @@ def test_a_notebook_gives_its_markdown_and_code(tmp_path):
     notebook = {"cells": cells, "metadata": {"language_info": {"name": "python"}}}
     (path := tmp_path / "a.ipynb").write_text(json.dumps(notebook))
     assert text_of(path) == "# Tides\n\nAdd them.\n\n````python\n# sum\nx = '```'\n````"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Write <!-- a --> so.",
+        "<div hidden>Seen</div>",
+        "%% Seen %%",
+        "{% comment %} Seen {% endcomment %}",
+        'import Seen from "a";',
+        "Seen it. ^a1b2c3",
+    ],
+)
+def test_text_that_looks_like_markup_stays(tmp_path, line):
+    assert text_of(files.pdf(tmp_path / "a.pdf", [[line]])).replace("\\", "") == f"# a\n\n{line}"
+    assert text_of(files.word(tmp_path / "a.docx", line)).replace("\\", "") == f"# Dues\n\n{line}"
+
+
+def test_a_pdf_shows_no_comment_or_invisible_text_but_that_of_a_scan(tmp_path):
+    def write_invisible(words):
+        text = sheet.beginText(60, 700)
+        text.setTextRenderMode(3)
+        text.textLine(words)
+        sheet.drawText(text)
+
+    sheet = files.canvas.Canvas(str(path := tmp_path / "a.pdf"))
+    sheet.drawString(60, 780, "Ships pay their dues on arrival at the quay.")
+    sheet.drawString(60, 1500, "SECRET")
+    sheet.textAnnotation("SECRET", Rect=(60, 500, 200, 520))
+    write_invisible("SECRET")
+    sheet.showPage()
+    write_invisible("Words that OCR has found.")
+    sheet.save()
+    assert text_of(path).endswith(
+        "a\n\nShips pay their dues on arrival at the quay.\n\nWords that OCR has found."
+    )
