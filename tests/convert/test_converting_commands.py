@@ -97,16 +97,12 @@ def test_without_the_extra(drive, tmp_path, monkeypatch):
     assert {chunk.doc_id for chunk in chunk_folder(HybridChunker(), drive)} == {"notes.md"}
 
     def chunk(path):
-        hide = (
-            "import sys; sys.modules['liteparse'] = None; import streamchunk.cli as c; c.main()"
-        )
+        hide = "import sys; sys.modules['liteparse'] = None; import streamchunk.cli as c; c.main()"
         result = subprocess.run([sys.executable, "-c", hide, "chunk", path], capture_output=True)
         return result.returncode, result.stderr.decode()
 
     status, error = chunk(drive)
-    assert (
-        status == 0 and "2 that need a converter" in error
+    assert status == 0 and "2 that need a converter" in error
     assert "pip install '.[convert]'" in error
-    )
     status, error = chunk(drive / "rules.pdf")
     assert status == 1 and "pip install '.[convert]'" in error
