@@ -1,128 +1,85 @@
-"""A folder or a URL into LanceDB, and a question out as a cited context.
+"""A store of one's own: a folder into LanceDB, and a question out as a cited context.
 
-    pip install httpx lancedb sentence-transformers
-    python examples/ingest.py FOLDER_OR_URL DATABASE "a question"
+    pip install '.[dense]' lancedb
+    python examples/ingest.py FOLDER DATABASE "a question"
 
-Run it again and it embeds only new text. Every step can be repeated, so a run that was killed is
-mended by the next. A database holds the vectors of one model, and refuses any other.
+Run it again and it embeds only new text. The database mirrors that one folder.
 """
 
+import asyncio
 import json
-import math
-import os
 import sys
-from collections import Counter
-from itertools import islice
 
-import httpx
 import lancedb
 import pyarrow as pa
 from lancedb.index import FTS
-from lancedb.rerankers import RRFReranker
 from sentence_transformers import SentenceTransformer
 
 from streamchunk import Chunk, HybridChunker
 from streamchunk.context import assemble
 from streamchunk.helpers import citation
-from streamchunk.sync import chunk_folder, diff
+from streamchunk.ingest import ingest
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 TOKENIZER = f"hf:{MODEL}"
-BATCH, HITS, BUDGET = 16, 8, 600
-TOLERANCE = 0.02  # of a vector's length; other hardware rounds differently
 
 
 def quoted(text):
     return "'" + text.replace("'", "''") + "'"
 
 
-def open_table(database, model):
-    connection = lancedb.connect(database)
-    vector = pa.list_(pa.float32(), len(model.encode("any text")))
-    if "chunks" not in connection.list_tables().tables:
-        columns = dict.fromkeys(["uuid", "origin", "text", "chunk"], pa.string())
-        return connection.create_table("chunks", schema=pa.schema(columns | {"vector": vector}))
-    table = connection.open_table("chunks")
-    # The stored vectors themselves say whose they are, even if a model changes under its name.
-    if table.schema.field("vector").type != vector or any(
-        math.dist(row["vector"], model.encode(row["text"])) > TOLERANCE * math.hypot(*row["vector"])
-        for row in table.head(4).to_pylist()
-    ):
-        sys.exit(
-            f"{database} holds the vectors of another model than {MODEL}, and the two cannot be "
-            "compared. Go back to that model, or give a new DATABASE."
-        )
-    return table
+def pair(row):
+    return Chunk.from_dict(json.loads(row["chunk"])), row["vector"]
 
 
-def read_chunks(origin):
-    chunker = HybridChunker(tokenizer=TOKENIZER)
-    if not origin.startswith(("http://", "https://")):
-        yield from chunk_folder(chunker, origin)
-        return
-    with httpx.stream("GET", origin, follow_redirects=True, timeout=120) as response:
-        response.raise_for_status()
-        yield from chunker.stream(response.iter_bytes(), doc_id=origin)
+class LanceStore:
+    def __init__(self, database, dimensions):
+        columns = dict.fromkeys(["uuid", "doc_id", "text", "chunk"], pa.string())
+        schema = pa.schema(columns | {"vector": pa.list_(pa.float32(), dimensions)})
+        self.table = lancedb.connect(database).create_table("chunks", schema=schema, exist_ok=True)
 
+    def load(self, doc_id):
+        rows = self.table.search().where(f"doc_id = {quoted(doc_id)}").limit(None).to_list()
+        return map(pair, rows)
 
-def ingest(origin, table, model):
-    ours = f"origin = {quoted(origin)}"  # so that one database can hold several
+    def save(self, chunks, vectors):
+        rows = [
+            {"uuid": c.uuid, "doc_id": c.doc_id, "text": c.text, "chunk": json.dumps(c.to_dict())}
+            | {"vector": vector}
+            for c, vector in zip(chunks, vectors, strict=True)
+        ]
+        merge = self.table.merge_insert("uuid").when_matched_update_all()
+        merge.when_not_matched_insert_all().execute(pa.Table.from_pylist(rows, self.table.schema))
 
-    def select(column, uuids=None):
-        where = f"{ours} AND uuid IN ({', '.join(map(quoted, uuids))})" if uuids else ours
-        rows = table.search().where(where).select(["uuid", column]).limit(None).to_list()
-        return {row["uuid"]: row[column] for row in rows}
+    def remove(self, uuids):
+        self.table.delete(f"uuid IN ({', '.join(map(quoted, uuids))})")
 
-    old = (Chunk.from_dict(json.loads(row)) for row in select("chunk").values())
-    changes, counts = diff(old, read_chunks(origin)), Counter()
-    while batch := list(islice(changes, BATCH)):
-        if written := [change for change in batch if change.chunk]:
-            stored = select("vector", [change.vector_from or change.uuid for change in written])
-            vectors = {c.chunk.text: stored.get(c.vector_from or c.uuid) for c in written}
-            new = [text for text, vector in vectors.items() if vector is None]
-            vectors.update(zip(new, model.encode(new).tolist(), strict=True))
-            upsert(table, origin, [change.chunk for change in written], vectors)
-            counts.update(embedded=len(new), written=len(written))
-            print(f"stored {counts['written']}", flush=True)
-        # These come last: a download that broke off has raised, and deleted nothing.
-        if gone := [change.uuid for change in batch if change.action == "delete"]:
-            table.delete(f"{ours} AND uuid IN ({', '.join(map(quoted, gone))})")
-            counts.update(deleted=len(gone))
-    table.create_index("text", config=FTS(), replace=True)
-    print(", ".join(f"{name} {counts[name]}" for name in ("embedded", "written", "deleted")))
-
-
-def upsert(table, origin, chunks, vectors):
-    rows = [
-        {
-            "uuid": chunk.uuid,
-            "origin": origin,
-            "text": chunk.text,
-            "chunk": json.dumps(chunk.to_dict()),
-            "vector": vectors[chunk.text],
+    def doc_ids(self):
+        return {
+            row["doc_id"] for row in self.table.search().select(["doc_id"]).limit(None).to_list()
         }
-        for chunk in chunks
-    ]
-    merge = table.merge_insert(["origin", "uuid"]).when_matched_update_all()
-    merge.when_not_matched_insert_all().execute(pa.Table.from_pylist(rows, table.schema))
+
+    def sample(self):
+        return next(map(pair, self.table.head(1).to_pylist()), None)
 
 
-def answer(question, table, model):
-    query = table.search(query_type="hybrid").vector(model.encode(question)).text(question)
-    rows = query.rerank(RRFReranker()).limit(HITS).to_list()
-    hits = [Chunk.from_dict(json.loads(row["chunk"])) for row in rows]
-    context = assemble(hits, BUDGET, tokenizer=TOKENIZER)
+def main(folder, database, question):
+    model, chunker = SentenceTransformer(MODEL), HybridChunker(tokenizer=TOKENIZER)
+    vector = model.encode(question)
+    store = LanceStore(database, len(vector))
+    # One call at a time, since a model's tokenizer must not be shared between threads.
+    run = ingest(folder, store, embed=model.encode, chunker=chunker, calls=1, prune=True)
+    report = asyncio.run(run)
+    print(f"embedded {report.embedded}, saved {report.saved}, removed {report.removed}")
+
+    # Without positions, a question in double quotes fails.
+    store.table.create_index("text", config=FTS(with_position=True), replace=True)
+    rows = store.table.search(query_type="hybrid").vector(vector).text(question).limit(8).to_list()
+    context = assemble([pair(row)[0] for row in rows], 600, tokenizer=TOKENIZER)
     sources = [f"{each.number:>3}  {citation(each, pages=True)}" for each in context.passages]
     shown = "\n".join(["", context.text, "", *sources])
-    # A downloaded document must not be able to send escape sequences to the terminal.
+    # A document must not be able to send escape sequences to the terminal.
     print("".join(c if c.isprintable() or c in "\n\t" else "?" for c in shown))
-
-
-def main(origin, database, question):
-    model = SentenceTransformer(MODEL)
-    table = open_table(database, model)
-    ingest(os.path.realpath(origin) if os.path.isdir(origin) else origin, table, model)
-    answer(question, table, model)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from streamchunk import StreamingChunker
 
 
 async def main(model, prompt, budget):
-    spent = 0
+    spent, reason = 0, None
 
     def store(chunk):
         nonlocal spent
@@ -23,15 +23,25 @@ async def main(model, prompt, budget):
         print(f"{chunk.id} {chunk.section!r}: {chunk.size} words")
         return spent < budget  # False cancels
 
+    async def pieces(response):
+        nonlocal reason
+        async for event in response:
+            for choice in event.choices:
+                reason = choice.finish_reason or reason
+                yield choice.delta.content  # it may be None, which does nothing
+
     stream = StreamingChunker(doc_id="answer", sink=store)
     messages = [{"role": "user", "content": prompt}]
     async with AsyncOpenAI() as client:
         response = await client.chat.completions.create(model=model, messages=messages, stream=True)
         async with response:  # leaving it closes the connection
-            # A delta's content may be None, which does nothing.
-            pieces = (choice.delta.content async for event in response for choice in event.choices)
-            delivered = await stream.consume(pieces)
-    print(f"{delivered} chunks; {'stopped at the budget' if stream.cancelled else 'complete'}")
+            delivered = await stream.consume(pieces(response))
+    if stream.cancelled:
+        print(f"{delivered} chunks; stopped at the budget")
+    elif reason == "stop":
+        print(f"{delivered} chunks; complete")
+    else:
+        sys.exit(f"{delivered} chunks; the answer was cut short ({reason or 'no reason given'})")
 
 
 if __name__ == "__main__":

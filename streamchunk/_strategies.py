@@ -96,7 +96,7 @@ class HybridChunker(_MarkdownChunker):
 class SemanticChunker(_MarkdownChunker):
     """As `hybrid`, but cuts where the topic changes, which it learns from `embed`.
 
-    `embed` is a callable from a list of texts to their vectors, or "hf:ORG/MODEL".
+    `embed` is a callable from a list of texts to their vectors, "hf:ORG/MODEL" or "openai:MODEL".
     """
 
     embed: str | Embed | None = None

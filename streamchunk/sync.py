@@ -126,27 +126,40 @@ def diff(old: Iterable[Chunk], new: Iterable[Chunk]) -> Iterator[Change]:
     Adds and updates come as `new` is read. Deletes come only after its end, so every row that a
     `vector_from` names is still there, and an error in `new` deletes nothing.
     """
-    # Integers, because they take half the memory of the same digests as text.
-    rows: dict[int, int | None] = {}  # by uuid: a digest, or None once the new side has had it
-    by_text: dict[int, int] = {}
+    comparison = Comparison()
     for chunk in checked_chunks("old", old):
+        comparison.take_old(chunk)
+    yield from filter(None, map(comparison.change_for, checked_chunks("new", new)))
+    yield from comparison.deletes()
+
+
+class Comparison:
+    """The steps of `diff`, for a caller that must wait between them."""
+
+    def __init__(self) -> None:
+        # Integers, because they take half the memory of the same digests as text.
+        self._rows: dict[int, int | None] = {}  # by uuid: a digest, or None once it was seen again
+        self._by_text: dict[int, int] = {}
+
+    def take_old(self, chunk: Chunk) -> None:
         key, text, digest = _digests(chunk.to_dict())
-        rows.setdefault(key, digest)
-        if chunk.kind != "parent" or text not in by_text:  # a parent seldom has a vector
-            by_text[text] = key
+        self._rows.setdefault(key, digest)
+        if chunk.kind != "parent" or text not in self._by_text:  # a parent seldom has a vector
+            self._by_text[text] = key
 
-    for chunk in checked_chunks("new", new):
+    def change_for(self, chunk: Chunk) -> Change | None:
         key, text, digest = _digests(row := chunk.to_dict())
-        if key not in rows:
-            source = str(UUID(int=by_text[text])) if text in by_text else None
-            yield Change("add", row["uuid"], chunk, source)
-        elif rows[key] not in (None, digest):
-            yield Change("update", row["uuid"], chunk, None)
-        rows[key] = None
+        is_new, old = key not in self._rows, self._rows.get(key)
+        self._rows[key] = None
+        if is_new:
+            source = str(UUID(int=self._by_text[text])) if text in self._by_text else None
+            return Change("add", row["uuid"], chunk, source)
+        return None if old in (None, digest) else Change("update", row["uuid"], chunk, None)
 
-    for key, left in rows.items():
-        if left is not None:
-            yield Change("delete", str(UUID(int=key)), None, None)
+    def deletes(self) -> Iterator[Change]:
+        for key, left in self._rows.items():
+            if left is not None:
+                yield Change("delete", str(UUID(int=key)), None, None)
 
 
 def _digests(row: dict[str, Any]) -> tuple[int, int, int]:

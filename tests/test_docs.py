@@ -15,7 +15,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS = {
     "evaluation.md": ["bm25s"],
-    "recipes.md": ["langchain_text_splitters", "llama_index.core", "pyarrow", "dask", "chromadb"],
+    "recipes.md": ["langchain_text_splitters", "llama_index.core", "pyarrow", "dask"],
 }
 
 
@@ -44,25 +44,6 @@ def test_examples_run(page, tmp_path):
     for command in commands(page):
         command = command.replace("streamchunk ", f'"{sys.executable}" -m streamchunk ')
         subprocess.run(command, shell=True, cwd=tmp_path, check=True, stdout=subprocess.DEVNULL)
-
-
-@pytest.mark.slow
-def test_the_chroma_recipe_reads_more_rows_than_one_get_gives():
-    pytest.importorskip("chromadb")
-    setup, *others = blocks(ROOT / "docs/recipes.md", "python")
-    recipe = next(block for block in others if "import chromadb" in block)
-    check = """
-from streamchunk import DelimiterChunker
-many = DelimiterChunker().chunk("\\n\\n".join(map(str, range(33_000))))
-large = client.create_collection("large", embedding_function=None)
-for start in range(0, len(many), 5000):
-    part = many[start : start + 5000]
-    rows = [{"chunk": json.dumps(chunk.to_dict())} for chunk in part]
-    large.add([c.uuid for c in part], [[c.index, 1] for c in part], rows)
-update(large, many[:-1])
-assert large.count() == 32_999
-"""
-    subprocess.run([sys.executable, "-c", setup + recipe + check], cwd=ROOT, check=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

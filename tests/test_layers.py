@@ -10,7 +10,7 @@ import streamchunk
 LAYERS = """
     _errors _metadata _text _stored_chunks _chunk _size _parse _settings _rewrite _models _cut
     _stream _strategies _streaming convert _documents context sync helpers __init__
-    search integrations evaluation cli __main__
+    search ingest integrations evaluation cli __main__
 """.split()
 ROOT = Path(streamchunk.__file__).parent
 PATHS = {

@@ -13,12 +13,15 @@ from .._errors import OptionError, describe
 from .._settings.checks import refuse
 from .._settings.plan import Embed
 from .named import Model, named_model
+from .service import PREFIX, Service
 
 Vector = tuple[float, ...]  # of length 1, or empty for a zero vector
 
 
-def model_of(embed: object) -> Model | None:
-    """The one that `hf:ORG/MODEL` names."""
+def model_of(embed: object) -> Model | Service | None:
+    """The one that `hf:ORG/MODEL` or `openai:MODEL` names."""
+    if isinstance(embed, str) and embed.startswith(PREFIX) and embed != PREFIX:
+        return Service(embed.removeprefix(PREFIX))
     is_named = isinstance(embed, str) and embed.startswith("hf:") and embed[3:]
     return named_model(str(embed)[3:]) if is_named else None
 
@@ -28,7 +31,9 @@ def load_embedder(embed: object) -> Embed:
         return partial(model.encode, "document")
     # A model object is callable too, but wants tensors.
     if not callable(embed) or hasattr(embed, "forward"):
-        expected = "'hf:ORG/MODEL' or a callable (texts to vectors, as model.encode)"
+        expected = (
+            "'hf:ORG/MODEL', 'openai:MODEL' or a callable (texts to vectors, as model.encode)"
+        )
         if embed is None:
             raise OptionError(f"embed is required: {expected}")
         refuse("embed", expected, embed)
@@ -48,39 +53,41 @@ class Batch:
         with self._lock:
             if self._answer is None:
                 try:
-                    answer = _drawn_out(self._call())
+                    rows = checked_rows(drawn_out(self._call()), self._count)
+                    self._answer = list(map(_unit_vector, rows))
                 except Exception as error:
                     self._answer = error
-                else:
-                    self._answer = _read(answer, self._count)
             return self._answer
 
 
-def _drawn_out(answer: Any) -> Any:
+def drawn_out(answer: Any) -> Any:
     """A lazy answer, or a lazy vector, does its work and raises only when it is read."""
     if hasattr(answer, "__await__") or not isinstance(rows := _listed(answer), list):
         return answer
     return [_listed(row) for row in rows]
 
 
-def _read(answer: Any, count: int) -> list[Vector] | Exception:
+def checked_rows(answer: Any, count: int) -> list[array[float]]:
     if hasattr(answer, "__await__") or hasattr(answer, "__anext__"):
         getattr(answer, "close", int)()  # or Python warns that it was never awaited
-        return OptionError("embed must be a plain callable, not an async one")
+        raise OptionError("embed must be a plain callable, not an async one")
     try:
         rows = [array("d", list(row)) for row in answer]
     except (TypeError, ValueError, OverflowError):
-        return OptionError(f"embed must return vectors, but returned {describe(answer)}")
+        raise OptionError(f"embed must return vectors, but returned {describe(answer)}") from None
     if len(rows) != count:
-        return OptionError(f"embed must return {count} vectors, one a text, not {len(rows)}")
-    vectors: list[Vector] = []
+        raise OptionError(f"embed must return {count} vectors, one a text, not {len(rows)}")
     for row in rows:
         if len(row) != len(rows[0]) or not row:
-            return unequal_lengths(len(rows[0]), len(row))
-        if not math.isfinite(norm := math.hypot(*row)):
-            return OptionError("embed must return finite numbers, not NaN or infinity")
-        vectors.append(tuple([x / norm for x in row]) if norm else ())
-    return vectors
+            raise unequal_lengths(len(rows[0]), len(row))
+        if not math.isfinite(math.hypot(*row)):
+            raise OptionError("embed must return finite numbers, not NaN or infinity")
+    return rows
+
+
+def _unit_vector(row: array[float]) -> Vector:
+    norm = math.hypot(*row)
+    return tuple([x / norm for x in row]) if norm else ()
 
 
 def unequal_lengths(one: int, other: int) -> Exception:

@@ -1,4 +1,4 @@
-"""Async sources, and sharing the event loop. The only module that imports anyio."""
+"""Async sources, and sharing the event loop."""
 
 from __future__ import annotations
 
@@ -80,9 +80,9 @@ class PieceSource:
             self._ended = True
             raise StopAsyncIteration from None
 
-    async def aclose(self) -> None:
+    async def aclose(self, even_if_ended: bool = False) -> None:
         """Close the source unless it has ended by itself, even in a cancelled task."""
-        if self._ended:
+        if self._ended and not even_if_ended:
             return
         self._ended = True
         from anyio import CancelScope

@@ -290,7 +290,9 @@ def _add_chunker(parser: argparse.ArgumentParser, several: bool, is_stored: bool
     for flag, effect in _SWITCHES.items():
         add(flag, effect, **switch)
     add("--stable", "hybrid, parent_child: cuts that survive edits", **switch)
-    add("--embed", "semantic, and an index's vectors: hf:ORG/MODEL", metavar="MODEL")
+    add(
+        "--embed", "semantic, and an index's vectors: hf:ORG/MODEL or openai:MODEL", metavar="MODEL"
+    )
     add("--min-size", "hybrid, adaptive: join smaller sections", **number)
     add("--parent-size", "parent_child: the parents' limit", **number)
     for flags, use in _LITERALS.items():

@@ -175,7 +175,8 @@ def _chunker(settings: Settings, flags: dict[str, Any], embed: str | None, paths
         if "strategy" in flags:
             taken = defaults_of(flags["strategy"])
             config = {name: value for name, value in config.items() if name in taken}
-        kept = {name: value for name, value in config.items() if name not in flags}
+        given = {*flags, "embed"} if embed else set(flags)
+        kept = {name: value for name, value in config.items() if name not in given}
         config |= local_config(kept, settings.folder())
     is_semantic = (config | flags).get("strategy") == "semantic"
     flags = flags | ({"embed": embed} if embed and is_semantic else {})

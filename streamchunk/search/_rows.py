@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator
+import struct
+from collections.abc import Callable, Iterator, Sequence
 from sqlite3 import Connection
 
 from .._chunk import Chunk
@@ -50,9 +51,9 @@ def remove(database: Connection, number: int) -> int:
     return cut_off(database, number, 0)
 
 
-def put(database: Connection, number: int, chunk: Chunk) -> int:
-    """In place of the chunk with its index. A parent is not searched: its children lead to it."""
-    row, key = chunk.to_dict(), key_of(number, chunk.index)
+def put(database: Connection, number: int, chunk: Chunk, key: int | None = None) -> int:
+    """By default in the place of its index. A parent is not searched: its children lead to it."""
+    row, key = chunk.to_dict(), key or key_of(number, chunk.index)
     digest = None if chunk.kind == "parent" else bytes.fromhex(row["content_hash"])
     stored = _ENCODE(row).encode("utf-8", "surrogatepass")
     database.execute("INSERT OR REPLACE INTO chunks VALUES (?, ?, ?)", (key, digest, stored))
@@ -67,6 +68,51 @@ def put(database: Connection, number: int, chunk: Chunk) -> int:
 
 def key_of(number: int, index: int) -> int:
     return number * _SPAN + index
+
+
+def free_key(database: Connection, number: int, index: int) -> int:
+    """The place of that index or, if it is taken, a spare one beyond any chunk's."""
+    if not _is_taken(database, key := key_of(number, index)):
+        return key
+    return _spare_key(database, number)
+
+
+def _spare_key(database: Connection, number: int) -> int:
+    first = key_of(number, _SPAN // 2)
+    select = "SELECT max(id) FROM chunks WHERE id BETWEEN ? AND ?"
+    (last,) = database.execute(select, (first, key_of(number + 1, -1))).fetchone()
+    return int(last or first) + 2  # so that it is no neighbour
+
+
+def _is_taken(database: Connection, key: int) -> bool:
+    return bool(database.execute("SELECT 1 FROM chunks WHERE id = ?", (key,)).fetchone())
+
+
+def settle(database: Connection, number: int, misplaced: list[tuple[int, int]]) -> None:
+    """Moves chunks from where they are to where they belong. A document with none is removed."""
+
+    def move(old: int, new: int) -> int:
+        database.execute("UPDATE chunks SET id = ? WHERE id = ?", (new, old))
+        database.execute("UPDATE terms SET rowid = ? WHERE rowid = ?", (new, old))
+        return new
+
+    # All step aside first, since one may stand in another's place.
+    aside = [(move(key, _spare_key(database, number)), own) for key, own in misplaced]
+    for key, own in aside:
+        if not _is_taken(database, own):
+            move(key, own)
+    if next(chunks(database, number), None) is None:
+        remove(database, number)
+
+
+def delete(database: Connection, key: int) -> None:
+    database.execute("DELETE FROM terms WHERE rowid = ?", (key,))
+    database.execute("DELETE FROM chunks WHERE id = ?", (key,))
+    note_deletion(database)
+
+
+def streamed_ids(database: Connection) -> list[str]:
+    return [each for (each,) in database.execute("SELECT doc_id FROM documents WHERE NOT is_file")]
 
 
 def get(database: Connection, key: int) -> Chunk | None:
@@ -111,6 +157,30 @@ def vectors(database: Connection) -> Iterator[tuple[str, int, bytes]]:
         f"CROSS JOIN chunks ON id BETWEEN number * {_SPAN} AND (number + 1) * {_SPAN} - 1 "
         "CROSS JOIN vectors USING (hash) WHERE length(vector) ORDER BY doc_id, id"
     )
+
+
+def with_vectors(
+    database: Connection, number: int
+) -> Iterator[tuple[int, Chunk, tuple[float, ...] | None]]:
+    """A document's chunks, each with its key and any vector."""
+    select = (
+        "SELECT id, row, vector FROM chunks LEFT JOIN vectors USING (hash) WHERE id BETWEEN ? AND ?"
+    )
+    for key, row, data in database.execute(select, (key_of(number, 0), key_of(number + 1, -1))):
+        yield (
+            key,
+            restored(row),
+            None if data is None else struct.unpack(f"<{len(data) // 4}f", data),
+        )
+
+
+def put_vector(database: Connection, chunk: Chunk, vector: Sequence[float]) -> None:
+    values = bytes.fromhex(chunk.content_hash), packed(vector)
+    database.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?)", values)
+
+
+def packed(vector: Sequence[float]) -> bytes:
+    return struct.pack(f"<{len(vector)}f", *vector)
 
 
 def drop_unused_vectors(database: Connection) -> None:

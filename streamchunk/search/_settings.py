@@ -127,7 +127,7 @@ class Settings:
         cause = "the index's embedder was a callable, which must be given again"
         if name := self.stored().get("model"):
             try:
-                return Embedder(f"hf:{_stored.local_model(name, self.folder())}")
+                return Embedder(_stored.usable_model(name, self.folder()))
             except (OptionError, MissingExtraError) as error:
                 cause = str(error)
         warnings.warn(f"going by words alone, without the vectors: {cause}", stacklevel=4)

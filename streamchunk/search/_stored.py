@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .._errors import OptionError, needs
+from .._models.service import PREFIX, sealed, unsealed
 
 _NAMING = ("pattern", "__qualname__", "name", "name_or_path")  # the last two are tokenizers'
 
@@ -22,6 +23,8 @@ def storable(options: dict[str, Any]) -> dict[str, Any]:
     config: dict[str, Any] = json.loads(json.dumps(options, default=named))
     if isinstance(path := config.get("tokenizer"), str) and os.path.isfile(path):
         config["tokenizer"] = os.path.realpath(path)
+    if str(config.get("embed")).startswith(PREFIX):
+        config["embed"] = sealed(config["embed"])
     return config
 
 
@@ -44,15 +47,22 @@ def local_config(config: dict[str, Any], folder: str | None) -> dict[str, Any]:
         except (OSError, ValueError):
             raise _not_cached("tokenizer", name) from None
     if "embed" in config:
-        return config | {"embed": f"hf:{local_model(config['embed'], folder)}"}
+        return config | {"embed": usable_model(config["embed"], folder)}
     return config
 
 
 def storable_model(name: str) -> str:
+    if name.startswith(PREFIX):
+        return sealed(name)
     return f"hf:{os.path.realpath(name[3:])}" if os.path.isdir(name[3:]) else name
 
 
-def local_model(name: str, folder: str | None) -> str:
+def usable_model(name: str, folder: str | None) -> str:
+    """A stored name as `embed` takes it. Raises rather than download, or trust a stranger."""
+    return unsealed(name) if name.startswith(PREFIX) else f"hf:{_local_model(name, folder)}"
+
+
+def _local_model(name: str, folder: str | None) -> str:
     """The folder of a stored `hf:` name. One among the documents could be anyone's code."""
     model = name[3:]
     if os.path.isdir(model) and model == os.path.realpath(model):

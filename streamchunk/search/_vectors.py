@@ -22,6 +22,7 @@ _SAME = 0.999  # the least cosine between two machines' vectors of one model
 
 class Embedder:
     def __init__(self, embed: Any) -> None:
+        self.given = embed
         self._call = dict.fromkeys(("query", "document"), embed)
         self.model = model_of(embed)
         self.name: str | None = embed if self.model else None
@@ -55,7 +56,7 @@ class Embedder:
         texts = {digest: _rows.restored(row).text for digest, row in rows}
         vectors = self.embed("document", list(texts.values())) if texts else []
         _check_width(database, vectors)
-        packed = [struct.pack(f"<{len(vector)}f", *vector) for vector in vectors]
+        packed = list(map(_rows.packed, vectors))
         database.executemany("INSERT INTO vectors VALUES (?, ?)", zip(texts, packed, strict=True))
         return len(texts)
 
