@@ -116,6 +116,9 @@ class Settings:
     def _built(self, config: dict[str, Any]) -> Chunker:
         from .._strategies import create_chunker
 
+        given = self._given_embedder and self._given_embedder.name
+        if given and str(config.get("embed")).startswith(f"{given}#"):
+            config = config | {"embed": _stored.storable_model(given)}  # it is trusted anew
         return create_chunker(**_stored.local_config(config, self.folder()))
 
     @cached_property
