@@ -34,7 +34,7 @@ def test_a_page_marker_of_ones_own(cli):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_named_file_of_another_format(cli, tmp_path, jobs):
-    foreign = ["a.py", "b.ipynb", "c.HTML", "d.md.json"]
+    foreign = ["a.py", "b.rst", "c.TEX", "d.md.json"]
     names = [*foreign, "README", "e.MD", "f.txt", "g.qmd", "notes.v2", "notes.2024", ".plan"]
     write(tmp_path, dict.fromkeys(names, "# One\ntwo"))
     result = cli("chunk", *names, "--jobs", jobs)

@@ -86,14 +86,14 @@ def test_a_worktree_shares_its_repositorys_rules(repository):
 
 
 def test_what_is_skipped_is_counted(tmp_path):
-    names = ["a.md", "b.PDF", "c/d.pdf", "draft.md", "build/e.md", ".cache/f.md", "._a.md"]
+    names = ["a.md", "b.PNG", "c/d.png", "draft.md", "build/e.md", ".cache/f.md", "._a.md"]
     docs = write(tmp_path / "docs", dict.fromkeys(names, "") | {".gitignore": ".gitignore\nbuild"})
     (docs / "out.md").symlink_to(write(tmp_path, {"secret.md": ""}) / "secret.md")
     os.mkfifo(docs / "pipe.md")
     documents, skipped = walk(str(docs), (), ["draft*"], gitignore=True, stays_inside=True)
     assert [each.doc_id for each in documents] == ["a.md"]
     assert skipped == {
-        ("not included", ".pdf"): 2,
+        ("not included", ".png"): 2,
         ("excluded", ".md"): 1,
         ("ignored", "/"): 1,
         ("hidden", "/"): 1,
