@@ -9,7 +9,8 @@ _MARKS = re.compile(r"[\\`*\[<{|~]|&(?=#?\w+;)|\$(?=\$)|(?<![^\W_])_|_(?![^\W_])
 _OPENS_BLOCK = re.compile(r"\A(?:[#>=:]|[-+](?![^\s+-]))")
 
 # The parsers escape CommonMark, but do not know the dialects that `clean` drops.
-_VERBATIM = r"^[ >]*(?P<fence>`{3,}|~{3,})(?s:.*?)^[ >]*(?P=fence)|`[^`\n]+`|\$[^$\n]+\$|\\."
+_MATH = r"\$(?=\S)[^$\n]+(?<=\S)\$(?!\d)"  # and no text between two amounts
+_VERBATIM = r"^[ >]*(?P<fence>`{3,}|~{3,})(?s:.*?)^[ >]*(?P=fence)|`[^`\n]+`|\\.|" + _MATH
 _DIALECT = (
     r"%(?=%)|\{(?=[%{/#.:])|\[(?=\[)|(?<= )\^(?=[\w-]+$)"
     r"|^(?::(?=::)|!(?=!!)|\?(?=\?\?)|/(?=//)|(?=(?:im|ex)port )[ie])"

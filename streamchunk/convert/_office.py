@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 import anydoc
 
 from .._errors import ConversionError
 from . import _hidden
-from ._archives import ENCRYPTED, Element, checked_bytes, packed, parsed, unpacked, written
+from ._archives import ENCRYPTED, Element, Parts, checked_bytes, packed, parsed, unpacked, written
 from ._formats import Job
 from ._markdown import escaped, slide, without_dialects
 
+_RAISED_IN_WORD = (
+    rb'<w:vertAlign w:val="superscript" ?/>(?:<w:\w+[^<>]*/>)*</w:rPr><w:t(?: [^<>]*)?>'
+)
+_RAISED_NUMBER = re.compile(rb"(?:%b|<sup(?: [^<>]*)?>)(?=(?:-|\xe2\x88\x92)?\d)" % _RAISED_IN_WORD)
+_UNCALCULATED = re.compile(
+    rb'<c (?![^<>]*t="str")[^<>]*><f[^<>]*>[^<>]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
+
 
 def read_word(job: Job) -> Iterator[str]:
-    yield _markdown(packed(_hidden.from_word(unpacked(checked_bytes(job.path)))))
+    yield _markdown(packed(_with_exponents(_hidden.from_word(unpacked(checked_bytes(job.path))))))
 
 
 def read_open_text(job: Job) -> Iterator[str]:
@@ -26,11 +35,13 @@ def read_rich_text(job: Job) -> Iterator[str]:
 
 
 def read_book(job: Job) -> Iterator[str]:
-    yield _markdown(packed(_hidden.from_book(unpacked(checked_bytes(job.path)))))
+    yield _markdown(packed(_with_exponents(_hidden.from_book(unpacked(checked_bytes(job.path))))))
 
 
 def read_workbook(job: Job) -> Iterator[str]:
     data = checked_bytes(job.path)
+    if data.startswith(b"PK") and any(map(_UNCALCULATED.search, unpacked(data).values())):
+        job.warn("some formulas have no stored value, and are empty; open and save it in Excel")
     markdown = _markdown(data)
     if markdown.strip() and not markdown.startswith("## "):  # anydoc does not name a lone sheet
         yield "".join(f"## {escaped(name)}\n\n" for name in _shown_sheets(data)[:1])
@@ -64,6 +75,14 @@ def read_open_slides(job: Job) -> Iterator[str]:
         has_text = any(text.strip() for text in page.itertext())
         body = _markdown(packed(parts | {"content.xml": written(content)})) if has_text else ""
         yield slide(number, " ".join(title), [body], notes)
+
+
+def _with_exponents(parts: Parts) -> Parts:
+    """anydoc does not mark raised text, so ten to the sixth would read 106."""
+    return {
+        name: _RAISED_NUMBER.sub(rb"\g<0>^", xml) if name.endswith(("xml", "html")) else xml
+        for name, xml in parts.items()
+    }
 
 
 def _taken_out(elements: list[Element]) -> list[str]:

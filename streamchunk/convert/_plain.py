@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import Any
 
 from .._errors import ConversionError
 from .._text.decoder import Decoder
@@ -17,6 +18,7 @@ from ._markdown import escaped, header, row, without_dialects
 
 _DELIMITERS = "\t;,|"  # the first wins a tie, since decimal commas may be as regular
 _SAMPLE = 200  # rows from which the delimiter and the width are chosen
+_END = "\uffff"  # which no text has
 _ROWS_IN_PIECE = 500
 _REMOVED_CELL = {"remove-cell", "remove_cell", "remove-input", "remove_input"}
 
@@ -43,7 +45,11 @@ def read_html(job: Job) -> Iterator[str]:
     from html_to_markdown import ConversionOptions, convert
 
     options = ConversionOptions(
-        extract_metadata=False, compact_tables=True, escape_misc=True, hidden_content="drop"
+        extract_metadata=False,
+        compact_tables=True,
+        escape_misc=True,
+        hidden_content="drop",
+        preserve_tags=["sup", "sub"],
     )
     yield without_dialects(convert(_text(job), options).content or "")
 
@@ -55,21 +61,33 @@ def read_csv(job: Job) -> Iterator[str]:
         text, delimiter = text[stated.end() :], stated[1]
     else:
         delimiter = max(_DELIMITERS, key=lambda each: _regularity(text, each))
+    _check_quotes(text, delimiter)
     rows = _rows(text, delimiter)
     sample = list(islice(rows, _SAMPLE))
     width = max(map(len, sample), default=0)
-    while len(sample) > 2 and width > 1 and not any(sample[0][1:]):  # a title
-        yield f"**{escaped(sample.pop(0)[0])}**\n\n"
+    while sample and width > 1 and not any(sample[0][1:]):  # a title, or a blank row
+        if title := escaped("".join(sample.pop(0))):
+            yield f"**{title}**\n\n"
+    # A blank row stays, since it sets the header apart from what is above it.
+    sample = [cells or [""] * width for cells in sample]
     if sample:
         yield header(sample[0], width)
-    body = map(row, chain(sample[1:], rows))
+    body = map(row, chain(sample[1:], filter(None, rows)))
     while piece := "".join(islice(body, _ROWS_IN_PIECE)):
         yield piece
 
 
-def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    return (cells for cells in rows if any(map(str.strip, cells)))
+def _rows(text: str, delimiter: str) -> Any:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+
+
+def _check_quotes(text: str, delimiter: str) -> None:
+    """One that is left open would take all later rows into its cell, and the mark of the end."""
+    rows, line = _rows(f"{text}\n{_END}", delimiter), 1
+    for cells in rows:
+        if cells and cells[-1].endswith(f"\n{_END}"):
+            raise ConversionError(f"a quote in the row at line {line:,} is never closed")
+        line = rows.line_num + 1
 
 
 def _regularity(text: str, delimiter: str) -> int:

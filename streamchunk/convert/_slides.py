@@ -104,7 +104,14 @@ def _paragraphs(element: Element, has_bullets: bool) -> str:
 
 
 def _table(grid: Any) -> str:
-    return table([[" ".join(cell.text.split()) for cell in row.cells] for row in grid.rows])
+    """A merged cell is repeated in those that it covers, unless it is a whole row."""
+    rows = [[cell.text for cell in row.cells] for row in grid.rows]
+    for top, row in enumerate(grid.rows):
+        for left, cell in enumerate(row.cells):
+            if cell.is_merge_origin and cell.span_width < len(rows[top]):
+                for covered in rows[top : top + cell.span_height]:
+                    covered[left : left + cell.span_width] = [cell.text] * cell.span_width
+    return table(rows)
 
 
 def _chart(chart: Any) -> str:

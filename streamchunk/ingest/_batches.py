@@ -7,14 +7,18 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import anyio
 from anyio.streams.memory import MemoryObjectReceiveStream
 
 from .._chunk import Chunk
+from ._calls import stray_cancel_as_error, to_its_end
 from ._embedding import Embedding
 from ._report import Report
 from ._stores import Store, Vector
+
+_LAST_SAVE = 2.0  # seconds for which a cancelled run waits for the save that is under way
 
 
 class Attempt:
@@ -83,12 +87,13 @@ class Batches:
                 await anyio.lowlevel.checkpoint()  # so that it has its call before the next looks
 
     async def _deliver(self, batch: list[Item]) -> None:
-        with suppress(Exception):
+        with suppress(Exception), stray_cancel_as_error():
             await self._embed_and_save(batch)
             return
         for attempt in dict.fromkeys(item.attempt for item in batch):
             try:
-                await self._embed_and_save([item for item in batch if item.attempt is attempt])
+                with stray_cancel_as_error():
+                    await self._embed_and_save([item for item in batch if item.attempt is attempt])
             except Exception as error:
                 attempt.fail(error)
 
@@ -110,6 +115,8 @@ class Batches:
             if wanted := [item for item in batch if not item.attempt.is_over]:
                 for item in wanted:
                     item.attempt.added.add(item.key)
-                await self._store.save_while_locked([(item.chunk, item.vector) for item in wanted])
+                rows = [(item.chunk, item.vector) for item in wanted]
+                # A write that is interrupted may still land, after its rows were taken back.
+                await to_its_end(partial(self._store.save_while_locked, rows), _LAST_SAVE)
         for item in wanted:
             item.attempt.note_saved()

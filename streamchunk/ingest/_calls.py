@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import anyio
 from anyio.lowlevel import RunVar
+
+from .._errors import StateError
 
 Result = TypeVar("Result")
 GRACE = 30.0  # seconds for which a cancelled run waits for its store
@@ -32,15 +35,29 @@ async def called(function: Callable[..., Any], *given: Any, abandon: bool = Fals
     return await result if inspect.isawaitable(result) else result
 
 
-async def to_its_end(work: Callable[[], Awaitable[None]]) -> None:
-    """Though the run is cancelled. From then on it has `GRACE` seconds, in case the store hangs."""
+@contextmanager
+def stray_cancel_as_error() -> Iterator[None]:
+    """In a task of ours. On asyncio, awaiting what someone else has cancelled raises as a cancel.
+
+    The task group would take that for its own end, and the run would stop without a word.
+    """
+    try:
+        yield
+    except anyio.get_cancelled_exc_class() as error:
+        if anyio.current_effective_deadline() == -math.inf:
+            raise
+        raise StateError("something that it awaited was cancelled") from error
+
+
+async def to_its_end(work: Callable[[], Awaitable[None]], grace: float = GRACE) -> None:
+    """Though the run is cancelled. From then on it has `grace` seconds, in case the store hangs."""
     shield, failure = anyio.CancelScope(shield=True), None
 
     async def watch() -> None:
         try:
             await anyio.sleep_forever()
         finally:
-            shield.deadline = anyio.current_time() + GRACE
+            shield.deadline = anyio.current_time() + grace
 
     async with anyio.create_task_group() as group:
         group.start_soon(watch)
@@ -53,4 +70,4 @@ async def to_its_end(work: Callable[[], Awaitable[None]]) -> None:
     if failure:
         raise failure
     if shield.cancelled_caught:
-        raise TimeoutError(f"the store did not answer within {GRACE:g} seconds of the cancel")
+        raise TimeoutError(f"the store did not answer within {grace:g} seconds of the cancel")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, aclosing, closing
 from typing import Any, NamedTuple
 
 import anyio
@@ -19,7 +19,7 @@ from .._documents.failures import SETUP_ERRORS
 from .._settings import checks
 from .._stream.chunker import Chunker
 from ._batches import Batches, Item
-from ._calls import called, in_thread, to_its_end
+from ._calls import called, in_thread, stray_cancel_as_error, to_its_end
 from ._document import Replacement
 from ._embedding import Embedding, OtherModelError
 from ._report import Report
@@ -113,7 +113,10 @@ class Run:
             if error:
                 self._report.failed[doc_id] = error
             if self._on_done:
-                await called(self._on_done, doc_id, error)
+                with stray_cancel_as_error():
+                    await called(self._on_done, doc_id, error)
+                if not error:  # a second try has mended what `on_done` was told of
+                    self._report.failed.pop(doc_id, None)
             if self._last_of[doc_id] is ended:
                 del self._last_of[doc_id]
             ended.set()
@@ -128,16 +131,15 @@ class Run:
         attempt, is_whole = replacement.attempt, False
 
         async def end() -> None:
-            try:
-                await (
-                    replacement.commit(self._limits.batch) if is_whole else replacement.take_back()
-                )
-            finally:
-                replacement.close()
+            with closing(replacement), stray_cancel_as_error():
+                if is_whole:
+                    await replacement.commit(self._limits.batch)
+                else:
+                    await replacement.take_back()
             await self._store.end_document(document.doc_id)
 
         try:
-            with attempt.scope:
+            with attempt.scope, stray_cancel_as_error():
                 await self._read(document, replacement, items, earlier)
                 await attempt.all_saved()
                 is_whole = not attempt.error
@@ -177,11 +179,8 @@ class Run:
 
     async def _prune(self, seen: set[str]) -> None:
         for doc_id in sorted(await self._store.doc_ids() - seen):
-            emptied = Replacement(doc_id, self._store)
-            try:
+            with closing(Replacement(doc_id, self._store)) as emptied:
                 await emptied.load()
                 await emptied.commit(self._limits.batch)
                 await self._store.end_document(doc_id)
-            finally:
-                emptied.close()
             self._report.removed += emptied.removed

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Set
 from contextlib import aclosing, asynccontextmanager
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from .._stream.sources import read_pieces
 from ._calls import in_thread
 
 _END = object()
+_READS = ("__aiter__", "__iter__", "read")
 _CLOSING = 1.0  # seconds to wait for a plain source that is blocked; it is closed when it returns
 
 
@@ -104,7 +105,7 @@ async def chunks_of(document: Document, chunker: Chunker) -> AsyncIterator[Async
         return
     if isinstance(content, str | bytes | bytearray | memoryview):
         content = [content]
-    elif not (is_async(content) or hasattr(content, "__iter__") or hasattr(content, "read")):
+    elif isinstance(content, Mapping | Set) or not any(hasattr(content, each) for each in _READS):
         checks.refuse("content", "text, bytes, a Path or an iterable of pieces", content)
     async with (
         aclosing(Source(content, None if is_async(content) else read_pieces(content))) as pieces,

@@ -44,6 +44,7 @@ def bomb(path):
         ("a.pdf", cut_off(one_page), "cut off"),
         ("a.docx", cut_off(files.word), "cut off"),
         ("a.ipynb", lambda path: path.write_text('{"cells": ['), "cut off"),
+        ("a.csv", lambda path: path.write_text('a,b\n1,"open\n2,x'), "line 2 is never closed"),
         ("a.xlsx", lambda path: path.touch(), "empty"),
         ("a.pdf", lambda path: files.pdf(path, [None, None]), "scanned"),
         ("a.pdf", lambda path: files.pdf(path, [[]]), "no text"),

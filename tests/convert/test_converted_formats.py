@@ -276,6 +276,7 @@ def test_a_notebook_gives_its_markdown_and_code(tmp_path):
         "Write <!-- a --> so.",
         "<div hidden>Seen</div>",
         "%% Seen %%",
+        "Fee $5 %%seen%% and $6.",
         "{% comment %} Seen {% endcomment %}",
         'import Seen from "a";',
         "Seen it. ^a1b2c3",
@@ -304,3 +305,38 @@ def test_a_pdf_shows_no_comment_or_invisible_text_but_that_of_a_scan(tmp_path):
     assert text_of(path).endswith(
         "a\n\nShips pay their dues on arrival at the quay.\n\nWords that OCR has found."
     )
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_facts_above_a_table_are_its_caption(tmp_path, ending):
+    rows = [["Author", "Bob"], ["Rate", "19"], [], ["Name", "Age", "City"], ["Ann", "41", "Åby"]]
+    if (path := tmp_path / f"a.{ending}").suffix == ".csv":
+        path.write_text("\n".join(map(",".join, rows)), "utf-8")
+    else:
+        files.workbook(path, rows)
+    assert "**Author Bob — Rate 19**\n\n| Name | Age | City |\n|---|" in text_of(path)
+
+
+def test_a_raised_number_does_not_join_the_one_before(tmp_path):
+    document = docx.Document()
+    document.add_paragraph("About 10").add_run("6").font.superscript = True
+    document.save(tmp_path / "a.docx")
+    (tmp_path / "a.html").write_text(body := "<p>About 10<sup>6</sup></p>")
+    for path in (tmp_path / "a.docx", tmp_path / "a.html", files.book(tmp_path / "a.epub", body)):
+        assert text_of(path).endswith("About 10^6")
+
+
+def test_a_formula_with_no_value_is_warned_of(tmp_path):
+    path = files.workbook(tmp_path / "a.xlsx", [["Count", "Twice"], [2, "=A2*2"]])
+    with pytest.warns(ConversionWarning, match="no stored value"):
+        chunks_of(path)
+
+
+def test_a_merged_cell_on_a_slide_names_each_of_its_rows(tmp_path):
+    deck = pptx.Presentation()
+    grid = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_table(3, 2, 0, 0, 9, 9).table
+    for cell, text in zip(grid.iter_cells(), ["Zone", "Won", "North", "4", "", "5"], strict=True):
+        cell.text = text
+    grid.cell(1, 0).merge(grid.cell(2, 0))
+    deck.save(path := tmp_path / "a.pptx")
+    assert text_of(path).endswith("| North | 4 |\n| North | 5 |")

@@ -1,5 +1,6 @@
 """The loop: batches, replacing a document only when it is whole, faults and cancels."""
 
+import asyncio
 import itertools
 import random
 import subprocess
@@ -139,7 +140,7 @@ async def test_a_failure_stays_with_its_document_and_stops_pruning():
             raise ValueError("refused")
         return embed(texts)
 
-    documents = [("a", document("kiln")), ("b", document("clay", "poison")), ("c", 5)]
+    documents = [("a", document("kiln")), ("b", document("clay", "poison")), ("c", {"text": "Hi."})]
     with pytest.raises(IngestError, match="1 more") as caught:
         await ingest(documents, store, embed=picky, prune=True)
     failed = caught.value.report.failed
@@ -194,6 +195,47 @@ async def test_another_model_is_refused(width):
 async def test_wrong_arguments(documents, options, cause):
     with pytest.raises(OptionError, match=cause):
         await ingest(documents, Memory(), **{"embed": embed} | options)
+
+
+@pytest.mark.parametrize("anyio_backend", ["asyncio"])
+@pytest.mark.parametrize("culprit", ["source", "embed"])
+async def test_a_cancel_of_someone_elses_is_a_failure(culprit):
+    store = Memory()
+    await ingest([("keep", "Text.")], store, embed=embed)
+
+    async def source():
+        yield "Bad."
+        if culprit == "source":
+            raise asyncio.CancelledError
+
+    async def picky(texts):
+        if "Bad." in texts:
+            raise asyncio.CancelledError
+        return embed(texts)
+
+    documents = [("a", source()), ("keep", "Text.")]
+    with pytest.raises(IngestError, match="'a' failed"):
+        await ingest(documents, store, embed=picky, concurrency=1, prune=True)
+    assert store.doc_ids() == {"keep"}
+
+
+async def test_a_save_that_is_under_way_at_a_cancel_is_taken_back():
+    class Remote(Memory):
+        async def save(self, chunks, vectors):
+            scope.cancel()
+            await anyio.to_thread.run_sync(self.land, chunks, vectors, abandon_on_cancel=True)
+
+        def land(self, chunks, vectors):
+            time.sleep(0.1)
+            Memory.save(self, chunks, vectors)
+
+    async def stalling():
+        yield document("kiln", "clay")
+        await anyio.sleep_forever()
+
+    with anyio.CancelScope() as scope:
+        await ingest([("a", stalling())], store := Remote(), embed=embed, linger=0)
+    assert store.saves == [1] and not store.rows
 
 
 def versions(rng):

@@ -88,8 +88,8 @@ def is_decided(rows: list[Row]) -> bool:
     if first.role != "title" and not _gaps(_merged(rows[:-1]), 0):
         if first.cells[0] or (last.cells[0] and not _is_remark(last.cells[0])):
             return True
-    # Two cells in a wide table may yet be a fact above it, such as "Tax rate", "19%".
-    return _has_figure(last) and (len(last.used) > 2 or len(last.cells) < 4)
+    # Two cells in a wider table may yet be a fact above it, such as "Tax rate", "19%".
+    return _has_figure(last) and (len(last.used) > 2 or len(first.cells) < 3)
 
 
 def find_head(rows: list[Row], is_sheet: bool) -> Head:
@@ -130,8 +130,10 @@ def _is_title(row: Row, below: list[Row], stub: int, is_sheet: bool) -> bool:
     if len(set(filter(None, row.cells))) == 1:
         # Further right, it names a group of columns, unless it is set apart.
         return used[0] == stub or (header.follows_blank and bool(header.cell(stub)))
-    is_fact = is_sheet and used == [stub, stub + 1]  # such as "Prepared by", "Finance"
-    return is_fact and len(header.used) >= 4 and bool(header.cell(stub))
+    is_fact = used == [stub, stub + 1]  # such as "Prepared by", "Finance"
+    least_width = 3 if header.follows_blank else 4
+    is_apart = (is_sheet or header.follows_blank) and len(header.used) >= least_width
+    return is_fact and is_apart and bool(header.cell(stub))
 
 
 def _names_columns(rows: list[Row], stub: int, is_likely: bool) -> bool:
