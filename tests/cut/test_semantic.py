@@ -1,6 +1,7 @@
 """`SemanticChunker`: where it cuts, and how it treats its embedder."""
 
 import errno
+import gc
 import json
 import pickle
 import random
@@ -106,8 +107,9 @@ def test_memory_is_flat():
     try:
         peaks = []
         for _ in range(3):
+            gc.collect()  # which also empties Python's lists of free objects
             tracemalloc.reset_peak()
-            for _ in range(12):
+            for _ in range(36):  # past all that a paragraph holds for a speaker's label
                 engine.push(text)
             peaks.append(tracemalloc.get_traced_memory()[1])
     finally:

@@ -307,7 +307,7 @@ def test_it_is_never_silent(cli, tmp_path):
 def test_options():
     with pytest.raises(OptionError, match="'clean' when repair"):
         HybridChunker(markup="keep", repair=True)
-    assert HybridChunker().to_config()["repair"] is False
+    assert HybridChunker().to_config()["repair"] is None
     assert HybridChunker(**REPAIR).to_config()["repair"] is True
 
 

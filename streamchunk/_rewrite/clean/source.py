@@ -16,6 +16,7 @@ MAX_DROPPED: Final = 262_144  # characters; a construct that has not closed by t
 MAX_INLINE: Final = 4096  # characters in a link's text, a code span or a pair of doubtful tags
 _MAX_TARGET: Final = 2048  # characters in a link's
 _MAX_UNWRITTEN: Final = 1024  # links, such as images in a row that have no text
+_MAX_STRUCK: Final = 256  # of the last kept spans, among which a struck word is looked for
 LOOKBEHIND: Final = 64  # characters that stay readable before the position
 _LONGEST_MATCH: Final = 64
 _NEAR: Final = 16
@@ -86,6 +87,22 @@ class Source:
     def keep(self, start: int, end: int) -> None:
         if self.notes is not None and self.notes.kept is not None and 0 <= start < end:
             self.notes.kept.append((self.base + start, self.base + end))
+
+    def strike(self, word: str, place: Place) -> None:
+        """Within a place that was just kept, this word is not written after all."""
+        if self.notes is None or (kept := self.notes.kept) is None:
+            return
+        text, base = self.text, self.base
+        for found in re.compile(rf"\b{re.escape(word)}\b").finditer(
+            text, place[0] - base, place[1] - base
+        ):
+            start, end = base + found.start(), base + found.end()
+            for number in reversed(range(max(0, len(kept) - _MAX_STRUCK), len(kept))):
+                low, high = kept[number]
+                if low <= start and end <= high:
+                    kept[number : number + 1] = [
+                        (a, b) for a, b in ((low, start), (end, high)) if a < b
+                    ]
 
     @property
     def wants_links(self) -> bool:

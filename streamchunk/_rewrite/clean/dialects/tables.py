@@ -52,12 +52,13 @@ class Table(Leaf):
         if not (self.has_body or self._is_from_pandas):
             self._is_from_pandas = is_from_pandas(cells, is_first=not self._held)
         if self._is_from_pandas:
-            cells = without_missing(cells)
+            cells = _struck(state, cells, without_missing(cells), place)
         if not any(cells):
             self._follows_blank = True
             return
         if not (self.has_body or self._held):
-            cells = without_column_numbers(cells) if is_header else cells
+            if is_header:
+                cells = _struck(state, cells, without_column_numbers(cells), place)
             is_repeated = cells == state.last_table[1]
             if is_repeated or not is_header:
                 self.resume(state, cells)
@@ -250,6 +251,13 @@ def clean_cell(inline: Inline, source: str, at: int, is_raw: bool = False) -> st
     if "  " in cell and "`" not in cell:
         cell = " ".join(cell.split())
     return _PIPE.sub(r"\\|", cell) if "|" in cell else cell
+
+
+def _struck(state: State, cells: list[str], left: list[str], place: Place) -> list[str]:
+    """Gives what is left of the cells, and tells `view` of the placeholders that went."""
+    for placeholder in set(cells).difference(left, [""]):
+        state.source.strike(placeholder.strip("*_"), place)
+    return left
 
 
 def _text_of(title: Row) -> str:
