@@ -14,6 +14,7 @@ from typing import NamedTuple
 from .._parse.blocks import NEVER
 from .._parse.document import Document
 from .._parse.headings import HeadingReader, Section
+from .._parse.outline import OutlineEntry
 from .._rewrite.clean.marks import TOO_DEEP
 from .._settings.plan import Plan
 from .._text.breaks import Anchor, Break, Heading, PageBreak, Resume
@@ -43,6 +44,7 @@ class Sections:
         deepest = TOO_DEEP - 1 if plan.cleans else plan.heading_level  # the cleaner has decided
         self.on_rest: Callable[[Section, int | None, str, int], None] | None = None
         self.headings = HeadingReader(top, deepest, plan.slug)
+        self.outline: list[OutlineEntry] | None = None  # filled if a caller puts a list here
         self._headings_start = 0
         self._is_first = True  # nothing has been cut from the section
         self._is_uncarried = False  # its path has a title that no chunk carries yet
@@ -61,7 +63,7 @@ class Sections:
             elif isinstance(each, Resume):
                 self._on_resume(each)
             elif isinstance(each, Anchor):
-                self.headings.rename(each)
+                self._on_anchor(each)
             else:
                 self._on_gap(each)
         if final:
@@ -101,6 +103,17 @@ class Sections:
             self._headings_start, self._is_uncarried = section.start, section.is_titled
         self._section, self._is_first, self._heading_page = section, True, self._page
         self._begin_stretch(section.end)
+        if self.outline is not None:
+            self.outline.append(self._outline_entry(section))
+
+    def _outline_entry(self, section: Section) -> OutlineEntry:
+        start, _, line, _ = self._document.locate(section.start, section.end)
+        title = section.titles[-1] if section.is_titled else ""
+        return OutlineEntry(section.level, title, section.anchor, start, line)
+
+    def _on_anchor(self, anchor: Anchor) -> None:
+        if self.headings.rename(anchor) and self.outline:
+            self.outline[-1] = self.outline[-1]._replace(anchor=anchor.name)
 
     def _on_resume(self, resume: Resume) -> None:
         if (section := self.headings.resume(resume.level)) is not self._section:

@@ -12,6 +12,7 @@ from .folders import InputFile, text_pieces
 
 if TYPE_CHECKING:
     from .._chunk import Chunk
+    from .._parse.outline import OutlineEntry
     from .._stream.chunker import Chunker
 
 
@@ -47,11 +48,17 @@ def converted_pieces(
 
 
 def file_chunks(
-    chunker: Chunker, document: InputFile, encoding: str | None, keywords: dict[str, Any]
+    chunker: Chunker,
+    document: InputFile,
+    encoding: str | None,
+    keywords: dict[str, Any],
+    outline: list[OutlineEntry] | None = None,
 ) -> Iterator[Chunk]:
+    """Once the chunks have ended, `outline` has gained each heading that starts a section."""
     if format_of(document.path):
-        pieces = converted_pieces(document, encoding)
-        yield from chunker_for(chunker, document.path).stream(pieces, **keywords)
+        markdown = converted_pieces(document, encoding)
+        yield from chunker_for(chunker, document.path)._stream(markdown, outline, **keywords)
     else:
         with open(document.path, "rb") as file:
-            yield from chunker.stream(text_pieces(file, encoding), encoding=encoding, **keywords)
+            pieces = text_pieces(file, encoding)
+            yield from chunker._stream(pieces, outline, encoding=encoding, **keywords)

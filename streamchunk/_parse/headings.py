@@ -80,10 +80,13 @@ class HeadingReader:
             self._last = Section(parent, level, parent.titles, anchor or parent.anchor, start, end)
         return self._last
 
-    def rename(self, anchor: Anchor) -> None:
+    def rename(self, anchor: Anchor) -> bool:
+        """Give the last section this anchor. False if its heading was too deep to start one."""
         self.anchors.reserve(anchor.name)
-        if self._last.end + 1 == anchor.start:  # or its heading was too deep to start a section
-            self._last.anchor = anchor.name
+        if self._last.end + 1 != anchor.start:
+            return False
+        self._last.anchor = anchor.name
+        return True
 
     def resume(self, level: int) -> Section:
         """End the sections that are deeper, and return the one that is left."""

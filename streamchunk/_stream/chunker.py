@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from .._chunk import Chunk, Origin
 from .._errors import OptionError, WrongTypeError
 from .._metadata import freeze
+from .._parse.outline import OutlineEntry
 from .._settings import checks
 from .._settings.adaptive import Adaptive
 from .._settings.plan import Cutting, Plan
@@ -227,9 +228,16 @@ class Chunker:
         title: str | None = None,
     ) -> Iterator[Chunk]:
         """Chunks from an iterable of pieces or an open file, each as soon as it is final."""
-        engine = self.incremental(
-            doc_id=doc_id, metadata=metadata, encoding=encoding, title=title
-        )._engine
+        return self._stream(
+            pieces, None, doc_id=doc_id, metadata=metadata, encoding=encoding, title=title
+        )
+
+    def _stream(
+        self, pieces: Iterable[Piece], outline: list[OutlineEntry] | None, **keywords: Any
+    ) -> Iterator[Chunk]:
+        """`stream`, which by its end has also appended the headings to `outline`."""
+        engine = self.incremental(**keywords)._engine
+        engine.note_outline(outline)
         return _iterate(engine, read_pieces(pieces))
 
     def astream(

@@ -16,6 +16,7 @@ from typing import Any
 from .._chunk import Chunk, Origin
 from .._errors import StateError, WrongTypeError
 from .._models.embedder import Batch
+from .._parse.outline import OutlineEntry
 from .._settings.adaptive import Adaptive
 from .._settings.plan import Plan
 from .._settings.titles import Title
@@ -63,6 +64,11 @@ class Engine:
             self._piece_type = str
         if decoder or text:
             self._deferring.most = 0
+
+    def note_outline(self, outline: list[OutlineEntry] | None) -> None:
+        """Before the first piece: the headings are to be appended to this list."""
+        assert self._pipeline
+        self._pipeline.outline = outline
 
     def cut_short(self) -> None:
         """For a peek: the text will end early, so half a character or open reasoning is no text."""

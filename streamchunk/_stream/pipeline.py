@@ -20,6 +20,7 @@ from .._cut.sections import Sections, Waiting
 from .._metadata import FrozenDict
 from .._parse.document import Document
 from .._parse.headings import Section
+from .._parse.outline import OutlineEntry
 from .._rewrite.chain import Chain
 from .._rewrite.clean.marks import Mark
 from .._settings.adaptive import SAMPLE, Adaptive, base_plan
@@ -45,6 +46,7 @@ class Pipeline:
         restart: Restart | None = None,
     ) -> None:
         self.chunks: list[Chunk] = []
+        self.outline: list[OutlineEntry] | None = None  # filled if a caller puts a list here
         self._adaptive = plan if isinstance(plan, Adaptive) else None
         self._origin, self._title = origin, title
         self._chain = Chain(base_plan(plan), has_title=bool(title.text) and not title.yields)
@@ -94,6 +96,7 @@ class Pipeline:
             adaptive = self._adaptive._replace(base=plan)
             plan = adaptive.choose(self._held[: SAMPLE + 1], self._count_chunks)
         stages = self._build(plan, self.chunks)
+        stages.sections.outline = self.outline
         if self._points:
             stages.offer_points(self._points)
         return stages
