@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import os
+import re
 import threading
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -14,6 +16,12 @@ from .._size.units import Fit
 from .._text.words import without_surrogates
 
 _PROMPT_NAMES = {"query": ("query",), "document": ("document", "passage", "corpus")}
+_E5 = re.compile(r"(?i)\be5-(?:small|base|large)(?![\w-]*instruct)")
+
+
+def usual_prefixes(name: str) -> dict[str, str]:
+    """By role. The E5 models were trained with these, but their files do not say so."""
+    return {"query": "query: ", "document": "passage: "} if _E5.search(name) else {}
 
 
 def fusion_score(rank: Any, constant: int = 60) -> Any:
@@ -40,11 +48,18 @@ class Model:
         """`prefixes`, by role, take the place of the model's own prompts."""
         self._model = load_model("SentenceTransformer", name)
         self._lock = threading.Lock()  # its tokenizer must not be shared between threads
-        self.prefixes = {role: self._own_prompt(role) for role in _PROMPT_NAMES}
+        usual = usual_prefixes(name)
+        self.prefixes = {role: self._own_prompt(role) or usual.get(role) for role in _PROMPT_NAMES}
         self.prefixes |= {role: text for role, text in (prefixes or {}).items() if text is not None}
         self._tokenizer = f"hf:{name if '/' in name else f'sentence-transformers/{name}'}"
         if os.path.isdir(name):
             self._tokenizer = os.path.join(os.path.abspath(name), "tokenizer.json")
+
+    def with_prefixes(self, prefixes: Mapping[str, str]) -> Model:
+        """It shares the loaded weights."""
+        model = copy.copy(self)
+        model.prefixes = self.prefixes | dict(prefixes)
+        return model
 
     def encode(self, role: str, texts: Sequence[str]) -> Any:
         """Unit vectors."""

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import os
 import shlex
+from collections.abc import Callable
 from importlib.machinery import ExtensionFileLoader
 from importlib.util import find_spec
 from typing import Any, NoReturn
@@ -15,8 +17,7 @@ from ._terminal import inert
 
 _EXAMPLES = {
     "search": """\
-  streamchunk search "how hot is the first firing" docs
-  streamchunk search "retry limit" docs --include 'api/*' --limit 20 --json""",
+  streamchunk search "how hot is the first firing" docs""",
     "index": """\
   streamchunk index docs --embed hf:sentence-transformers/all-MiniLM-L6-v2
   streamchunk index converted --repair""",
@@ -63,6 +64,8 @@ class _Parser(argparse.ArgumentParser):
         # An older argparse gives up on an optional FOLDER at the first flag after QUERY.
         if rest and getattr(arguments, "folder", "") is None and not rest[0].startswith("-"):
             arguments.folder = rest.pop(0)
+        if getattr(arguments, "folder", "") is None and _is_folder_of_documents(arguments):
+            arguments.folder, arguments.rerank = arguments.rerank, True
         if rest:
             self.error(f"unrecognized arguments: {' '.join(rest)}")
         if getattr(arguments, "set_up", None):
@@ -71,6 +74,15 @@ class _Parser(argparse.ArgumentParser):
 
     def _print_message(self, message: str, file: object = None) -> None:
         show(message.removesuffix("\n"))  # help and version; argparse would hide a failed write
+
+
+def _is_folder_of_documents(arguments: argparse.Namespace) -> bool:
+    """In `--rerank docs`, the word is the FOLDER and no model."""
+    name = getattr(arguments, "rerank", None)
+    if not isinstance(name, str) or not os.path.isdir(name):
+        return False
+    weights = (".safetensors", ".bin", ".onnx")
+    return not any(each.endswith(weights) for each in os.listdir(name))
 
 
 class _SetUp(argparse.Action):
@@ -194,11 +206,15 @@ def _add_search(*parsers: argparse.ArgumentParser) -> None:
     search, index, mcp = parsers
     globs: dict[str, Any] = {"action": "append", "metavar": "GLOB"}
     add = search.add_argument
-    add("query", metavar="QUERY", help="words; no character has a special meaning")
+    add("query", metavar="QUERY", help="words; those in double quotes must stand together")
     add("--limit", type=_positive, metavar="N", help="chunks to show (default: 5; 10 with --json)")
     add("--budget", type=_positive, metavar="N", help="show about so many tokens instead")
     add("--include", dest="only", default=[], help="search only these files, this time", **globs)
     add("--exclude", dest="without", default=[], help="leave these out, this time", **globs)
+    conditions = "only where the metadata has this; also >= and <="
+    add("--where", action="append", default=[], metavar="KEY=VALUE", help=conditions)
+    for each in (search, mcp):
+        _add_rerank(each)
     add("--json", action="store_true", help="print one hit a line")
     index.add_argument(
         "--rebuild",
@@ -219,13 +235,15 @@ def _add_search(*parsers: argparse.ArgumentParser) -> None:
         add("--encoding", help=_ENCODING)
         add("--title-from", type=_title_from, metavar="{name,path}", help=_TITLE_FROM)
         add("--meta", action="append", type=_pair_or_none, metavar="KEY=VALUE", help=_META)
+        _add_prefixes(add)
         _add_chunker(each, several=False, is_stored=True)
     _refuse_set_up(search, index)
 
 
 def _refuse_set_up(search: argparse.ArgumentParser, index: argparse.ArgumentParser) -> None:
     """`search` knows the other flags of `index` only so as to name the command that takes them."""
-    search.epilog = f"To choose the files, chunker or model, run `index`.\n\n{search.epilog}"
+    search.usage = "%(prog)s QUERY [FOLDER] [options]"
+    search.description = "Print cited passages. To choose the files, chunker or model, run `index`."
     search.set_defaults(set_up=[], config=[], encoding=None, meta=None)
     own = {flag for action in search._actions for flag in action.option_strings}
     for action in index._actions:
@@ -309,16 +327,8 @@ def _add_evaluation(parser: argparse.ArgumentParser) -> None:
     )
     add("--retriever", choices=("bm25", "dense", "fused"), default="bm25", help="default: bm25")
     add("--model", metavar="NAME", help="a sentence-transformers model (default: all-MiniLM-L6-v2)")
-    add("--query-prefix", metavar="TEXT", help="embedded before each question, as E5's 'query: '")
-    add("--passage-prefix", metavar="TEXT", help="and before each chunk, as E5's 'passage: '")
-    add(
-        "--rerank",
-        nargs="?",
-        const=True,
-        default=False,
-        metavar="MODEL",
-        help="a cross-encoder (default: ms-marco-MiniLM-L6-v2)",
-    )
+    _add_prefixes(add)
+    _add_rerank(parser)
     add("--language", default="english", help="for BM25's stemmer (default: english)")
     add(
         "--budget",
@@ -338,6 +348,16 @@ def _add_evaluation(parser: argparse.ArgumentParser) -> None:
         help="for embeddings (default: streamchunk in the user's cache folder)",
     )
     add("--save-best", metavar="FILE", help="write the best setting as JSON, for --config")
+
+
+def _add_prefixes(add: Callable[..., object]) -> None:
+    add("--query-prefix", metavar="TEXT", help="embedded before each question, as E5's 'query: '")
+    add("--passage-prefix", metavar="TEXT", help="and before each chunk, as E5's 'passage: '")
+
+
+def _add_rerank(parser: argparse.ArgumentParser) -> None:
+    use = "reorder the best hits with a cross-encoder"
+    parser.add_argument("--rerank", nargs="?", const=True, default=False, metavar="MODEL", help=use)
 
 
 def chunker_flags(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -9,19 +9,31 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import Chunk, DecodeError, OptionError, StreamchunkError
+from .._parse.outline import OutlineEntry
 from .._text.decoder import check_encoding
 from ..search import Counts, Index, _rows
-from ..search._database import GLANCE, BusyError
+from ..search._database import GLANCE
+from ..search._faults import BusyError
 from ..search._mirror import UnreadableWarning, listed, unlisted
+from ..search._paths import relative_if_possible
 from ..search._settings import Settings
 from ..search._stored import local_config
 from ._arguments import chunker_flags
 from ._inputs import explain
 from ._skipped import describe_skipped
 from ._terminal import as_flags, counted, progress_bar, report, reporting_warnings
+
+_OPTIONS = ("rerank", "query_prefix", "passage_prefix")  # of `Index`, which not each command has
+
+
+class Document(NamedTuple):
+    """As the index holds it. Each call gives the same."""
+
+    chunks: Callable[[], Iterator[Chunk]]  # with their links, if it is a file
+    outline: Callable[[], list[OutlineEntry]]  # empty for a stream
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -50,7 +62,8 @@ class CommandIndex(Index):
                 )
         with reporting_warnings():
             path = arguments.index or _own_file(arguments.folder or os.curdir)
-            super().__init__(path, embed=embed)
+            options = {name: getattr(arguments, name, None) for name in _OPTIONS}
+            super().__init__(path, embed=embed, **options)
         try:
             if flags or arguments.config:
                 self._settings.given_chunker = _chunker(
@@ -95,7 +108,7 @@ class CommandIndex(Index):
         except OSError:
             documents = []
         with self._database.reading() as reader:
-            self._withheld = unlisted(_rows.file_stamps(reader), documents, keywords["exclude"])
+            self._withheld = unlisted(_rows.readings(reader), documents, keywords["exclude"])
 
     def stale_among(self, doc_ids: Iterable[str]) -> list[str]:
         return list(filter(self.is_stale, dict.fromkeys(doc_ids)))
@@ -121,15 +134,21 @@ class CommandIndex(Index):
             warnings.showwarning = show  # type: ignore[assignment]
             return self.update(folder, **keywords), failures
 
+    def doc_ids(self) -> list[str]:
+        with self._database.reading() as reader:
+            return [each for each in _rows.doc_ids(reader) if each not in self._withheld]
+
     @contextmanager
-    def reading(self, doc_id: str) -> Iterator[Callable[[], Iterator[Chunk]]]:
-        """Gives a function for a document's chunks, which are the same at each call."""
+    def reading(self, doc_id: str) -> Iterator[Document]:
         with self._database.reading() as reader:
             if doc_id in self._withheld or not (found := _rows.find(reader, doc_id)):
                 raise OptionError(
                     f"the index has no document {doc_id!r}; take a doc_id from search"
                 )
-            yield partial(_rows.chunks, reader, found[0])
+            yield Document(
+                partial(_rows.chunks, reader, found.number, with_links=True),
+                partial(_rows.outline, reader, found.number),
+            )
 
     def _has_rows(self) -> bool:
         with self._database.reading() as reader:
@@ -138,7 +157,7 @@ class CommandIndex(Index):
     def _folder(self) -> str | None:
         if self._arguments.folder or not self._arguments.index:
             return str(self._arguments.folder or os.curdir)
-        return (own := self._settings.folder()) and os.path.relpath(own)
+        return (own := self._settings.folder()) and relative_if_possible(own)
 
     def _shown(self, items: Sequence[Any], noun: str) -> Iterator[Any]:
         with progress_bar(not self._arguments.quiet, total=len(items), unit=noun, delay=0.3) as bar:

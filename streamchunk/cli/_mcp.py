@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
         Gives at most about 8,000 tokens, and says from which `line` to go on.
         """
         with fresh() as (index, warning), index.reading(doc_id) as document:
-            section = _section(document, doc_id, (anchor or "").removeprefix("#"))
+            section = _section(document.chunks, doc_id, (anchor or "").removeprefix("#"))
             chunks = list(islice((each for each in section if each.end_line >= line), _MAX_CHUNKS))
             warning += _staleness(index, [doc_id])
         context = assemble(chunks, _READ_BUDGET, unit="approx-tokens")

@@ -5,13 +5,15 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from collections.abc import Iterator
 
 from .. import OptionError
 from ..context import Passage, assemble
 from ..convert._formats import FORMATS, ending_of
 from ..search import Hit
 from ..search._index import TOKENS_PER_HIT
-from ..search._terms import matched_spans, query_terms
+from ..search._query import matched_spans, parse
+from ..search._where import from_flags
 from ._index import CommandIndex
 from ._output import json_line, open_output, show
 from ._streams import is_terminal
@@ -23,18 +25,19 @@ _BOLD, _MATCH, _PLAIN = "\x1b[1m", "\x1b[1;33m", "\x1b[0m"
 
 def run(arguments: argparse.Namespace) -> int:
     query, budget = arguments.query, arguments.budget
-    query_terms(query)  # refuse before the work
+    parse(query)  # refuse before the work
+    where = from_flags(arguments.where)
     if budget and arguments.json:
         raise OptionError("--json gives hits, so it takes --limit and not --budget")
     usual = _JSON_LIMIT if arguments.json else _LIMIT + (budget or 0) // TOKENS_PER_HIT
     with CommandIndex(arguments) as index:
         index.refresh()
         with reporting_warnings():
-            hits = index.search(query, arguments.limit or usual, arguments.only, arguments.without)
+            limit = arguments.limit or usual
+            hits = index.search(query, limit, arguments.only, arguments.without, where=where)
         stale = index.stale_among(hit.chunk.doc_id for hit in hits)
     if not hits:
-        hint = "; --include takes paths within the folder" if arguments.only else ""
-        report(f"no hits for {query[:80]!r}{hint}")
+        report("; ".join([f"no hits for {query[:80]!r}", *_hints(arguments)]))
     elif arguments.json:
         with open_output(None) as output:
             for chunk, score in hits:
@@ -47,6 +50,16 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         report(f"no passage fits --budget {budget}")
     return 0
+
+
+def _hints(arguments: argparse.Namespace) -> Iterator[str]:
+    """At what may have kept the hits away."""
+    if arguments.only:
+        yield "--include takes paths within the folder"
+    if arguments.where:
+        yield "--where needs the key in a file's front matter, or from `index --meta`"
+    if parse(arguments.query).quoted:
+        yield "words in double quotes must stand together"
 
 
 def _passages(hits: list[Hit], budget: int | None) -> list[Passage]:

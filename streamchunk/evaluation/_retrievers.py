@@ -10,7 +10,8 @@ from typing import Any
 
 from .. import OptionError
 from .._errors import needs
-from .._models.named import fusion_score, load_model
+from .._models.named import fusion_score
+from .._models.reranker import DEPTH, load_reranker, reranked
 
 with needs("eval", "bm25s PyStemmer"):
     import bm25s
@@ -21,8 +22,6 @@ from ._models import Embedder
 from ._terms import TERM
 
 DENSE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2"
-_RERANK_DEPTH = 30
 
 
 class Retriever:
@@ -51,9 +50,7 @@ class Retriever:
         self._lexical = kind != "dense"
         prefixes = {"query": query_prefix, "document": passage_prefix}
         self._embedder = Embedder(model or DENSE_MODEL, cache, prefixes) if kind != "bm25" else None
-        self._reranker = rerank and load_model(
-            "CrossEncoder", RERANK_MODEL if rerank is True else rerank
-        )
+        self._reranker = load_reranker(rerank or None)
 
     def count_truncated(self, name: str, texts: Sequence[str]) -> int:
         """How many texts the embedder cuts short. It warns if there are any."""
@@ -81,11 +78,8 @@ class Retriever:
         for question, *rankings in zip(questions, *sources, strict=True):
             ranking = rankings[0] if len(rankings) == 1 else fuse(rankings, len(texts))
             if self._reranker and len(ranking):
-                top = ranking[:_RERANK_DEPTH]
-                scores = self._reranker.predict(
-                    [(question, texts[n]) for n in top], show_progress_bar=False
-                )
-                ranking = np.concatenate([top[_best_first(scores)], ranking[_RERANK_DEPTH:]])
+                top = reranked(self._reranker, question, [texts[n] for n in ranking[:DEPTH]])
+                ranking = np.concatenate([ranking[[place for place, _ in top]], ranking[DEPTH:]])
             yield ranking
 
     def _by_terms(self, texts: Sequence[str], questions: Sequence[str]) -> Iterator[Any]:

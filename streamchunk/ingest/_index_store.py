@@ -13,7 +13,7 @@ from typing import Any
 from .._chunk import Chunk
 from .._errors import OptionError
 from .._stream.chunker import Chunker
-from ..search import Index, _rows
+from ..search import Index, _records, _rows
 
 _SCRUB_AFTER = 600.0  # seconds, so that an endless run too takes deleted text out of the file
 
@@ -51,12 +51,11 @@ class IndexStore:
                 number = self._index._streamed(writer, doc_id) or _rows.add(writer, doc_id, False)
                 if place := self._places.get(chunk.uuid):
                     key = place[0]
-                    _rows.note_deletion(writer)
                 else:
                     key = _rows.free_key(writer, number, chunk.index)
-                _rows.put(writer, number, chunk, key)
+                _rows.put(writer, key, _records.Packer(doc_id).pack(chunk))
                 if vector is not None:
-                    _rows.put_vector(writer, chunk, vector)
+                    _rows.put_vector(writer, _records.hash_of(chunk), vector)
                 written.append((chunk, key, number))
         for each in written:
             self._note(*each)

@@ -1,9 +1,13 @@
-"""The SQLite file: its format, its transactions, and its errors in the user's terms."""
+"""The SQLite file: opening it, its transactions, and taking deleted text out of it.
+
+An index is in WAL mode, whose readers lock by side files. Where those cannot be made, as in a
+read-only folder or on a full disk, it is *detached*: each reading opens the file anew, since such a
+connection would not notice what the owner writes.
+"""
 
 from __future__ import annotations
 
 import errno
-import json
 import os
 import sqlite3
 import stat
@@ -11,33 +15,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from .._errors import OptionError, StateError, StreamchunkError
-from ._terms import TOKENIZER
+from . import _faults, _rows, _schema
+from ._paths import uri_of
 
-FORMAT = 1
 PATIENCE = 5.0  # seconds for which a writer waits for another
 GLANCE = 0.2  # seconds to wait for what can as well be done next time
-_APPLICATION_ID = int.from_bytes(b"sChk")
-_SCHEMA = f"""
-    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-    INSERT INTO settings VALUES ('is_scrubbed', 'true');
-    CREATE TABLE documents (
-        number INTEGER PRIMARY KEY, doc_id TEXT NOT NULL UNIQUE, is_file INTEGER NOT NULL,
-        stamp TEXT, digest TEXT
-    );
-    CREATE TABLE chunks (id INTEGER PRIMARY KEY, hash BLOB, row BLOB NOT NULL);
-    CREATE INDEX chunks_by_hash ON chunks (hash);
-    CREATE VIRTUAL TABLE terms USING fts5(text, tokenize="{TOKENIZER}");
-    CREATE TABLE vectors (hash BLOB NOT NULL UNIQUE, vector BLOB NOT NULL);
-    PRAGMA application_id = {_APPLICATION_ID};
-    PRAGMA user_version = {FORMAT}
-"""
-
-
-class BusyError(StateError):
-    """Another writer holds the index."""
 
 
 class Database:
@@ -46,10 +30,13 @@ class Database:
     def __init__(self, path: str) -> None:
         self.path = path
         self.patience = PATIENCE
-        self._uri = Path(path).absolute().as_uri()
+        self._file = os.path.realpath(path)
         self._reading, self._writing = threading.RLock(), threading.Lock()
         self._is_closed = False
-        self._cannot_write: sqlite3.Error | None = None  # why it was opened only to read
+        self._detached_by: sqlite3.Error | None = None
+        self._stamp: object = None  # of the files, when a detached reader last opened them
+        self._is_copy = False  # the detached reader's is a migrated copy, which is worth keeping
+        _faults.check_sqlite()
         if os.path.isdir(path):
             raise OptionError(f"the index must be a file, and {path} is a folder")
         if not os.path.isdir(os.path.dirname(path) or os.curdir):
@@ -69,57 +56,47 @@ class Database:
                 raise
 
     def _connect(self, query: str = "") -> sqlite3.Connection:
-        return sqlite3.connect(
-            self._uri + query,
-            timeout=PATIENCE,
-            isolation_level=None,
-            check_same_thread=False,
-            uri=True,
-        )
+        return _connection(uri_of(Path(self._file)) + query)
 
     def _refuse_foreign(self) -> None:
         """As immutable, or SQLite would mend another program's journal."""
         with closing(self._connect("?immutable=1")) as glance:
             glance.execute("PRAGMA writable_schema = ON")  # a writer may be lengthening the file
-            if _pragma(glance, "application_id") != _APPLICATION_ID:
+            if _pragma(glance, "application_id") != _schema.APPLICATION_ID:
                 raise OptionError(f"{self.path} is not a streamchunk index; name another file")
 
     def _make_private(self) -> None:
         """It holds copies of files that others may not read. New side files take its mode."""
         for ending in ("", "-wal", "-shm"):
-            path = os.path.realpath(self.path) + ending
+            path = self._file + ending
             with suppress(OSError):  # it is not there, or not ours to change
                 status = os.lstat(path)
                 if stat.S_ISREG(status.st_mode) and status.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
                     os.chmod(path, status.st_mode & stat.S_IRWXU)
 
-    def _read_without_side_files(self) -> None:
-        """In a read-only folder or on a full disk, the file that readers lock by cannot be made."""
-        self._reader.close()
-        log = f"{os.path.realpath(self.path)}-wal"
-        if os.path.exists(log) and os.path.getsize(log):
-            # An immutable reader would miss the rows that a killed writer left in the log.
-            self._reader = self._connect()
-            self._reader.execute("PRAGMA locking_mode = EXCLUSIVE")
-        else:
-            self._reader = self._connect("?immutable=1")
-
     def _prepare(self) -> None:
         try:
-            version = _pragma(self._reader, "user_version")
+            version = self._format_of(self._reader)
+            if not version:
+                self._create()
+            elif version < _schema.FORMAT:
+                self._migrate(self._writer)
+                self.scrub()
         except sqlite3.OperationalError as error:
-            if not (_is_read_only(error) or _is_full(error)):
+            if not (_faults.only_bars_writing(error) and os.path.getsize(self._file)):
                 raise
-            self._cannot_write = error
-            self._read_without_side_files()
-            version = _pragma(self._reader, "user_version")
-        if version > FORMAT:
+            self._detached_by = error
+            self._writer.close()
+            with self.reading():  # which refuses a newer format
+                pass
+
+    def _format_of(self, connection: sqlite3.Connection) -> int:
+        if (version := _pragma(connection, "user_version")) > _schema.FORMAT:
             raise OptionError(
-                f"{self.path} has index format {version}, and this release reads {FORMAT}; "
-                "upgrade streamchunk, or name another file"
+                f"{self.path} has index format {version}, and this release reads "
+                f"{_schema.FORMAT}; upgrade streamchunk, or name another file"
             )
-        if not version:
-            self._create()
+        return version
 
     def _create(self) -> None:
         with closing(self._connect()) as maker:
@@ -128,21 +105,89 @@ class Database:
                 return
             # The lock is kept until the journal has changed, which fails where others would wait.
             maker.execute("PRAGMA locking_mode = EXCLUSIVE")
-            for statement in _SCHEMA.split(";"):
-                maker.execute(statement)
+            _schema.create(maker)
             maker.execute("COMMIT")
             maker.execute("PRAGMA journal_mode = WAL")
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        from ._migration import migrate
+
+        # Blanking the old pages would need their room again in the log, and a scrub follows.
+        connection.execute("PRAGMA secure_delete = OFF")
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            if self._format_of(connection) < _schema.FORMAT:  # or another process was first
+                migrate(connection)
+
+    def _reopen(self) -> None:
+        """For a detached reader. An old format that cannot be written is migrated in a copy."""
+        stamp = self._stamp_of_files()
+        if self._is_copy and stamp == self._stamp:
+            return
+        self._reader.close()
+        self._stamp, self._is_copy = stamp, False
+        self._reader = self._connect_however_possible()
+        if not (version := self._format_of(self._reader)):  # it could not even be made
+            raise self._detached_by or sqlite3.DatabaseError("it has no format")
+        if version < _schema.FORMAT:
+            with closing(self._reader) as original:
+                self._reader = _connection("")  # a private file, which SQLite deletes
+                original.backup(self._reader)
+            self._migrate(self._reader)
+            self._is_copy = True
+
+    def _connect_however_possible(self) -> sqlite3.Connection:
+        log = f"{self._file}-wal"
+        if not (os.path.exists(log) and os.path.getsize(log)):
+            return self._connect("?immutable=1")
+        # An immutable reader would miss the rows in the log.
+        reader = self._connect()
+        try:
+            _pragma(reader, "user_version")  # by the side files of a writer that is at work
+        except sqlite3.OperationalError:
+            reader.close()
+            reader = self._connect()
+            reader.execute("PRAGMA locking_mode = EXCLUSIVE")  # which needs none
+        return reader
+
+    def _stamp_of_files(self) -> object:
+        stamps = []
+        for ending in ("", "-wal"):
+            with suppress(FileNotFoundError):
+                status = os.stat(self._file + ending)
+                stamps.append((status.st_ino, status.st_size, status.st_mtime_ns))
+        return stamps
+
+    def state(self) -> object:
+        """Within a reading: a value that changes whenever the index does."""
+        return self._stamp if self._detached_by else _pragma(self._reader, "data_version")
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """One state of the index, whatever is written meanwhile."""
         with self._reading, self._explained():
-            if self._reader.in_transaction:
+            if _is_in_transaction(self._reader):
                 yield self._reader
                 return
-            with self._reader:
+            with self._attached(), self._reader:
                 self._reader.execute("BEGIN")
                 yield self._reader
+
+    @contextmanager
+    def _attached(self) -> Iterator[None]:
+        if not self._detached_by:
+            yield
+            return
+        try:
+            self._reopen()
+            yield
+        except sqlite3.DatabaseError:
+            if self._stamp != self._stamp_of_files():  # so it only seems damaged
+                raise _faults.busy(self.path) from None
+            raise
+        finally:
+            if not self._is_copy:
+                self._reader.close()
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -154,11 +199,11 @@ class Database:
     @contextmanager
     def _sole_writer(self, patience: float) -> Iterator[sqlite3.Connection]:
         if not self._writing.acquire(timeout=patience):
-            raise self._busy()
+            raise _faults.busy(self.path)
         try:
             with self._explained():
-                if self._cannot_write:
-                    raise self._cannot_write
+                if self._detached_by:
+                    raise self._detached_by
                 self._writer.execute(f"PRAGMA busy_timeout = {int(1000 * patience)}")
                 self._writer.execute("PRAGMA synchronous = NORMAL")
                 self._writer.execute("PRAGMA secure_delete = ON")
@@ -170,27 +215,23 @@ class Database:
         """Takes what was deleted out of the file's bytes. If it cannot now, the next call does."""
         with suppress(StreamchunkError, OSError):
             with self.reading() as reader:
-                if read_settings(reader).get("is_scrubbed"):
+                if _schema.read_setting(reader, "is_scrubbed"):
                     return
             with self._sole_writer(GLANCE) as writer:
                 others_writes = _pragma(writer, "data_version")
-                # Deleted words stay in the full-text index until its segments are merged, and
+                _rows.drop_remains(writer)
                 # `secure_delete` misses the copies that a row leaves when it moves between pages.
-                writer.execute("INSERT INTO terms (terms) VALUES ('optimize')")
                 writer.execute("VACUUM")
                 is_blocked, *_ = writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
                 with writer:
                     writer.execute("BEGIN IMMEDIATE")
                     if not is_blocked and others_writes == _pragma(writer, "data_version"):
-                        write_settings(writer, is_scrubbed=True)
+                        _schema.write_settings(writer, is_scrubbed=True)
 
     def close(self) -> None:
         self._is_closed = True
         self._reader.close()
         self._writer.close()
-
-    def _busy(self) -> BusyError:
-        return BusyError(f"the index {self.path} is busy with another writer; try again")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -199,51 +240,21 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            name = getattr(error, "sqlite_errorname", "")
-            if "BUSY" in name:
-                raise self._busy() from None
-            if _is_full(error):
-                code = errno.ENOSPC if "FULL" in name else errno.EIO
-                cause = f"cannot write the index ({error}); free some space, and run again"
-                raise OSError(code, cause, self.path) from None
-            if _is_read_only(error):
-                cause = "cannot write the index: it or its folder is read-only; keep it elsewhere"
-                raise OSError(errno.EACCES, cause, self.path) from None
-            if "NOTADB" in name:
-                raise OptionError(
-                    f"{self.path} is not a streamchunk index; if it was one, delete it"
-                ) from None
-            if "fts5" in str(error) and "no such module" in str(error):
-                raise OptionError("this Python's SQLite was built without FTS5") from None
-            raise OptionError(
-                f"the index {self.path} is damaged ({error}); delete it, and index again"
-            ) from None
+            raise _faults.explained(error, self.path) from None
+
+
+def _connection(uri: str) -> sqlite3.Connection:
+    return sqlite3.connect(
+        uri, timeout=PATIENCE, isolation_level=None, check_same_thread=False, uri=True
+    )
+
+
+def _is_in_transaction(connection: sqlite3.Connection) -> bool:
+    try:
+        return connection.in_transaction
+    except sqlite3.ProgrammingError:  # it is closed
+        return False
 
 
 def _pragma(connection: sqlite3.Connection, name: str) -> int:
     return int(connection.execute(f"PRAGMA {name}").fetchone()[0])
-
-
-def _is_read_only(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN"))
-
-
-def _is_full(error: sqlite3.Error) -> bool:
-    """SQLite reports a quota, or no room for a side file, as an I/O error."""
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR"))
-
-
-def parsed(stored: str | bytes) -> Any:
-    try:
-        return json.loads(stored)
-    except (ValueError, TypeError, RecursionError):
-        raise sqlite3.DatabaseError("a row is not JSON") from None
-
-
-def read_settings(connection: sqlite3.Connection) -> dict[str, Any]:
-    return {name: parsed(value) for name, value in connection.execute("SELECT * FROM settings")}
-
-
-def write_settings(connection: sqlite3.Connection, **settings: Any) -> None:
-    rows = [(name, json.dumps(value)) for name, value in settings.items()]
-    connection.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", rows)

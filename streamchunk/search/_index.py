@@ -15,15 +15,19 @@ from .. import __version__
 from .._chunk import Chunk
 from .._documents.folders import InputFile, Skipped, is_excluded, matches
 from .._errors import OptionError, StreamchunkError
-from .._metadata import freeze, thaw
+from .._metadata import FrozenDict, freeze, thaw
+from .._models import reranker
 from .._settings import checks
 from .._settings.titles import TitleFrom, check_title_from, title_of
 from .._text.decoder import check_encoding
-from . import _ranking, _rows
-from ._database import Database, read_settings
+from . import _ranking, _records, _rows
+from ._candidates import Candidate, Finder, IsWanted
+from ._database import Database
 from ._mirror import Counts, Mirror, has_changed, is_gone, listed, nothing_matches
+from ._query import parse
+from ._schema import read_setting
 from ._settings import KEYWORDS, Settings, differs
-from ._terms import query_terms
+from ._where import Where, as_test
 
 if TYPE_CHECKING:
     from .._stream.chunker import Chunker
@@ -45,11 +49,18 @@ class Index:
     """A folder's and streams' chunks in one SQLite file, which is made if it is missing.
 
     What is not given is as the index remembers it. `embed=""` asks for no model, in place of
-    the remembered one. Threads may share an index.
+    the remembered one. `rerank` is never remembered. Threads may share an index.
     """
 
     def __init__(
-        self, path: str | os.PathLike[str], chunker: Chunker | None = None, embed: Any = None
+        self,
+        path: str | os.PathLike[str],
+        chunker: Chunker | None = None,
+        embed: Any = None,
+        *,
+        rerank: bool | str | reranker.Score | None = None,
+        query_prefix: str | None = None,
+        passage_prefix: str | None = None,
     ) -> None:
         if chunker is not None:
             from .._stream.chunker import Chunker
@@ -61,12 +72,18 @@ class Index:
             from ._vectors import Embedder
 
             embedder = Embedder(embed)
+        prefixes = _by_role(query_prefix, passage_prefix)
+        self._reranker = reranker.load_reranker(rerank)
         self._database = Database(os.fspath(path))
-        self._settings = Settings(self._database, chunker, embedder, wants_none)
+        try:
+            self._settings = Settings(self._database, chunker, embedder, wants_none, prefixes)
+        except BaseException:
+            self.close()
+            raise
         self._spelt: str | None = None  # the folder, as `update` was given it
         self._skipped: Counter[Skipped] = Counter()  # by the last update
         self._withheld: set[str] = set()  # documents whose rows are due to be deleted
-        self._matrix: tuple[int, Matrix] | None = None  # with the state that it is of
+        self._matrix: tuple[object, Matrix] | None = None  # with the state that it is of
 
     def __enter__(self) -> Self:
         return self
@@ -135,66 +152,88 @@ class Index:
         return Counts(counts["add"], counts["update"], counts["delete"], embedded)
 
     def search(
-        self, query: str, limit: int = 10, include: Sequence[str] = (), exclude: Sequence[str] = ()
+        self,
+        query: str,
+        limit: int = 10,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        *,
+        where: Where = None,
     ) -> list[Hit]:
-        """The best chunks, best first. `include` and `exclude` take globs of `doc_id`."""
-        with self._found(query, checks.integer("limit", limit, 0), include, exclude) as hits:
+        """The best chunks, best first.
+
+        `include` and `exclude` take globs of `doc_id`. `where` takes a mapping of the values that
+        the metadata must have, or a callable on the metadata.
+        """
+        limit = checks.integer("limit", limit, 0)
+        with self._found(query, limit, self._filter(include, exclude, where)) as hits:
             return hits
 
     def is_stale(self, doc_id: str) -> bool:
         """Whether the document's file has changed since it was indexed, or cannot be read."""
         with self._database.reading() as reader:
-            folder = self._settings.folder()
-            if folder and _is_file(reader, doc_id):
-                return has_changed(reader, folder, doc_id)
+            folder, found = self._settings.folder(), _rows.find(reader, doc_id)
+            if folder and found and found.is_file:
+                return has_changed(_rows.reading_of(reader, found.number), folder, doc_id)
         return False
 
     def _filter(
-        self, include: Sequence[str], exclude: Sequence[str]
-    ) -> Callable[[str], bool] | None:
-        """Which `doc_id` a search wants; None for all."""
+        self, include: Sequence[str], exclude: Sequence[str], where: Where
+    ) -> IsWanted | None:
+        """Which chunks a search wants; None for all."""
         include, exclude = checks.globs("include", include), checks.globs("exclude", exclude)
+        test = as_test(where)
 
-        def is_wanted(doc_id: str) -> bool:
+        @cache
+        def is_wanted(doc_id: str, origin: int) -> bool:
             if doc_id in self._withheld or is_excluded(doc_id, exclude):
                 return False
-            return not include or matches(doc_id, include)
+            if include and not matches(doc_id, include):
+                return False
+            if not test:
+                return True
+            with self._database.reading() as reader:
+                metadata = _records.shared(_rows.origin(reader, origin)).metadata
+                return bool(test(self._with_source(reader, doc_id, metadata)))
 
-        return cache(is_wanted) if include or exclude or self._withheld else None
+        return is_wanted if include or exclude or test or self._withheld else None
+
+    @contextmanager
+    def _found(self, text: str, limit: int, is_wanted: IsWanted | None) -> Iterator[list[Hit]]:
+        """Within the block, the index reads as it did for the hits."""
+        query = parse(text)
+        if not (query.terms and limit):
+            yield []
+            return
+        embedder = self._settings.embedder if self._settings.has_vectors() else None
+        vector = embedder.embed("query", [text])[0] if embedder else ()
+        with self._database.reading() as reader:
+            near = None
+            if embedder:
+                embedder.check(read_setting(reader, "probe"))
+                near = self._current_matrix(reader).nearest(vector)
+            depth = max(2 * limit, _ranking.DEPTH)
+            ranking = _ranking.ranked(Finder(reader, query, is_wanted), query, depth, near)
+            distinct = _ranking.without_copies(self._still_there(reader, ranking))
+            count = max(limit, reranker.DEPTH) if self._reranker else limit
+            hits = [
+                Hit(chunk, score)
+                for candidate, score in islice(distinct, count)
+                if (chunk := self._chunk(reader, candidate.key))
+            ]
+            yield _reranked(self._reranker, text, hits)[:limit] if self._reranker else hits
 
     def _still_there(
         self, reader: Connection, ranking: _ranking.Ranking
-    ) -> Iterator[tuple[_rows.Key, float]]:
+    ) -> Iterator[tuple[Candidate, float]]:
         """Without files deleted since the last update. With no folder, there are only the rows."""
         folder = self._settings.folder()
         if folder and not os.path.isdir(folder):
             folder = None
-        for (doc_id, key), score in ranking:
-            if not (folder and _is_file(reader, doc_id) and is_gone(folder, doc_id)):
-                yield (doc_id, key), score
-
-    @contextmanager
-    def _found(
-        self, query: str, limit: int, include: Sequence[str], exclude: Sequence[str]
-    ) -> Iterator[list[Hit]]:
-        """Within the block, the index reads as it did for the hits."""
-        terms, is_wanted = query_terms(query), self._filter(include, exclude)
-        if not terms:
-            yield []
-            return
-        embedder = self._settings.embedder if self._settings.has_vectors() else None
-        vector = embedder.embed("query", [query])[0] if embedder else ()
-        with self._database.reading() as reader:
-            depth = max(limit, _ranking.DEPTH)
-            ranking = _ranking.in_context(_rows.matching(reader, terms, depth, is_wanted))
-            if embedder:
-                embedder.check(read_settings(reader).get("probe"))
-                near = self._current_matrix(reader).nearest(vector)
-                wanted = (each for each in near if not is_wanted or is_wanted(each[0][0]))
-                ranking = _ranking.fused(ranking, _ranking.in_context(dict(islice(wanted, depth))))
-            ranking = list(islice(self._still_there(reader, ranking), limit))
-            found = self._chunks(reader, [key for key, _ in ranking])
-            yield [Hit(c, score) for c, (_, score) in zip(found, ranking, strict=False) if c]
+        for candidate, score in ranking:
+            doc_id = candidate.doc_id
+            if not (folder and is_gone(folder, doc_id) and _is_file(reader, doc_id)):
+                yield candidate, score
 
     def context(
         self,
@@ -203,6 +242,7 @@ class Index:
         *,
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
+        where: Where = None,
         unit: str | None = None,
         tokenizer: Any = None,
         lookup: Callable[[str], Chunk | None] | None = None,
@@ -213,7 +253,8 @@ class Index:
 
         unit = checks.unit(unit, tokenizer, "approx-tokens")
         limit = _FEW + checks.integer("budget", budget, 0) // TOKENS_PER_HIT
-        with self._found(query, limit, include, exclude) as found:
+        is_wanted = self._filter(include, exclude, where)
+        with self._found(query, limit, is_wanted) as found:
             hits = [hit.chunk for hit in found]
             if around or any(hit.parent_id for hit in hits):
                 del hits[_FEW:]
@@ -232,6 +273,8 @@ class Index:
         settings, count = self._settings, 0  # of the chunks that stay
         settings.remember({} if "chunker" in settings.stored() else settings.cutting())
 
+        packer = _records.Packer(doc_id)
+
         def sink(chunk: Chunk) -> None:
             nonlocal count, has_replaced
             if not isinstance(chunk, Chunk) or chunk.doc_id != doc_id:
@@ -239,9 +282,8 @@ class Index:
                 checks.refuse("the doc_id of a chunk for this sink", repr(doc_id), given)
             with self._database.writing() as writer:
                 number = self._streamed(writer, doc_id) or _rows.add(writer, doc_id, False)
-                if _rows.get(writer, _rows.key_of(number, chunk.index)):
-                    _rows.note_deletion(writer)
-                key = _rows.put(writer, number, chunk)
+                key = _rows.key_of(number, chunk.index)
+                _rows.put(writer, key, packer.pack(chunk))
                 if settings.embedder:
                     settings.embedder.fill(writer, [key])
             has_replaced |= chunk.index < count
@@ -283,18 +325,18 @@ class Index:
             with self._database.writing() as writer:
                 _rows.drop_unused_vectors(writer)
         with self._database.reading() as reader:
-            ids = lacking(reader)
+            keys = lacking(reader)
         count = 0
-        if ids and (embedder := self._settings.embedder):
-            for start in self._shown(range(0, len(ids), _BATCH), "batch"):
+        if keys and (embedder := self._settings.embedder):
+            for start in self._shown(range(0, len(keys), _BATCH), "batch"):
                 with self._database.writing() as writer:
-                    count += embedder.fill(writer, ids[start : start + _BATCH])
+                    count += embedder.fill(writer, keys[start : start + _BATCH])
         return count
 
     def _current_matrix(self, reader: Connection) -> Matrix:
         from ._vectors import Matrix
 
-        (state,) = reader.execute("PRAGMA data_version").fetchone()
+        state = self._database.state()
         if not self._matrix or self._matrix[0] != state:
             self._matrix = None  # not two in memory
             self._matrix = state, Matrix(reader)
@@ -306,32 +348,51 @@ class Index:
             checks.refuse("doc_id", "a string", doc_id)
         found, folder = _rows.find(database, doc_id), self._settings.folder()
         is_on_disk = not is_leaving and folder and os.path.isfile(os.path.join(folder, doc_id))
-        if found[1] if found else is_on_disk:
+        if found.is_file if found else is_on_disk:
             raise OptionError(f"the doc_id {doc_id!r} is a file's, which only `update` changes")
-        return found[0] if found else None
+        return found.number if found else None
 
     def _look_up(self, chunk_id: str) -> Chunk | None:
         doc_id, _, index = chunk_id.rpartition(":")
         with self._database.reading() as reader:
             found = _rows.find(reader, doc_id)
-            return found and self._chunks(reader, [(doc_id, _rows.key_of(found[0], int(index)))])[0]
+            return self._chunk(reader, _rows.key_of(found.number, int(index))) if found else None
 
-    def _chunks(self, reader: Connection, keys: list[_rows.Key]) -> list[Chunk | None]:
+    def _chunk(self, reader: Connection, key: int) -> Chunk | None:
+        if not (chunk := _rows.get(reader, key)):
+            return None
+        metadata = self._with_source(reader, chunk.doc_id, chunk.metadata)
+        return Chunk(**vars(chunk) | {"metadata": metadata})
+
+    def _with_source(
+        self, reader: Connection, doc_id: str, metadata: Mapping[str, Any]
+    ) -> Mapping[str, Any]:
         """A file's `source` is stored as its `doc_id`, since the folder may move."""
-        folder, chunks = self._spelt or self._settings.folder() or "", []
-        for doc_id, key in keys:
-            chunk, found = _rows.get(reader, key), _rows.find(reader, doc_id)
-            if chunk and found and found[1] and chunk.metadata.get("source") == doc_id:
-                row, path = chunk.to_dict(), os.path.normpath(os.path.join(folder, doc_id))
-                row["metadata"]["source"] = InputFile(path, doc_id).source
-                chunk = Chunk.from_dict(row)
-            chunks.append(chunk)
-        return chunks
+        if metadata.get("source") != doc_id or not _is_file(reader, doc_id):
+            return metadata
+        path = os.path.normpath(os.path.join(self._spelt or self._settings.folder() or "", doc_id))
+        return FrozenDict(metadata, source=InputFile(path, doc_id).source)
 
 
 def _is_file(reader: Connection, doc_id: str) -> bool:
     found = _rows.find(reader, doc_id)
-    return bool(found and found[1])
+    return bool(found and found.is_file)
+
+
+def _reranked(score: reranker.Score, query: str, hits: list[Hit]) -> list[Hit]:
+    """Those that the reranker does not read stay in their order, with scores below its own."""
+    texts = [hit.chunk.text for hit in hits[: reranker.DEPTH]]
+    best = [Hit(hits[n].chunk, value) for n, value in reranker.reranked(score, query, texts)]
+    rest = enumerate(hits[reranker.DEPTH :], 1)
+    return best + [Hit(hit.chunk, best[-1].score - distance) for distance, hit in rest]
+
+
+def _by_role(query_prefix: str | None, passage_prefix: str | None) -> dict[str, str]:
+    for name, prefix in (("query_prefix", query_prefix), ("passage_prefix", passage_prefix)):
+        if not isinstance(prefix, str | None):
+            checks.refuse(name, "a string", prefix)
+    given = {"query": query_prefix, "document": passage_prefix}
+    return {role: prefix for role, prefix in given.items() if prefix is not None}
 
 
 def _checked(keywords: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from .._chunk import Chunk
 from .._documents.failures import SETUP_ERRORS, cause_of
@@ -25,14 +25,18 @@ from .._documents.folders import (
 )
 from .._documents.reading import file_chunks
 from .._errors import DecodeError, OptionError
-from . import _rows
+from .._parse.outline import OutlineEntry
+from . import _records, _rows
 from ._database import Database
+from ._records import HASH_LENGTH, Packer
+from ._rows import Reading
 
 if TYPE_CHECKING:
     from .._stream.chunker import Chunker
 
 _OF_CUTTING = ("title_from", "metadata", "encoding")  # the keywords that change a file's chunks
 _CLOCK = 2_000_000_000  # ns: the coarsest resolution of a file system's times
+_SHORT_HASH = 8  # bytes, where a value is only ever compared with its own last one
 _TRIES = 3  # to read a file that keeps changing
 
 
@@ -103,28 +107,36 @@ def is_gone(folder: str, doc_id: str) -> bool:
     return False
 
 
-def has_changed(reader: Connection, folder: str, doc_id: str) -> bool:
+def has_changed(reading: Reading, folder: str, doc_id: str) -> bool:
     """Whether a file differs from the one that its rows were cut from, or cannot be compared."""
-    select = "SELECT stamp, digest FROM documents WHERE doc_id = ?"
-    stamp, digest = reader.execute(select, (doc_id,)).fetchone()
     path = path_of(folder, doc_id)
     try:
         if not os.path.isfile(path):  # a named pipe would block
             return True
-        if stamp and stamp.endswith(f" {_state(os.stat(path))}"):
+        if reading.stamp == _stamp(os.stat(path)):
             return False
         with open(path, "rb") as file:
-            return not (digest or "").endswith(hashlib.file_digest(file, "sha256").hexdigest())
+            return reading.digest != _digest(file)
     except OSError:
         return True
 
 
-def _state(status: os.stat_result) -> str:
-    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+def _stamp(status: os.stat_result) -> bytes:
+    return _short_hash(
+        f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    )
+
+
+def _digest(file: BinaryIO) -> bytes:
+    return hashlib.file_digest(file, "sha256").digest()[:HASH_LENGTH]  # type: ignore[arg-type]
+
+
+def _short_hash(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:_SHORT_HASH]
 
 
 class Mirror:
-    """One update. A file's stamp and digest both cover how it was cut, so a new way cuts again."""
+    """One update. A file is cut again if it has changed, or if it was cut in another way."""
 
     def __init__(
         self, database: Database, settings: dict[str, Any], chunker: Callable[[], Chunker]
@@ -133,23 +145,23 @@ class Mirror:
         self._chunker = chunker  # not built while no file has changed
         self._keywords = keywords = settings["keywords"]
         cutting = [settings["release"], settings["chunker"], *map(keywords.get, _OF_CUTTING)]
-        self._way = hashlib.sha256(json.dumps(cutting, sort_keys=True).encode()).hexdigest()[:16]
+        self._way = _short_hash(json.dumps(cutting, sort_keys=True))
         self.counts: Counter[str] = Counter()
         self.has_read = False  # any file, now or before, in this way
         self.has_misread = False  # any, as its bytes are not in this encoding
 
     def run(self, documents: list[InputFile], shown: Callable[..., Iterable[InputFile]]) -> None:
         with self._database.reading() as reader:
-            stamps = _rows.file_stamps(reader)
+            readings = _rows.readings(reader)
         # First, so that a run which gets no further has still taken out what must not be found.
-        if leaving := unlisted(stamps, documents, self._keywords["exclude"]):
+        if leaving := unlisted(readings, documents, self._keywords["exclude"]):
             with self._database.writing() as writer:
                 for doc_id in leaving:
-                    if (found := _rows.find(writer, doc_id)) and found[1]:
-                        self.counts["delete"] += _rows.remove(writer, found[0])
+                    if (found := _rows.find(writer, doc_id)) and found.is_file:
+                        self.counts["delete"] += _rows.remove(writer, found.number)
         include = self._keywords["include"]
         documents = [each for each in documents if not lacks_converter(each.doc_id, include)]
-        stale = [each for each in documents if not self._is_fresh(each, stamps.get(each.doc_id))]
+        stale = [each for each in documents if not self._is_fresh(each, readings.get(each.doc_id))]
         self.has_read = len(stale) < len(documents)
         for document in shown(stale, "file") if stale else ():
             if error := document.error or self._take(document):
@@ -160,14 +172,13 @@ class Mirror:
                 warning.document = document._replace(error=error)
                 warnings.warn(warning, stacklevel=4)
 
-    def _is_fresh(self, document: InputFile, stamp: str | None) -> bool:
+    def _is_fresh(self, document: InputFile, reading: Reading | None) -> bool:
+        if document.error or not reading or reading.way != self._way:
+            return False
         try:
-            return not document.error and stamp == self._stamp(os.stat(document.path))
+            return reading.stamp == _stamp(os.stat(document.path))
         except OSError:
             return False
-
-    def _stamp(self, status: os.stat_result) -> str:
-        return f"{self._way} {_state(status)}"
 
     def _take(self, document: InputFile) -> Exception | None:
         """Returns what is wrong with the file, and raises what is wrong with anything else."""
@@ -191,17 +202,17 @@ class Mirror:
 
     def _read(self, writer: Connection, document: InputFile) -> Counter[str]:
         found = _rows.find(writer, document.doc_id)
-        if found and not found[1]:
+        if found and not found.is_file:
             raise _Unusable(
                 OptionError("a streamed document has its name; delete or rename either")
             )
-        number = found[0] if found else _rows.add(writer, document.doc_id, True)
-        select = "SELECT digest FROM documents WHERE number = ?"
+        number = found.number if found else _rows.add(writer, document.doc_id, True)
+        last = _rows.reading_of(writer, number)
         counts: Counter[str] = Counter()
         with open(document.path, "rb") as file:
             now, status = time.time_ns(), os.fstat(file.fileno())
-            digest = self._way + hashlib.file_digest(file, "sha256").hexdigest()
-            if digest != writer.execute(select, (number,)).fetchone()[0]:
+            digest = _digest(file)
+            if (last.way, last.digest) != (self._way, digest):
                 new = self._written(writer, number, document)
                 if found:
                     from ..sync import diff
@@ -209,26 +220,35 @@ class Mirror:
                     counts.update(each.action for each in diff(_rows.chunks(writer, number), new))
                 else:
                     counts["add"] = len({hash((chunk.kind, chunk.text)) for chunk in new})
-            if self._stamp(os.stat(document.path)) != self._stamp(status):
+            if _stamp(os.stat(document.path)) != _stamp(status):
                 raise _Changed
         # Another edit within the same tick would leave the same stamp, so the digest must tell.
-        stamp = self._stamp(status) if abs(now - status.st_mtime_ns) > _CLOCK else None
-        update = "UPDATE documents SET stamp = ?, digest = ? WHERE number = ?"
-        writer.execute(update, (stamp, digest, number))
+        stamp = _stamp(status) if abs(now - status.st_mtime_ns) > _CLOCK else None
+        _rows.note_reading(writer, number, Reading(self._way, stamp, digest))
         return counts
 
     def _written(self, writer: Connection, number: int, document: InputFile) -> Iterator[Chunk]:
-        _rows.cut_off(writer, number, 0)
-        for chunk in self._chunks(document):
-            _rows.put(writer, number, chunk)
-            yield chunk
+        """Gives each chunk as a search would. Its links are stored anyway, for a reader."""
+        chunker = self._chunker()
+        hides_links = getattr(chunker, "markup", None) == "clean" and not vars(chunker)["links"]
+        if hides_links:
+            chunker = chunker._with(links=True)
+        packer, count = Packer(document.doc_id, hides_links), 0
+        outline: list[OutlineEntry] = []
+        for chunk in self._chunks(chunker, document, outline):
+            _rows.put(writer, _rows.key_of(number, chunk.index), packer.pack(chunk))
+            count += 1
+            yield Chunk(**vars(chunk) | {"links": ()}) if hides_links else chunk
+        _rows.cut_off(writer, number, count)
+        _rows.put_outline(writer, number, _records.packed_outline(outline))
 
-    def _chunks(self, document: InputFile) -> Iterator[Chunk]:
+    def _chunks(
+        self, chunker: Chunker, document: InputFile, outline: list[OutlineEntry]
+    ) -> Iterator[Chunk]:
         title_from, metadata, encoding = (self._keywords[name] for name in _OF_CUTTING)
         keywords = document.keywords(title_from, {"source": document.doc_id, **metadata})
-        chunker = self._chunker()
         try:
-            yield from file_chunks(chunker, document, encoding, keywords)
+            yield from file_chunks(chunker, document, encoding, keywords, outline)
         except SETUP_ERRORS:
             raise
         except Exception as error:

@@ -1,38 +1,159 @@
-"""From the scores of chunks, by BM25 or by their vectors, to one ranking."""
+"""From a query to one ranking.
+
+Words give scores by BM25, which are raised for words that stand together, for the chunk's context
+and for its document's name. Vectors give a second ranking, and the two are fused. Then what was
+asked for exactly moves to the top, bare headings move below text, and copies drop out.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from .._models.named import fusion_score
-from ._rows import Key
+from ._candidates import Candidate, Finder, Scores
+from ._query import Query
 
 DEPTH = 200  # of each ranking
+_OF_PAIRS = 0.5  # the share that a score gains if all of the query's words stand in their pairs
 _OF_DOCUMENT, _OF_NEIGHBOUR = 0.3, 0.1  # shares of their best scores that a chunk gains
+_OF_NAME = 1.0  # the share of the best score that a document gains if its name is the query
+_OF_LATER_CHUNKS = 0.5  # of that gain, for all but the document's best chunk
+_OF_BARE = 0.3  # what is left of the score of a heading with no text, which its shortness inflates
+_PER_PLACE = 0.9  # what is left for each place that a document has taken beyond its first few
+_FREE_PLACES = 2
 # With the usual 60, a middling place in both rankings beats the first in one.
 _DAMPING = 10
 _OF_VECTORS = 0.8  # their weight beside words, which alone find more than a small model alone
-Ranking = list[tuple[Key, float]]
+
+Ranking = list[tuple[Candidate, float]]
 
 
-def in_context(scores: dict[Key, float]) -> Ranking:
-    """An answer often lies beside the text that is most like the question."""
-    best: dict[str, float] = {}
-    raised = {}
-    for (doc_id, key), score in scores.items():  # best first
-        beside = max(scores.get((doc_id, key + step), 0) for step in (-1, 1))
-        gain = _OF_DOCUMENT * best.setdefault(doc_id, score) + _OF_NEIGHBOUR * beside
-        raised[doc_id, key] = score + gain
-    return _best_first(raised)
-
-
-def fused(by_words: Ranking, by_vectors: Ranking) -> Ranking:
-    scores: dict[Key, float] = defaultdict(float)
-    for ranking, weight in ((by_words, 1.0), (by_vectors, _OF_VECTORS)):
-        for rank, (key, _) in enumerate(ranking):
-            scores[key] += weight * fusion_score(rank, _DAMPING)
+def ranked(
+    finder: Finder, query: Query, depth: int, near: Iterable[tuple[Candidate, float]] | None
+) -> Ranking:
+    """`near` gives the chunks by their vectors, best first, if there are any."""
+    wanted = [phrases for phrases in (query.numbers, [query.whole]) if any(phrases)]
+    exact = [finder.having(phrases) for phrases in wanted]
+    scores = finder.by_words(depth)
+    for phrases, ids in zip(wanted, exact, strict=True):
+        if len(ids) > (known := sum(each.id in ids for each in scores)) and known < depth // 2:
+            scores |= finder.by_words(depth, among=phrases)
+    scores = _in_context(_with_pairs(_with_bare_lowered(scores), finder, query.pairs))
+    fits, only_named = finder.by_names(scores)
+    scores = _with_names(scores | dict.fromkeys(only_named, 0.0), fits)
+    if query.whole:  # a name that is the query has its words together too
+        exact[-1] |= {each.id for each in scores if fits.get(each.doc_id, 0) > 0.999}
+    scores = _spread(scores)
+    if near is not None:
+        by_vectors = _first_texts((each for each in near if finder.admits(each[0])), depth)
+        scores = _fused(scores, _in_context(_with_bare_lowered(by_vectors)))
+    scores = _with_exact_first(scores, exact)
+    if any(each.is_bare for each in scores):
+        scores = _with_bare_below(scores, finder.having(query.words))
     return _best_first(scores)
 
 
-def _best_first(scores: dict[Key, float]) -> Ranking:
+def without_copies(ranking: Iterable[tuple[Candidate, float]]) -> Iterator[tuple[Candidate, float]]:
+    seen: set[bytes | int] = set()
+    for candidate, score in ranking:
+        marks = {candidate.hash, candidate.likeness or candidate.hash}
+        if seen.isdisjoint(marks):
+            yield candidate, score
+        seen |= marks
+
+
+def _first_texts(ranking: Iterable[tuple[Candidate, float]], count: int) -> Scores:
+    """So many different ones, with their copies."""
+    scores, texts = {}, set()
+    for candidate, score in ranking:
+        texts.add(candidate.likeness or candidate.hash)
+        if len(texts) > count:
+            break
+        scores[candidate] = score
+    return scores
+
+
+def _with_bare_lowered(scores: Scores) -> Scores:
+    return {each: score * _OF_BARE if each.is_bare else score for each, score in scores.items()}
+
+
+def _with_pairs(scores: Scores, finder: Finder, pairs: list[str]) -> Scores:
+    counts: dict[int, int] = defaultdict(int)
+    ids = {candidate.id for candidate in scores}
+    for pair in pairs:
+        for row in finder.having([pair]) & ids:
+            counts[row] += 1
+    gain = _OF_PAIRS / max(1, len(pairs))
+    return {each: score * (1 + gain * counts[each.id]) for each, score in scores.items()}
+
+
+def _in_context(scores: Scores) -> Scores:
+    """An answer often lies beside the text that is most like the question."""
+    by_key = {candidate.key: score for candidate, score in scores.items()}
+    best: dict[str, float] = {}
+    raised = {}
+    for candidate, score in _best_first(scores):
+        beside = max(by_key.get(candidate.key - 1, 0), by_key.get(candidate.key + 1, 0))
+        of_document = best.setdefault(candidate.doc_id, score)
+        raised[candidate] = score + _OF_DOCUMENT * of_document + _OF_NEIGHBOUR * beside
+    return raised
+
+
+def _with_names(scores: Scores, fits: dict[str, float]) -> Scores:
+    """By the square of the fit, so that one word of a long question counts for little."""
+    if not fits:
+        return scores
+    unit = _OF_NAME * (max(scores.values()) or 1.0)
+    raised, seen = {}, set()
+    for candidate, score in _best_first(scores):
+        gain = unit * fits.get(candidate.doc_id, 0) ** 2
+        if candidate.doc_id in seen:
+            gain *= _OF_LATER_CHUNKS
+        raised[candidate] = score + (gain * _OF_BARE if candidate.is_bare else gain)
+        seen.add(candidate.doc_id)
+    return raised
+
+
+def _spread(scores: Scores) -> Scores:
+    """So that one long page does not take every place from others that are nearly as good."""
+    taken: dict[str, int] = defaultdict(int)
+    lowered = {}
+    for candidate, score in _best_first(scores):
+        taken[candidate.doc_id] += 1
+        lowered[candidate] = score * _PER_PLACE if taken[candidate.doc_id] > _FREE_PLACES else score
+    return lowered
+
+
+def _fused(by_words: Scores, by_vectors: Scores) -> Scores:
+    scores: Scores = defaultdict(float)
+    for each, weight in ((by_words, 1.0), (by_vectors, _OF_VECTORS)):
+        texts = set()  # a copy takes no place from the texts below it
+        for candidate, _ in _best_first(each):
+            texts.add(candidate.likeness or candidate.hash)
+            scores[candidate] += weight * fusion_score(len(texts) - 1, _DAMPING)
+    return scores
+
+
+def _with_exact_first(scores: Scores, exact: list[set[int]]) -> Scores:
+    """Each set holds chunks that have some of the query just as it was typed."""
+    if not (scores and exact):
+        return scores
+    step = max(scores.values())
+    return {
+        each: score + step * sum(each.id in ids for ids in exact) for each, score in scores.items()
+    }
+
+
+def _with_bare_below(scores: Scores, complete: set[int]) -> Scores:
+    """Below every text that has all of the query's words, and still in their own order."""
+    texts = [score for each, score in scores.items() if each.id in complete and not each.is_bare]
+    highest = max(score for each, score in scores.items() if each.is_bare)
+    if not texts or highest < min(texts):
+        return scores
+    factor = 0.999 * min(texts) / highest
+    return {each: score * factor if each.is_bare else score for each, score in scores.items()}
+
+
+def _best_first(scores: Scores) -> Ranking:
     return sorted(scores.items(), key=lambda each: (-each[1], each[0]))

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 from .._errors import MissingExtraError, OptionError
 from .._settings.upgrade import upgraded
 from . import _rows, _stored
-from ._database import Database, read_settings, write_settings
+from ._database import Database
+from ._paths import relative_if_possible
+from ._schema import read_setting, read_settings, write_settings
 
 if TYPE_CHECKING:
     from .._stream.chunker import Chunker
@@ -36,26 +38,41 @@ class Settings:
         chunker: Chunker | None,
         embedder: Embedder | None,
         wants_none: bool,
+        prefixes: dict[str, str],
     ) -> None:
         self.given_chunker, self._given_embedder = chunker, embedder
         self._wants_none = wants_none  # of an embedder, whichever is stored
         self._database = database
         self._home = os.path.dirname(os.path.realpath(database.path))
+        self._given_prefixes = prefixes
+        if embedder:
+            self._given_embedder = type(embedder)(embedder.given, self._prefixes(embedder.name))
+        elif any(prefixes.values()) and (wants_none or not self.has_vectors()):
+            raise OptionError("query_prefix and passage_prefix are for a model, so give embed too")
+
+    def _prefixes(self, model: str | None) -> dict[str, str]:
+        """By role. The stored ones do not pass to a model of another name."""
+        is_same = (model and _stored.storable_model(model)) == self._one("model") or not model
+        return ((is_same and self._one("prefixes")) or {}) | self._given_prefixes
+
+    def _one(self, name: str) -> Any:
+        with self._database.reading() as reader:
+            return read_setting(reader, name)
 
     def stored(self) -> dict[str, Any]:
         with self._database.reading() as reader:
             return read_settings(reader)
 
     def has_vectors(self) -> bool:
-        return self.stored().get("probe") is not None
+        return self._one("probe") is not None
 
     def folder(self) -> str | None:
-        stored = self.stored().get("folder")
+        stored = self._one("folder")
         return os.path.normpath(os.path.join(self._home, stored)) if stored else None
 
     def storable_folder(self, folder: str) -> str:
         """Relative to the index, so that the two can move together."""
-        return os.path.relpath(os.path.realpath(folder), self._home).replace(os.sep, "/")
+        return relative_if_possible(os.path.realpath(folder), self._home).replace(os.sep, "/")
 
     def own_folder(self, given: str | os.PathLike[str] | None, rebuild: bool) -> str | None:
         if (own := self.folder()) is None and given is None and not rebuild:
@@ -108,7 +125,7 @@ class Settings:
 
     def _may_change(self) -> bool:
         has_model = self._given_embedder and self._given_embedder.model
-        return bool(self.given_chunker or has_model or self._wants_none)
+        return bool(self.given_chunker or has_model or self._wants_none or self._given_prefixes)
 
     def _asked(self) -> Chunker:
         return self.given_chunker or self._built(self.asked_options())
@@ -130,7 +147,7 @@ class Settings:
         cause = "the index's embedder was a callable, which must be given again"
         if name := self.stored().get("model"):
             try:
-                return Embedder(_stored.usable_model(name, self.folder()))
+                return Embedder(_stored.usable_model(name, self.folder()), self._prefixes(None))
             except (OptionError, MissingExtraError) as error:
                 cause = str(error)
         warnings.warn(f"going by words alone, without the vectors: {cause}", stacklevel=4)
@@ -149,7 +166,7 @@ class Settings:
                 for (number,) in writer.execute(select).fetchall():
                     _rows.remove(writer, number)
             if rebuild:
-                writer.execute("UPDATE documents SET stamp = NULL, digest = NULL")
+                writer.execute("UPDATE documents SET way = NULL, stamp = NULL, digest = NULL")
                 writer.execute("DELETE FROM vectors")
                 _rows.note_deletion(writer)
 
@@ -161,9 +178,9 @@ class Settings:
                     "embed='' would drop the vectors that the index holds, so it needs "
                     "`streamchunk index --rebuild` or `update(rebuild=True)`"
                 )
-            return {"probe": None, "model": None}
+            return {"probe": None, "model": None, "prefixes": None}
         given = self._given_embedder
-        embedder = self.embedder if rebuild else given
+        embedder = self.embedder if rebuild or self._given_prefixes else given
         if not embedder:
             if rebuild and probe is not None:
                 raise OptionError(
@@ -171,7 +188,7 @@ class Settings:
                     "or embed='' to go by words alone"
                 )
             return {}
-        settings: dict[str, Any] = {}
+        settings: dict[str, Any] = {"prefixes": embedder.prefixes or None}
         if rebuild or probe is None:
             settings["probe"] = embedder.probe
         else:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import takewhile
 from operator import mul
@@ -12,27 +12,31 @@ from typing import Any
 
 from .._errors import OptionError
 from .._models.embedder import Batch, Vector, load_embedder, model_of
+from .._models.named import Model
 from .._text.words import without_surrogates
-from . import _rows
-from ._database import read_settings, write_settings
+from . import _records, _rows
+from ._candidates import COLUMNS, Candidate
+from ._schema import read_setting, write_settings
 
 _PROBE = "In 1932, the quick brown fox jumped over a lazy dog: why was it there, and how?"
 _SAME = 0.999  # the least cosine between two machines' vectors of one model
 
 
 class Embedder:
-    def __init__(self, embed: Any) -> None:
-        self.given = embed
-        self._call = dict.fromkeys(("query", "document"), embed)
+    def __init__(self, embed: Any, prefixes: Mapping[str, str] | None = None) -> None:
+        """`prefixes` stand before each text, by its role, in place of a model's own prompts."""
+        self.given, self.prefixes = embed, dict(prefixes or {})
         self.model = model_of(embed)
         self.name: str | None = embed if self.model else None
-        if self.model:
-            self._call = {role: partial(self.model.encode, role) for role in self._call}
-        else:
+        if isinstance(self.model, Model):
+            self.model = self.model.with_prefixes(self.prefixes)
+        elif not self.model:
             load_embedder(embed)
 
     def embed(self, role: str, texts: list[str]) -> list[Vector]:
-        answer = Batch(self._call[role], [without_surrogates(text) for text in texts]).run()
+        prefix = "" if isinstance(self.model, Model) else self.prefixes.get(role, "")
+        call = partial(self.model.encode, role) if self.model else self.given
+        answer = Batch(call, [without_surrogates(prefix + text) for text in texts]).run()
         if isinstance(answer, Exception):
             raise answer
         return answer
@@ -46,18 +50,21 @@ class Embedder:
             if len(stored) != len(self.probe) or sum(map(mul, stored, self.probe)) < _SAME:
                 raise _another_model()
 
-    def fill(self, database: Connection, ids: Sequence[int]) -> int:
+    def fill(self, database: Connection, keys: Sequence[int]) -> int:
         """Gives these chunks their vectors, and returns how many texts were embedded for it."""
-        if (stored := read_settings(database).get("probe")) is None:
+        if (stored := read_setting(database, "probe")) is None:
             write_settings(database, probe=self.probe)
         self.check(stored)
-        select = f"SELECT hash, row FROM chunks WHERE id = ? AND {_LACKS_VECTOR}"
-        rows = (each for key in ids for each in database.execute(select, (key,)))
-        texts = {digest: _rows.restored(row).text for digest, row in rows}
+        select = (
+            "SELECT hash, data FROM chunks CROSS JOIN records USING (id) "
+            f"WHERE key = ? AND {_LACKS_VECTOR}"
+        )
+        rows = (each for key in keys for each in database.execute(select, (key,)))
+        texts = {text_hash: _records.text_of(data) for text_hash, data in rows}
         vectors = self.embed("document", list(texts.values())) if texts else []
         _check_width(database, vectors)
-        packed = list(map(_rows.packed, vectors))
-        database.executemany("INSERT INTO vectors VALUES (?, ?)", zip(texts, packed, strict=True))
+        for text_hash, vector in zip(texts, vectors, strict=True):
+            _rows.put_vector(database, text_hash, vector)
         return len(texts)
 
 
@@ -67,8 +74,8 @@ _LACKS_VECTOR = (
 
 
 def lacking(database: Connection) -> list[int]:
-    """The id of one chunk for each text that has no vector."""
-    select = f"SELECT min(id) FROM chunks WHERE {_LACKS_VECTOR} GROUP BY hash ORDER BY 1"
+    """The key of one chunk for each text that has no vector."""
+    select = f"SELECT min(key) FROM chunks WHERE {_LACKS_VECTOR} GROUP BY hash ORDER BY 1"
     return [key for (key,) in database.execute(select)]
 
 
@@ -82,8 +89,8 @@ def _check_width(database: Connection, vectors: list[Vector]) -> None:
 
 def _another_model() -> OptionError:
     return OptionError(
-        "the index holds the vectors of another model; give that one, or embed all again with "
-        "`streamchunk index --rebuild` or `update(rebuild=True)`"
+        "the index holds the vectors of another model, or of another passage prefix; give that "
+        "one, or embed all again with `streamchunk index --rebuild` or `update(rebuild=True)`"
     )
 
 
@@ -91,17 +98,23 @@ class Matrix:
     """All the vectors, in memory."""
 
     def __init__(self, database: Connection) -> None:
-        self.keys: list[_rows.Key] = []
+        self._chunks: list[Any] = []  # the fields of each one's `Candidate`
         self._data = bytearray()
-        for doc_id, key, vector in _rows.vectors(database):
-            self.keys.append((doc_id, key))
-            self._data += vector
+        # In the order that settles ties.
+        select = (
+            f"SELECT vector, {COLUMNS} FROM documents CROSS JOIN chunks "
+            f"ON key BETWEEN number * {_rows.SPAN} AND (number + 1) * {_rows.SPAN} - 1 "
+            "CROSS JOIN vectors USING (hash) WHERE length(vector) ORDER BY doc_id, key"
+        )
+        for row in database.execute(select):
+            self._data += row[0]
+            self._chunks.append(row[1:])
 
-    def nearest(self, query: Vector) -> Iterator[tuple[_rows.Key, float]]:
-        """Keys with their cosines, best first, while those are above zero."""
-        if not query or not self.keys:
+    def nearest(self, query: Vector) -> Iterator[tuple[Candidate, float]]:
+        """Chunks with their cosines, best first, while those are above zero."""
+        if not query or not self._chunks:
             return
-        if len(self._data) != 4 * len(query) * len(self.keys):
+        if len(self._data) != 4 * len(query) * len(self._chunks):
             raise _another_model()
         cosines: Any
         order: Any
@@ -116,4 +129,4 @@ class Matrix:
             cosines = matrix @ np.array(query, "<f4")
             order = np.argsort(-cosines, kind="stable")
         for n in takewhile(lambda n: cosines[n] > 0, order):
-            yield self.keys[n], float(cosines[n])
+            yield Candidate._make(self._chunks[n]), float(cosines[n])

@@ -309,7 +309,10 @@ anyio.run(lambda: ingest(documents(), index, batch=2, linger=0), backend=sys.arg
 
 
 def stored(index):
-    rows = index._database._reader.execute("SELECT id & 0xFFFFFFFF, row FROM chunks")
+    rows = index._database._reader.execute(
+        "SELECT key & 0xFFFFFFFF, doc_id, origin, data FROM chunks JOIN records USING (id) "
+        "JOIN documents ON number = key >> 32"
+    )
     vectors = index._database._reader.execute("SELECT * FROM vectors")
     return sorted(rows), sorted(vectors)
 

@@ -116,7 +116,7 @@ def test_ties_fall_alike_however_the_index_grew(index, docs):
 
 def test_of_equal_chunks_that_beside_a_better_one_is_first(index, docs):
     index.update(write(docs, {"z.md": "# A\nSlip.\n# B\nNo.\n# C\nSlip.\n# D\nSlip, trail."}))
-    index.update(write(docs, {"b.md": "# A\nSlip."}))
+    index.update(write(docs, {"b.md": "# E\nSlip."}))
     assert found(index, "slip trail") == ["z.md:3", "z.md:2", "z.md:0", "b.md:0"]
 
 
@@ -182,7 +182,7 @@ def test_children_are_found_and_parents_shown(tmp_path):
 
 def test_gitignore_and_links(tmp_path, cli):
     names = ["a.md", "no.md", "build/a.md", "sub/no.md", "sub/own.md", "own.md", "sub/deep/own.md"]
-    docs = write(tmp_path / "docs", dict.fromkeys(names, "Slip."))
+    docs = write(tmp_path / "docs", {name: f"Slip {n}." for n, name in enumerate(names)})
     rules = {".gitignore": "\ufeffno.md\r\n!\r\nbuild/", "docs/sub/.gitignore": "!no.md\n/own.md"}
     rules["docs/.gitignore"] = "sub/deep/**\n!sub/deep/own.md"
     write(tmp_path, rules | {".git/HEAD": "", "secret.md": "Slip."})
@@ -193,7 +193,7 @@ def test_gitignore_and_links(tmp_path, cli):
     (docs / "out.md").symlink_to(tmp_path / "secret.md")
     with Index(tmp_path / "i.db") as index:
         index.update(docs)
-        assert found(index, "slip") == [f"{name}:0" for name in kept]
+        assert sorted(found(index, "slip")) == [f"{name}:0" for name in kept]
         assert index.update(gitignore=False).added == 3
 
 

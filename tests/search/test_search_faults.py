@@ -18,13 +18,14 @@ from streamchunk import HybridChunker, OptionError, StateError
 from streamchunk.search import Index
 
 __all__ = ["docs", "index"]  # fixtures
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="signals, users and modes of POSIX")
 MANY = {f"{n:03}.md": f"# Pot {n}\n\nSlip {n}.\n\n## More\n\nSlip again." for n in range(100)}
 KILLED = """
 import os, signal, sys
 from streamchunk.search import Index, _rows
-def put(database, number, chunk, put=_rows.put):
-    put(database, number, chunk)
-    if chunk.id == "050.md:0":
+def put(database, key, record, put=_rows.put):
+    put(database, key, record)
+    if _rows.get(database, key).id == "050.md:0":
         os.kill(os.getpid(), signal.SIGKILL)
 _rows.put = put
 Index(sys.argv[1]).update(sys.argv[2])
@@ -36,6 +37,7 @@ def change(path, statement):
         database.execute(statement)
 
 
+@needs_posix
 def test_a_killed_run_is_finished_by_the_next(tmp_path):
     folder = write(tmp_path / "d", MANY)
     killed = subprocess.run([sys.executable, "-c", KILLED, tmp_path / "i.db", folder])
@@ -58,7 +60,7 @@ def test_a_full_disk(index, docs):
 def test_a_second_writer_is_told_and_readers_go_on(index, docs, tmp_path, cli):
     write(docs, {"new.md": "Slip."})
     with Index(tmp_path / "index.db") as other, index._database.writing() as writer:
-        writer.execute("DELETE FROM terms")
+        writer.execute("INSERT INTO terms (terms) VALUES ('delete-all')")
         other._database.patience = 0.05
         with pytest.raises(StateError, match="busy"):
             other.update()
@@ -97,7 +99,7 @@ def test_a_second_writer_cannot_come_between_the_steps_that_make_an_index(tmp_pa
     with closing(connect(path, timeout=0, isolation_level=None)) as other:
         monkeypatch.setattr(sqlite3, "connect", watched)
         Index(path).close()
-        assert tries and other.execute("PRAGMA user_version").fetchone() == (1,)
+        assert tries and other.execute("PRAGMA user_version").fetchone() == (2,)
         assert other.execute("PRAGMA journal_mode").fetchone() == ("wal",)
 
 
@@ -130,7 +132,7 @@ def test_a_file_edited_while_it_is_read(tmp_path, docs):
 
 
 def test_a_file_edited_within_the_clocks_resolution(index, docs, monkeypatch):
-    monkeypatch.setattr("streamchunk.search._mirror.Mirror._stamp", lambda *_: "one tick")
+    monkeypatch.setattr("streamchunk.search._mirror._stamp", lambda *_: b"one tick")
     for number in ("1111", "2222"):
         (docs / "kiln.md").write_text(KILN.replace("1000", number))
         index.update()
@@ -158,6 +160,7 @@ def test_a_missing_or_empty_folder_deletes_nothing(index, docs, tmp_path, cli):
     assert index.update(docs) == (0, 0, 0, 0) and found(index, "firing") == ["kiln.md:0"]
 
 
+@needs_posix
 def test_a_read_only_folder():
     with tempfile.TemporaryDirectory() as name:
         folder, user = write(Path(name), {"kiln.md": KILN}), os.geteuid()
@@ -180,12 +183,12 @@ def test_a_read_only_folder():
 def test_what_is_not_our_index_is_never_changed(index, tmp_path):
     index.close()
     ours = (tmp_path / "index.db").read_bytes()
-    change(tmp_path / "index.db", "PRAGMA user_version = 2")
+    change(tmp_path / "index.db", "PRAGMA user_version = 3")
     change(tmp_path / "foreign.db", "CREATE TABLE chunks (a)")
     (tmp_path / "text.db").write_text(KILN * 9)
     (tmp_path / "cut.db").write_bytes(ours[:9000])
     (tmp_path / "torn.db").write_bytes(ours[:4096] + b"\xff" * (len(ours) - 4096))
-    causes = {"index": "format 2", "foreign": "not a streamchunk", "text": "not a streamchunk"}
+    causes = {"index": "format 3", "foreign": "not a streamchunk", "text": "not a streamchunk"}
     for name, cause in (causes | {"cut": "damaged", "torn": "damaged"}).items():
         before = (path := tmp_path / f"{name}.db").read_bytes()
         with pytest.raises(OptionError, match=cause), Index(path) as opened:

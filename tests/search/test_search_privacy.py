@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import resource
 import shutil
 import stat
 import subprocess
@@ -13,7 +12,7 @@ from pathlib import Path
 import pytest
 from test_search import KILN, docs, found, index, write
 from test_search_commands import COMMAND
-from test_search_faults import KILLED, MANY
+from test_search_faults import KILLED, MANY, needs_posix
 
 from streamchunk.search import Index
 
@@ -23,7 +22,9 @@ SECRET = "zq7731xk"
 
 def stored_bytes(folder):
     """Read by another process, since closing a file would drop this one's locks on it."""
-    return subprocess.run(["cat", *folder.glob("index*.db*")], capture_output=True).stdout
+    cat = "import sys; sys.stdout.buffer.writelines(open(p, 'rb').read() for p in sys.argv[1:])"
+    command = [sys.executable, "-c", cat, *folder.glob("index*.db*")]
+    return subprocess.run(command, capture_output=True).stdout
 
 
 def test_search_only_asks(cli, tmp_path):
@@ -68,6 +69,7 @@ def test_a_folders_last_file(cli, tmp_path):
     assert SECRET.encode() not in stored_bytes(tmp_path / ".streamchunk")
 
 
+@needs_posix
 def test_a_deleted_file_is_no_hit_before_the_next_update(index, docs):
     index.update(write(docs, {os.fsdecode(b"caf\xe9.md"): "Firing."}))
     (docs / "kiln.md").unlink()
@@ -81,6 +83,7 @@ def test_a_stream_with_no_chunks_empties_its_document(index):
         assert found(index, "celadon") == expected
 
 
+@needs_posix
 def test_an_index_is_its_owners_alone(index, tmp_path):
     shutil.copy(Path(__file__).parents[1] / "stored/index-1.db", tmp_path)
     (tmp_path / "index-1.db").chmod(0o644)
@@ -114,8 +117,11 @@ def test_deleted_text_leaves_the_bytes(index, docs, tmp_path, way):
     assert SECRET.encode() not in stored_bytes(tmp_path) and found(index, "firing")
 
 
+@needs_posix
 @pytest.mark.parametrize("was_killed", [False, True])
 def test_a_full_disk_is_searched(tmp_path, was_killed):
+    import resource
+
     folder = write(tmp_path / "d", MANY)
     if was_killed:  # its rows are still in the log
         subprocess.run([sys.executable, "-c", KILLED, tmp_path / "i.db", folder])

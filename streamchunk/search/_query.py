@@ -1,0 +1,103 @@
+"""A query, taken apart into the terms and phrases that the index is asked for.
+
+Each is a string of analysed words with spaces between them, and holds no quotation mark.
+"""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import pairwise
+from typing import NamedTuple
+
+from .._errors import OptionError
+from .._settings import checks
+from .._text.words import pattern
+from ._terms import DOTTED, PAIRED, TOKENIZER, analysed, indexed, spaced
+
+MAX_QUERY = 10_000  # characters
+_MAX_TERMS = 500
+_MOST_PAIRS = 32  # each costs a look into the index, and a long query has enough to go by
+# A mark that follows a letter or digit opens nothing, as in `a 5" nail and a 3" screw`.
+_QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„]([^"“”„]+)["”“]')
+_STOP_WORDS = frozenset(
+    """
+    a am an and are as at be been but by can could d did do does for had has have how i if in into
+    is it its ll m me my of on or re s should so such t that the their then there these they this
+    to ve was we were what when where which who why will with would you your
+    """.split()
+)
+
+
+class Query(NamedTuple):
+    terms: list[str]  # any of these finds a chunk
+    words: list[str]  # those of them that were typed, and not derived
+    quoted: list[str]  # a chunk must have all of these
+    numbers: list[str]  # dotted ones
+    pairs: list[str]  # each two words that follow each other, with any stop words between them
+    whole: str  # from its first word to its last, if it has several
+
+
+def parse(query: str) -> Query:
+    if not isinstance(query, str):
+        checks.refuse("query", "a string", query)
+    if len(query) > MAX_QUERY:
+        raise OptionError(f"a query may have {MAX_QUERY:,} characters, not {len(query):,}")
+    text, others, numbers = analysed(query)
+    typed = _split(text)
+    places = [n for n, word in enumerate(typed) if word not in _STOP_WORDS] or range(len(typed))
+    words = _unique(term for n in places for term in _terms_of(typed[n]))
+    derived = [word for word in " ".join(others).split() if word not in _STOP_WORDS]
+    if len(terms := _unique([*words, *derived])) > _MAX_TERMS:
+        raise OptionError(f"a query may have {_MAX_TERMS} different words, not {len(terms):,}")
+    quoted = _unique(_phrase(_split(analysed(each).words)) for each in _QUOTED.findall(query))
+    pairs = _unique(_phrase(typed[first : last + 1]) for first, last in pairwise(places))
+    whole = _phrase(typed[places[0] : places[-1] + 1]) if len(words) > 1 else ""
+    return Query(terms, words, quoted, _unique(numbers), pairs[:_MOST_PAIRS], whole)
+
+
+def any_of(terms: Iterable[str]) -> str:
+    """An expression for MATCH."""
+    return " OR ".join(f'"{term}"' for term in terms)
+
+
+def all_of(terms: Iterable[str]) -> str:
+    return " AND ".join(f'"{term}"' for term in terms)
+
+
+def matched_spans(query: str, text: str) -> list[tuple[int, int]]:
+    """Where the words of a text are that a query finds, in order."""
+    terms = parse(query).terms
+    word = f"[{PAIRED}]|[vV]?{DOTTED}|[^\\W{PAIRED}]+(?:\\+\\+|#)?"
+    words = [found.span() for found in pattern(word).finditer(text)]
+    pairs = [found.span(1) for found in pattern(f"(?=([{PAIRED}]{{2}}))").finditer(text)]
+    spans = sorted(words + pairs) if terms else []
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f'CREATE VIRTUAL TABLE words USING fts5(word, tokenize="{TOKENIZER}")')
+        rows = [(n, indexed(text[start:end])) for n, (start, end) in enumerate(spans)]
+        database.executemany("INSERT INTO words(rowid, word) VALUES (?, ?)", rows)
+        found = database.execute("SELECT rowid FROM words(?)", (any_of(terms) or '""',))
+        return [spans[n] for (n,) in found]
+
+
+def _split(text: str) -> list[str]:
+    """As FTS5 would, but a run of a script without spaces is one word."""
+    if not text.isascii():
+        text = pattern(f"[{PAIRED}]+").sub(r" \g<0> ", text)
+    return "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text).split()
+
+
+def _terms_of(word: str) -> Iterator[str]:
+    characters = spaced(word).split()
+    yield from map(" ".join, pairwise(characters)) if characters[1:] else characters
+
+
+def _phrase(words: list[str]) -> str:
+    return " ".join(spaced(" ".join(words)).split())
+
+
+def _unique(terms: Iterable[str]) -> list[str]:
+    return list(filter(None, dict.fromkeys(terms)))

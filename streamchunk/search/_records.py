@@ -1,0 +1,191 @@
+"""A chunk as the index stores it, and back. Nothing here needs the database, so workers can pack.
+
+What a document's chunks share is their origin, which is stored once. The rest is compressed.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import posixpath
+import sqlite3
+import zlib
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import msgspec
+
+from .._chunk import Chunk, Link
+from .._metadata import freeze
+from .._parse.outline import OutlineEntry
+from .._settings.titles import title_of
+from ._schema import parsed
+from ._terms import indexed
+
+HASH_LENGTH = 16  # bytes of a SHA-256
+_SHORTEST_COPY = 30  # characters; two notes may have a shorter body in common by chance
+_ENCODE = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+
+class Origin(NamedTuple):
+    id: int
+    data: bytes
+
+
+class Record(NamedTuple):
+    position: int  # the chunk's `index`
+    origin: Origin
+    hash: bytes | None  # of its text; None for a parent, to which only its children lead
+    likeness: int | None  # equal for chunks that differ only by their files' names
+    is_bare: bool  # a heading with no text
+    data: bytes
+    terms: tuple[str, str] | None  # of its text, and of what stands above that
+
+
+class Shared(NamedTuple):
+    strategy: str
+    metadata: dict[str, Any]
+    hides_links: bool  # they were not asked for, and are kept only for reading the document
+
+
+class _Fields(NamedTuple):
+    """Stored in this order."""
+
+    position: int
+    text: str
+    body: str | tuple[int, int]  # its place in `text`, if it has one
+    prefix_length: int
+    headings: tuple[str, ...]
+    anchor: str | None
+    kind: str
+    size: int
+    start: int
+    end: int
+    start_line: int
+    end_line: int
+    page: int | None
+    end_page: int | None
+    parent_id: str | None
+    keywords: tuple[str, ...]
+    links: tuple[Link, ...]
+
+
+_AS_THEY_ARE = _Fields._fields[3:]
+
+
+class Packer:
+    """For the chunks of one document, whose origin it encodes once."""
+
+    def __init__(self, doc_id: str, hides_links: bool = False) -> None:
+        self._name, self._hides_links = title_of(doc_id, True), hides_links
+        self._last: tuple[Chunk, Origin] | None = None
+
+    def pack(self, chunk: Chunk) -> Record:
+        start = chunk.text.rfind(chunk.body)
+        body = chunk.body if start < 0 else (start, start + len(chunk.body))
+        data = _compressed(
+            [chunk.index, chunk.text, body, *(getattr(chunk, name) for name in _AS_THEY_ARE)]
+        )
+        origin, is_bare = self._origin(chunk), chunk.kind == "heading"
+        if chunk.kind == "parent":
+            return Record(chunk.index, origin, None, None, is_bare, data, None)
+        likeness = self._likeness(chunk)
+        return Record(chunk.index, origin, hash_of(chunk), likeness, is_bare, data, _terms(chunk))
+
+    def _origin(self, chunk: Chunk) -> Origin:
+        if self._last:
+            last, origin = self._last
+            if last.metadata is chunk.metadata and last.strategy == chunk.strategy:
+                return origin
+        data = _encoded(Shared(chunk.strategy, dict(chunk.metadata), self._hides_links))
+        self._last = chunk, Origin(_number_for(data), data)
+        return self._last[1]
+
+    def _likeness(self, chunk: Chunk) -> int | None:
+        """`guide.md` and `guide (1).md` head the same text with different titles."""
+        if chunk.headings[:1] != (self._name,) or len(chunk.body) < _SHORTEST_COPY:
+            return None
+        return _number_for(_encoded([chunk.headings[1:], chunk.text[chunk.prefix_length :]]))
+
+
+def hash_of(chunk: Chunk) -> bytes:
+    return bytes.fromhex(chunk.content_hash)[:HASH_LENGTH]
+
+
+def unpacked(doc_id: str, origin: bytes, data: bytes, *, with_links: bool = False) -> Chunk:
+    """The chunk that was packed; `with_links`, also with those that were not asked for."""
+    fields, (strategy, metadata, hides_links) = _fields(data), shared(origin)
+    values = fields._asdict()
+    if not isinstance(fields.body, str):
+        values["body"] = fields.text[fields.body[0] : fields.body[1]]
+    if hides_links and not with_links:
+        values["links"] = ()
+    index = values.pop("position")
+    return Chunk(doc_id=doc_id, index=index, strategy=strategy, metadata=metadata, **values)
+
+
+@lru_cache(maxsize=16)
+def shared(origin: bytes) -> Shared:
+    stored: Shared = _checked(parsed(origin), Shared)
+    return stored._replace(metadata=freeze(stored.metadata))
+
+
+def text_of(data: bytes) -> str:
+    return _fields(data).text
+
+
+def terms_of(data: bytes) -> tuple[str, str]:
+    """Those that the record was packed with. FTS5 must be told them, to forget them."""
+    return _terms(_fields(data))
+
+
+def name_terms(doc_id: str) -> tuple[str, str]:
+    """Of a document's name, without its ending, and of the folders above it."""
+    return indexed(title_of(doc_id, True) or ""), indexed(posixpath.dirname(doc_id))
+
+
+def packed_outline(outline: list[OutlineEntry]) -> bytes | None:
+    return _compressed(outline) if outline else None
+
+
+def unpacked_outline(data: bytes) -> list[OutlineEntry]:
+    outline: list[OutlineEntry] = _checked(_decompressed(data), list[OutlineEntry])
+    return outline
+
+
+def _terms(chunk: Chunk | _Fields) -> tuple[str, str]:
+    section, prefix = " > ".join(chunk.headings), chunk.text[: chunk.prefix_length]
+    above = prefix if section in prefix else f"{section}\n{prefix}"
+    return indexed(chunk.text[chunk.prefix_length :]), indexed(above)
+
+
+def _fields(data: bytes) -> _Fields:
+    fields: _Fields = _checked(_decompressed(data), _Fields)
+    return fields
+
+
+def _encoded(value: object) -> bytes:
+    return _ENCODE(value).encode("utf-8", "surrogatepass")
+
+
+def _compressed(value: object) -> bytes:
+    return zlib.compress(_encoded(value))
+
+
+def _decompressed(data: bytes) -> Any:
+    try:
+        return parsed(zlib.decompress(data))
+    except (zlib.error, TypeError):
+        raise sqlite3.DatabaseError("a row cannot be unpacked") from None
+
+
+def _checked(value: Any, shape: Any) -> Any:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise sqlite3.DatabaseError(f"a row has the wrong shape: {error}") from None
+
+
+def _number_for(data: bytes) -> int:
+    """A hash that fits an INTEGER."""
+    return int.from_bytes(hashlib.sha256(data).digest()[:8], signed=True)
