@@ -21,6 +21,9 @@ from ._terms import DOTTED, PAIRED, TOKENIZER, analysed, indexed, spaced
 MAX_QUERY = 10_000  # characters
 _MAX_TERMS = 500
 _MOST_PAIRS = 32  # each costs a look into the index, and a long query has enough to go by
+# With more words than this outside its quotes, a query is a pasted sentence or a full question.
+# Its quotes are then punctuation, and its numbers are facts among others.
+_MOST_KEYWORDS = 6
 # A mark that follows a letter or digit opens nothing, as in `a 5" nail and a 3" screw`.
 _QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„]([^"“”„]+)["”“]')
 _STOP_WORDS = frozenset(
@@ -36,9 +39,10 @@ class Query(NamedTuple):
     terms: list[str]  # any of these finds a chunk
     words: list[str]  # those of them that were typed, and not derived
     quoted: list[str]  # a chunk must have all of these
-    numbers: list[str]  # dotted ones
+    numbers: list[str]  # dotted ones, which put a chunk first
     pairs: list[str]  # each two words that follow each other, with any stop words between them
     whole: str  # from its first word to its last, if it has several
+    is_sentence: bool  # and not a few keywords
 
 
 def parse(query: str) -> Query:
@@ -50,13 +54,18 @@ def parse(query: str) -> Query:
     typed = _split(text)
     places = [n for n, word in enumerate(typed) if word not in _STOP_WORDS] or range(len(typed))
     words = _unique(term for n in places for term in _terms_of(typed[n]))
-    derived = [word for word in " ".join(others).split() if word not in _STOP_WORDS]
+    # Beside other words, `SageMaker` must not count as three.
+    parts = " ".join(others).split() if len(words) == 1 else others
+    derived = [each for each in parts if each not in _STOP_WORDS]
     if len(terms := _unique([*words, *derived])) > _MAX_TERMS:
         raise OptionError(f"a query may have {_MAX_TERMS} different words, not {len(terms):,}")
-    quoted = _unique(_phrase(_split(analysed(each).words)) for each in _QUOTED.findall(query))
+    quoted = _unique(_phrase(_words_of(each)) for each in _QUOTED.findall(query))
+    unquoted = _words_of(_QUOTED.sub(" ", query)) if quoted else typed
+    if is_sentence := len(set(unquoted) - _STOP_WORDS) > _MOST_KEYWORDS:
+        quoted, numbers = [], []
     pairs = _unique(_phrase(typed[first : last + 1]) for first, last in pairwise(places))
     whole = _phrase(typed[places[0] : places[-1] + 1]) if len(words) > 1 else ""
-    return Query(terms, words, quoted, _unique(numbers), pairs[:_MOST_PAIRS], whole)
+    return Query(terms, words, quoted, _unique(numbers), pairs[:_MOST_PAIRS], whole, is_sentence)
 
 
 def any_of(terms: Iterable[str]) -> str:
@@ -81,6 +90,10 @@ def matched_spans(query: str, text: str) -> list[tuple[int, int]]:
         database.executemany("INSERT INTO words(rowid, word) VALUES (?, ?)", rows)
         found = database.execute("SELECT rowid FROM words(?)", (any_of(terms) or '""',))
         return [spans[n] for (n,) in found]
+
+
+def _words_of(text: str) -> list[str]:
+    return _split(analysed(text).words)
 
 
 def _split(text: str) -> list[str]:

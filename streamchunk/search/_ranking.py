@@ -1,21 +1,23 @@
 """From a query to one ranking.
 
-Words give scores by BM25, which are raised for words that stand together, for the chunk's context
-and for its document's name. Vectors give a second ranking, and the two are fused. Then what was
-asked for exactly moves to the top, bare headings move below text, and copies drop out.
+Words give scores by BM25, which are raised for words that stand together and for the chunk's
+context. Vectors give a second ranking, and the two are fused. Then documents gain by their names,
+what was asked for exactly moves to the top, bare headings move below text, and copies drop out.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from math import isclose
 
 from .._models.named import fusion_score
 from ._candidates import Candidate, Finder, Scores
 from ._query import Query
 
 DEPTH = 200  # of each ranking
-_OF_PAIRS = 0.5  # the share that a score gains if all of the query's words stand in their pairs
+_OF_PAIRS = 1.0  # the share that a score gains if it has every pair of the query, and each is rare
+_FEW = 2  # chunks; a pair that so many have counts half
 _OF_DOCUMENT, _OF_NEIGHBOUR = 0.3, 0.1  # shares of their best scores that a chunk gains
 _OF_NAME = 1.0  # the share of the best score that a document gains if its name is the query
 _OF_LATER_CHUNKS = 0.5  # of that gain, for all but the document's best chunk
@@ -33,25 +35,28 @@ def ranked(
     finder: Finder, query: Query, depth: int, near: Iterable[tuple[Candidate, float]] | None
 ) -> Ranking:
     """`near` gives the chunks by their vectors, best first, if there are any."""
-    wanted = [phrases for phrases in (query.numbers, [query.whole]) if any(phrases)]
-    exact = [finder.having(phrases) for phrases in wanted]
-    scores = finder.by_words(depth)
-    for phrases, ids in zip(wanted, exact, strict=True):
-        if len(ids) > (known := sum(each.id in ids for each in scores)) and known < depth // 2:
-            scores |= finder.by_words(depth, among=phrases)
-    scores = _in_context(_with_pairs(_with_bare_lowered(scores), finder, query.pairs))
-    fits, only_named = finder.by_names(scores)
-    scores = _with_names(scores | dict.fromkeys(only_named, 0.0), fits)
-    if query.whole:  # a name that is the query has its words together too
-        exact[-1] |= {each.id for each in scores if fits.get(each.doc_id, 0) > 0.999}
-    scores = _spread(scores)
+    scores, exact = _by_words(finder, query, depth)
     if near is not None:
         by_vectors = _first_texts((each for each in near if finder.admits(each[0])), depth)
         scores = _fused(scores, _in_context(_with_bare_lowered(by_vectors)))
-    scores = _with_exact_first(scores, exact)
+    fits, only_named = finder.by_names(scores)
+    scores = _with_names(scores | dict.fromkeys(only_named, 0.0), fits)
+    if not query.is_sentence:  # whose answer is often several chunks of one document
+        scores = _spread(scores)
+    scores = _with_exact_first(scores, exact, _named_exactly(scores, fits))
     if any(each.is_bare for each in scores):
         scores = _with_bare_below(scores, finder.having(query.words))
     return _best_first(scores)
+
+
+def _by_words(finder: Finder, query: Query, depth: int) -> tuple[Scores, list[set[int]]]:
+    """Also gives the ids of the chunks with the query's dotted numbers, and with all of it."""
+    scores, exact = finder.by_words(depth), []
+    for phrases in filter(any, (query.numbers, [query.whole])):
+        exact.append(ids := finder.having(phrases))
+        if sum(each.id in ids for each in scores) < min(len(ids), depth // 2):
+            scores |= finder.by_words(depth, among=phrases)  # BM25 had put them too low
+    return _in_context(_with_pairs(_with_bare_lowered(scores), finder, query.pairs)), exact
 
 
 def without_copies(ranking: Iterable[tuple[Candidate, float]]) -> Iterator[tuple[Candidate, float]]:
@@ -79,13 +84,15 @@ def _with_bare_lowered(scores: Scores) -> Scores:
 
 
 def _with_pairs(scores: Scores, finder: Finder, pairs: list[str]) -> Scores:
-    counts: dict[int, int] = defaultdict(int)
+    """A pair that many chunks have, such as a product's name, tells little."""
+    gains: dict[int, float] = defaultdict(float)
     ids = {candidate.id for candidate in scores}
     for pair in pairs:
-        for row in finder.having([pair]) & ids:
-            counts[row] += 1
-    gain = _OF_PAIRS / max(1, len(pairs))
-    return {each: score * (1 + gain * counts[each.id]) for each, score in scores.items()}
+        rows = finder.having([pair])
+        rarity = _FEW / (_FEW + len(rows))
+        for row in rows & ids:
+            gains[row] += _OF_PAIRS * rarity / len(pairs)
+    return {each: score * (1 + gains[each.id]) for each, score in scores.items()}
 
 
 def _in_context(scores: Scores) -> Scores:
@@ -101,13 +108,13 @@ def _in_context(scores: Scores) -> Scores:
 
 
 def _with_names(scores: Scores, fits: dict[str, float]) -> Scores:
-    """By the square of the fit, so that one word of a long question counts for little."""
+    """By the cube of the fit, so that one word of a long question counts for little."""
     if not fits:
         return scores
     unit = _OF_NAME * (max(scores.values()) or 1.0)
     raised, seen = {}, set()
     for candidate, score in _best_first(scores):
-        gain = unit * fits.get(candidate.doc_id, 0) ** 2
+        gain = unit * fits.get(candidate.doc_id, 0) ** 3
         if candidate.doc_id in seen:
             gain *= _OF_LATER_CHUNKS
         raised[candidate] = score + (gain * _OF_BARE if candidate.is_bare else gain)
@@ -135,14 +142,25 @@ def _fused(by_words: Scores, by_vectors: Scores) -> Scores:
     return scores
 
 
-def _with_exact_first(scores: Scores, exact: list[set[int]]) -> Scores:
-    """Each set holds chunks that have some of the query just as it was typed."""
-    if not (scores and exact):
-        return scores
-    step = max(scores.values())
-    return {
-        each: score + step * sum(each.id in ids for ids in exact) for each, score in scores.items()
-    }
+def _named_exactly(scores: Scores, fits: dict[str, float]) -> set[int]:
+    """The id of the best chunk of each document whose name is the query."""
+    named = {each: score for each, score in scores.items() if isclose(fits.get(each.doc_id, 0), 1)}
+    best: dict[str, int] = {}
+    for candidate, _ in _best_first(named):
+        best.setdefault(candidate.doc_id, candidate.id)
+    return set(best.values())
+
+
+def _with_exact_first(scores: Scores, exact: list[set[int]], named: set[int]) -> Scores:
+    """A chunk rises above all others for each of the `exact` sets that it is in."""
+    step = max(scores.values(), default=0)
+    raised = dict(scores)
+    for candidate in scores:
+        if candidate.id in named:
+            raised[candidate] += step * (len(exact) + 1)
+        else:
+            raised[candidate] += step * sum(candidate.id in ids for ids in exact)
+    return raised
 
 
 def _with_bare_below(scores: Scores, complete: set[int]) -> Scores:

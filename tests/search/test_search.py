@@ -263,6 +263,36 @@ def test_a_real_model_is_remembered_and_fits_its_chunks(models, docs, tmp_path):
         assert index.update(write(docs, {"b.md": "Slip."})) == (1, 0, 0, 1)
 
 
+def test_prefixes_are_embedded_and_remembered(tmp_path, docs):
+    path, embed = tmp_path / "i.db", Words()
+    with Index(path, embed=embed, query_prefix="query: ", passage_prefix="passage: ") as index:
+        index.update(docs)
+    with Index(path, embed=embed) as index:
+        assert index.update(write(docs, {"b.md": "Slip."})).embedded == 1
+        assert index.search("slip")[0].chunk.text == "# b\n\nSlip."
+    assert {text.split()[0] for text in embed.texts} == {"query:", "passage:"}
+    with Index(path, embed=embed, passage_prefix="") as index:
+        with pytest.raises(OptionError, match=r"another passage prefix.*--rebuild"):
+            index.update()
+        assert index.update(rebuild=True).embedded == 4 and "# b\n\nSlip." in embed.texts
+    with pytest.raises(OptionError, match="give embed too"):
+        Index(tmp_path / "other.db", query_prefix="query: ")
+
+
+def test_e5_gets_its_prefixes_unless_others_are_given(models, docs, tmp_path):
+    pytest.importorskip("sentence_transformers")
+    name, usual = "hf:intfloat/e5-small-v2", {"query": "query: ", "document": "passage: "}
+    with Index(tmp_path / "i.db", embed=name) as index:
+        index.update(docs)
+    with Index(tmp_path / "i.db") as index:
+        assert index._settings.embedder.model.prefixes == usual
+        assert found(index, "temperature of the initial bake")[0] == "kiln.md:0"
+    with Index(tmp_path / "i.db", passage_prefix="") as index:
+        assert index.update(rebuild=True).embedded == 3
+    with Index(tmp_path / "i.db") as index:
+        assert index._settings.embedder.model.prefixes == usual | {"document": ""}
+
+
 def test_stored_format_1(tmp_path):
     shutil.copy(Path(__file__).parents[1] / "stored/index-1.db", tmp_path)
     with Index(tmp_path / "index-1.db", embed=Words()) as index:

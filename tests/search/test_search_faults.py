@@ -1,6 +1,7 @@
 """Each fault gets a clear message, and nothing is lost."""
 
 import errno
+import ntpath
 import os
 import signal
 import sqlite3
@@ -8,14 +9,16 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from test_search import KILN, Words, docs, found, index, write
 
 from streamchunk import HybridChunker, OptionError, StateError
 from streamchunk.search import Index
+from streamchunk.search._faults import explained
+from streamchunk.search._paths import relative_if_possible, uri_of
 
 __all__ = ["docs", "index"]  # fixtures
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="signals, users and modes of POSIX")
@@ -160,24 +163,98 @@ def test_a_missing_or_empty_folder_deletes_nothing(index, docs, tmp_path, cli):
     assert index.update(docs) == (0, 0, 0, 0) and found(index, "firing") == ["kiln.md:0"]
 
 
-@needs_posix
-def test_a_read_only_folder():
-    with tempfile.TemporaryDirectory() as name:
-        folder, user = write(Path(name), {"kiln.md": KILN}), os.geteuid()
-        with Index(folder / "i.db") as index:
-            index.update(folder)
-        write(folder, {"new.md": "Slip."}).chmod(0o555)
-        (folder / "i.db").chmod(0o444)
+@pytest.fixture
+def read_only():
+    """Within its block, nothing in its `folder` can be written."""
+
+    @contextmanager
+    def block():
+        user = os.geteuid()
+        for path in folder.glob("*.db*"):
+            path.chmod(0o444)
+        folder.chmod(0o555)
         os.seteuid(user or 65534)  # root may write anywhere
         try:
-            with Index(folder / "i.db") as old:
-                assert found(old, "firing") == ["kiln.md:0"]
-                with pytest.raises(PermissionError, match="read-only"):
-                    old.update(folder)
-            with pytest.raises(PermissionError, match="read-only"):
-                Index(folder / "new.db")
+            yield
         finally:
             os.seteuid(user)
+            folder.chmod(0o755)
+            for path in folder.glob("*.db*"):
+                path.chmod(0o644)
+
+    with tempfile.TemporaryDirectory() as name:  # which, unlike `tmp_path`, another user reaches
+        block.folder = folder = Path(name)
+        yield block
+
+
+@needs_posix
+def test_a_read_only_folder(read_only):
+    folder = write(read_only.folder, {"kiln.md": KILN})
+    with Index(folder / "i.db") as index:
+        index.update(folder)
+    write(folder, {"new.md": "Slip."})
+    with read_only():
+        with Index(folder / "i.db") as old:
+            assert found(old, "firing") == ["kiln.md:0"]
+            with pytest.raises(PermissionError, match="read-only"):
+                old.update(folder)
+        with pytest.raises(PermissionError, match="read-only"):
+            Index(folder / "new.db")
+
+
+@needs_posix
+def test_a_reader_that_cannot_write_sees_the_owners_updates(read_only):
+    folder = write(read_only.folder, {"kiln.md": KILN})
+    with Index(folder / "i.db", embed=Words()) as owner:
+        owner.update(folder)
+        assert found(owner, "oven")
+    with read_only():
+        reader = Index(folder / "i.db", embed=Words())
+        assert not found(reader, "mud")
+    with reader:
+        for name, files in [("a.md", MANY), ("b.md", {"kiln.md": "Gone."})]:
+            with Index(folder / "i.db", embed=Words()) as owner:
+                owner.update(write(folder, files | {name: f"clay {name}"}))
+            with read_only():
+                assert f"{name}:0" in found(reader, "mud") and found(reader, "slip")
+
+
+def test_paths_on_windows():
+    share, drive = PureWindowsPath(r"\\nas\share\my #1.db"), PureWindowsPath(r"C:\a?b\i.db")
+    assert uri_of(share) == "file:////nas/share/my%20%231.db"
+    assert uri_of(drive) == "file:///C:/a%3Fb/i.db"
+    assert relative_if_possible(r"D:\docs", r"C:\indexes", ntpath) == r"D:\docs"
+    assert relative_if_possible(r"\\nas\share\docs", r"C:\a", ntpath) == r"\\nas\share\docs"
+    assert relative_if_possible(r"C:\docs", r"C:\indexes", ntpath) == r"..\docs"
+
+
+def test_an_old_sqlite_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 26, 0))
+    with pytest.raises(OptionError, match=r"SQLite 3\.26\.0, and an index needs 3\.27"):
+        Index(tmp_path / "i.db")
+
+
+@needs_posix
+def test_a_mount_with_no_shared_memory_is_named_and_still_read(index, docs, tmp_path, monkeypatch):
+    def connect(path, connect=sqlite3.connect, **options):
+        """By SQLite's own driver for such file systems."""
+        return connect(f"{path}{'&' if '?' in path else '?'}vfs=unix-dotfile", **options)
+
+    index.close()
+    monkeypatch.setattr(sqlite3, "connect", connect)
+    with Index(tmp_path / "index.db") as mounted:
+        assert found(mounted, "firing") == ["kiln.md:0"]
+        with pytest.raises(OSError, match=r"no shared memory.*local disk"):
+            mounted.update(write(docs, {"new.md": "Slip."}))
+
+
+@pytest.mark.parametrize(
+    "name, cause", [("IOERR_SHMMAP", "no shared memory"), ("IOERR_READ", "the disk failed")]
+)
+def test_an_io_error_is_not_taken_for_a_full_disk(name, cause):
+    error = sqlite3.OperationalError("disk I/O error")
+    error.sqlite_errorname = f"SQLITE_{name}"
+    assert cause in str(explained(error, "i.db"))
 
 
 def test_what_is_not_our_index_is_never_changed(index, tmp_path):
