@@ -30,15 +30,66 @@ def fusion_score(rank: Any, constant: int = 60) -> Any:
 
 
 def load_model(kind: str, name: str) -> Any:
+    """`kind` names a class of sentence-transformers. No code that comes with a model is run."""
     with needs("dense", "sentence-transformers"):
         import sentence_transformers
     try:
-        return getattr(sentence_transformers, kind)(name)
-    except (OSError, ValueError) as error:
-        cause = str(error).partition("\n")[0]
+        model = getattr(sentence_transformers, kind)(name, trust_remote_code=False)
+    except (OSError, ValueError, ImportError) as error:
+        if "trust_remote_code" in str(error):
+            raise _needs_own_code(name) from error
+        cause = str(error).strip().partition("\n")[0]
+        advice = "" if os.path.isdir(name) else "; check its name, or give a folder"
+        raise OptionError(f"cannot load the model {name!r}{advice} ({cause})") from error
+    # In these two cases the library makes do with a stand-in, whose vectors mean nothing.
+    if _names_unknown_network(model):
+        raise _needs_own_code(name)
+    if _lacks_vocabulary(model):
         raise OptionError(
-            f"cannot load the model {name!r}; check its name, or give a folder ({cause})"
-        ) from error
+            f"the model {name!r} has no tokenizer.json, nor any other file with its vocabulary; "
+            "get the whole model, or choose another"
+        )
+    return model
+
+
+def _needs_own_code(name: str) -> OptionError:
+    return OptionError(
+        f"the model {name!r} needs remote code (trust_remote_code), which streamchunk never runs; "
+        "choose another model or, if you trust this one, load it in Python and pass a function"
+    )
+
+
+def _names_unknown_network(model: Any) -> bool:
+    """Some models still name their own code, though transformers has since taken it in."""
+    import transformers
+
+    for module in model.modules():
+        if isinstance(module, transformers.PreTrainedModel):
+            code = getattr(module.config, "auto_map", None) or {}
+            networks = [path for role, path in code.items() if role.startswith("AutoModel")]
+            is_known = any(hasattr(transformers, path.rpartition(".")[2]) for path in networks)
+            return bool(networks) and not is_known
+    return False
+
+
+def _lacks_vocabulary(model: Any) -> bool:
+    tokenizer = getattr(model, "tokenizer", None)
+    special = getattr(tokenizer, "all_special_ids", None)
+    return special is not None and len(tokenizer) <= len(special)  # type: ignore[arg-type]
+
+
+def _tokenizer_of(name: str) -> str | None:
+    """A model's tokenizer as a chunker takes it. None if the model has no tokenizer.json."""
+    if os.path.isdir(name):
+        path = os.path.join(os.path.abspath(name), "tokenizer.json")
+        return path if os.path.isfile(path) else None
+    from huggingface_hub import try_to_load_from_cache
+
+    repository = name if "/" in name else f"sentence-transformers/{name}"
+    # Loading the model has asked for the file, and the cache remembers a file that does not exist.
+    cached = try_to_load_from_cache(repository, "tokenizer.json")
+    is_absent = cached is not None and not isinstance(cached, str)
+    return None if is_absent else f"hf:{repository}"
 
 
 class Model:
@@ -51,9 +102,7 @@ class Model:
         usual = usual_prefixes(name)
         self.prefixes = {role: self._own_prompt(role) or usual.get(role) for role in _PROMPT_NAMES}
         self.prefixes |= {role: text for role, text in (prefixes or {}).items() if text is not None}
-        self._tokenizer = f"hf:{name if '/' in name else f'sentence-transformers/{name}'}"
-        if os.path.isdir(name):
-            self._tokenizer = os.path.join(os.path.abspath(name), "tokenizer.json")
+        self._tokenizer = _tokenizer_of(name)
 
     def with_prefixes(self, prefixes: Mapping[str, str]) -> Model:
         """It shares the loaded weights."""

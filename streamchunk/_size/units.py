@@ -15,7 +15,7 @@ DEFAULT_TOKENIZER = "cl100k_base"
 class Fit(NamedTuple):
     """How chunks fit an embedding model."""
 
-    tokenizer: str
+    tokenizer: str | None  # None if the model has no tokenizer.json
     tokens: int  # that it reads, beside its prompt
 
 

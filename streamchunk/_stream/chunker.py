@@ -28,6 +28,7 @@ from .sinks import check_answer, check_sink
 from .sources import Piece, read_pieces, slices
 
 Metadata = Mapping[str, Any] | None
+_TOKENS_PER_WORD = 2  # more than most text needs, for advice that is safe
 
 
 class _NotGiven(str):
@@ -108,6 +109,12 @@ class Chunker:
         """Those that make it count in a model's tokens, and stay within what the model reads."""
         if fit is None or self._unsized is None:
             return {}
+        if fit.tokenizer is None:
+            raise OptionError(
+                "the embedding model has no tokenizer.json, so chunks cannot be fitted to the "
+                f"{fit.tokens} tokens that it reads; give a size, such as "
+                f"size={max(1, fit.tokens // _TOKENS_PER_WORD)} in words"
+            )
         given = self._unsized
         unit = checks.unit(given.get("unit"), given.get("tokenizer"), self._defaults.unit)
         size = self._default_size("tokens", fit.tokens) or fit.tokens

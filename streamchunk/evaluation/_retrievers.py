@@ -56,10 +56,11 @@ class Retriever:
         """How many texts the embedder cuts short. It warns if there are any."""
         if not self._embedder or not (count := self._embedder.count_truncated(texts)):
             return 0
-        tokenizer, size = self._embedder.fit() or ("", 0)
+        tokenizer, size = self._embedder.fit() or (None, 0)
+        cure = f"tokenizer={tokenizer!r} with size={size}" if tokenizer else "a smaller size"
         warnings.warn(
             f"{name}: the model reads only the start of {count:,} of {len(texts):,} chunks; "
-            f"tokenizer={tokenizer!r} with size={size} fits them",
+            f"{cure} fits them",
             stacklevel=4,
         )
         return count
