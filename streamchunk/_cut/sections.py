@@ -107,7 +107,9 @@ class Sections:
             self.outline.append(self._outline_entry(section))
 
     def _outline_entry(self, section: Section) -> OutlineEntry:
-        start, _, line, _ = self._document.locate(section.start, section.end)
+        start, end, line, end_line = self._document.locate(section.start, section.end)
+        if section.start == section.end:  # it left no text, and that place is the text's before it
+            start, line = max(start, end), max(line, end_line)
         title = section.titles[-1] if section.is_titled else ""
         return OutlineEntry(section.level, title, section.anchor, start, line)
 

@@ -72,6 +72,12 @@ def test_a_heading_that_starts_no_section_is_left_out_and_renames_none(read):
     assert [each.anchor for each in outline] == ["kilns", "firing", "glaze"]
 
 
+def test_a_slide_without_a_title_starts_after_the_text_before_it(read):
+    chunks, outline = read("## Named {% #id %}\n\n<!-- Slide number: 3 -->\nSmile\n")
+    assert [each.title for each in outline] == ["Named", ""]
+    assert chunks[0].end <= outline[1].start <= chunks[1].start
+
+
 def test_a_strategy_without_headings_gives_none(read):
     assert read(GUIDE, strategy="recursive")[1] == []
 
