@@ -6,10 +6,11 @@ import codecs
 import os
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from io import RawIOBase
+from itertools import islice
 from typing import Any, BinaryIO, Literal, NamedTuple
 
 from .._settings.titles import TitleFrom, title_of
@@ -27,7 +28,14 @@ STDIN = "-"
 _SPELT_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")  # as `storable` writes it
 
 Reason = Literal[
-    "excluded", "hidden", "ignored", "not included", "not a file", "leads out", "no converter"
+    "excluded",
+    "hidden",
+    "ignored",
+    "not included",
+    "not a file",
+    "leads out",
+    "no converter",
+    "not seen",
 ]
 
 
@@ -58,6 +66,9 @@ class Skipped(NamedTuple):
     ending: str  # in lower case, such as ".pdf"; "/" for a folder, which is not looked into
 
 
+NOT_SEEN = Skipped("not seen", "/")  # a folder that a walk with `most` did not finish
+
+
 class Listing(NamedTuple):
     documents: list[
         InputFile
@@ -74,12 +85,14 @@ def walk(
     within: str = "",
     stays_inside: bool = False,
     lists_unreadable: bool = False,
+    most: int | None = None,
 ) -> Listing:
     """A folder's documents, and a count of all else in it.
 
     `within` is the folder's own path below the one that ids count from, with its last slash.
     `stays_inside` skips links to files outside the folder.
     `lists_unreadable` lists the files that lack their converter, besides counting them.
+    `most` is for a glance at a huge folder: it sees only so many entries, the upper ones first.
     """
 
     def reason_to_skip(entry: os.DirEntry[str], name: str, ignored: Ignored) -> Reason | None:
@@ -108,20 +121,27 @@ def walk(
     listing = Listing([], Counter())
     # A stack, since folders may be deeper than Python's recursion limit. The next is on top.
     # A folder comes with the rules above it, and a file with None.
-    waiting: list[tuple[str, str, Ignored | None]]
-    waiting = [(folder, within, Ignored.above(folder) if gitignore else Ignored())]
+    waiting: deque[tuple[str, str, Ignored | None]]
+    waiting = deque([(folder, within, Ignored.above(folder) if gitignore else Ignored())])
     while waiting:
-        path, relative, ignored = waiting.pop()
+        path, relative, ignored = waiting.pop() if most is None else waiting.popleft()
         if ignored is None:
             listing.documents.append(InputFile(os.path.normpath(path), storable(relative)))
             continue
+        if most == 0:
+            listing.skipped[NOT_SEEN] += 1
+            continue
         try:
             with os.scandir(path) as found:
-                entries = sorted(found, key=lambda entry: entry.name, reverse=True)
+                entries = sorted(islice(found, most), key=lambda entry: entry.name, reverse=True)
+                if next(found, None):
+                    listing.skipped[NOT_SEEN] += 1
             ignored = ignored.with_own(path) if gitignore else ignored
         except OSError as error:
             listing.documents.append(InputFile(path, storable(relative or path), error))
             continue
+        if most is not None:
+            most -= len(entries)
         for entry in entries:
             name, is_folder = relative + entry.name, entry.is_dir(follow_symlinks=False)
             if reason := reason_to_skip(entry, name, ignored):

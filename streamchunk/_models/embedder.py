@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import threading
 from array import array
 from collections.abc import Callable, Iterable
@@ -16,14 +17,22 @@ from .named import Model, named_model
 from .service import PREFIX, Service
 
 Vector = tuple[float, ...]  # of length 1, or empty for a zero vector
+_NAME = re.compile(f"(?s)(?:hf:|{PREFIX}).")
 
 
 def model_of(embed: object) -> Model | Service | None:
     """The one that `hf:ORG/MODEL` or `openai:MODEL` names."""
-    if isinstance(embed, str) and embed.startswith(PREFIX) and embed != PREFIX:
+    if not (isinstance(embed, str) and _NAME.match(embed)):
+        return None
+    if embed.startswith(PREFIX):
         return Service(embed.removeprefix(PREFIX))
-    is_named = isinstance(embed, str) and embed.startswith("hf:") and embed[3:]
-    return named_model(str(embed)[3:]) if is_named else None
+    return named_model(embed.removeprefix("hf:"))
+
+
+def check_name(embed: object) -> None:
+    """Raises as `load_embedder` does for what names no model, but loads none."""
+    if not (isinstance(embed, str) and _NAME.match(embed)):
+        load_embedder(embed)
 
 
 def load_embedder(embed: object) -> Embed:

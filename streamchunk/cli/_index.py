@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import Chunk, DecodeError, OptionError, StreamchunkError
+from .._errors import describe
 from .._parse.outline import OutlineEntry
 from .._text.decoder import check_encoding
 from ..search import Counts, Index, _rows
@@ -54,21 +55,15 @@ class CommandIndex(Index):
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments, flags = arguments, chunker_flags(arguments)
         embed = flags.pop("embed", None)
-        check_encoding(arguments.encoding or None)
-        if arguments.command != "index" and arguments.index and not arguments.folder:
-            if not os.path.exists(arguments.index):
-                raise OptionError(
-                    f"there is no index {arguments.index}; to make it, name its folder"
-                )
         with reporting_warnings():
-            path = arguments.index or _own_file(arguments.folder or os.curdir)
             options = {name: getattr(arguments, name, None) for name in _OPTIONS}
-            super().__init__(path, embed=embed, **options)
+            super().__init__(index_path(arguments), embed=embed, **options)
         try:
             if flags or arguments.config:
-                self._settings.given_chunker = _chunker(
-                    self._settings, flags, embed, arguments.config
-                )
+                from ._config import build
+
+                asked = chunker_options(self._settings, flags, embed, arguments.config)
+                self._settings.given_chunker = build(*asked)
         except BaseException:
             self.close()
             raise
@@ -102,7 +97,7 @@ class CommandIndex(Index):
 
     def _withhold_unlisted(self, folder: str) -> None:
         """Hides the rows that a refresh would have deleted."""
-        keywords = self._settings.keywords() | _keywords(self._arguments)
+        keywords = self._settings.keywords() | update_keywords(self._arguments)
         try:
             documents, _ = listed(folder, keywords)
         except OSError:
@@ -115,7 +110,7 @@ class CommandIndex(Index):
 
     def update_as_told(self) -> tuple[Counts, int]:
         """Also gives the number of files that could not be read."""
-        keywords, failures = _keywords(self._arguments), 0
+        keywords, failures = update_keywords(self._arguments), 0
         is_of_streams = keywords.get("rebuild") and self._has_rows()
         folder = self._folder() or (None if is_of_streams else os.curdir)
 
@@ -143,7 +138,7 @@ class CommandIndex(Index):
         with self._database.reading() as reader:
             if doc_id in self._withheld or not (found := _rows.find(reader, doc_id)):
                 raise OptionError(
-                    f"the index has no document {doc_id!r}; take a doc_id from search"
+                    f"the index has no document {describe(doc_id)}; `outline` lists them all"
                 )
             yield Document(
                 partial(_rows.chunks, reader, found.number, with_links=True),
@@ -167,6 +162,15 @@ class CommandIndex(Index):
                     bar.update()
 
 
+def index_path(arguments: argparse.Namespace) -> str:
+    """Refuses wrong usage first, so that it leaves no index behind."""
+    check_encoding(arguments.encoding or None)
+    if arguments.command != "index" and arguments.index and not arguments.folder:
+        if not os.path.exists(arguments.index):
+            raise OptionError(f"there is no index {arguments.index}; to make it, name its folder")
+    return arguments.index or _own_file(arguments.folder or os.curdir)
+
+
 def _own_file(folder: str) -> str:
     if not os.path.isdir(folder):
         hint = "" if os.path.exists(folder) else "; put a query of several words in quotes"
@@ -182,8 +186,11 @@ def _own_file(folder: str) -> str:
     return str(home / "index.db")
 
 
-def _chunker(settings: Settings, flags: dict[str, Any], embed: str | None, paths: list[str]) -> Any:
-    from ._config import build, defaults_of, read_config
+def chunker_options(
+    settings: Settings, flags: dict[str, Any], embed: str | None, paths: list[str]
+) -> tuple[dict[str, Any], dict[str, Any], str]:
+    """For `build`: the config, the flags that override it, and where the config is from."""
+    from ._config import defaults_of, read_config
 
     if len(paths) > 1:
         raise OptionError("an index takes --config at most once")
@@ -199,10 +206,10 @@ def _chunker(settings: Settings, flags: dict[str, Any], embed: str | None, paths
         config |= local_config(kept, settings.folder())
     is_semantic = (config | flags).get("strategy") == "semantic"
     flags = flags | ({"embed": embed} if embed and is_semantic else {})
-    return build(config, flags, paths[0] if paths else "of the index")
+    return config, flags, paths[0] if paths else "of the index"
 
 
-def _keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+def update_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     """For `update`, from the flags that were given. An empty value unsets one."""
     given = vars(arguments) | {"metadata": arguments.meta}
     readers: dict[str, Callable[[Any], Any]] = {

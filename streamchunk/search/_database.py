@@ -27,7 +27,9 @@ GLANCE = 0.2  # seconds to wait for what can as well be done next time
 class Database:
     """It reads and writes by different connections, so that no thread's search waits either."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, migrates: bool = True) -> None:
+        """Unless it `migrates`, only settings and names may be read, which all formats share."""
+        self._migrates = migrates
         self.path = path
         self.patience = PATIENCE
         self._file = os.path.realpath(path)
@@ -79,7 +81,7 @@ class Database:
             version = self._format_of(self._reader)
             if not version:
                 self._create()
-            elif version < _schema.FORMAT:
+            elif version < _schema.FORMAT and self._migrates:
                 self._migrate(self._writer)
                 self.scrub()
         except sqlite3.OperationalError as error:
@@ -129,7 +131,7 @@ class Database:
         self._reader = self._connect_however_possible()
         if not (version := self._format_of(self._reader)):  # it could not even be made
             raise self._detached_by or sqlite3.DatabaseError("it has no format")
-        if version < _schema.FORMAT:
+        if version < _schema.FORMAT and self._migrates:
             with closing(self._reader) as original:
                 self._reader = _connection("")  # a private file, which SQLite deletes
                 original.backup(self._reader)

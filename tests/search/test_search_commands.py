@@ -1,12 +1,10 @@
-"""`search`, `index` and `mcp`, as processes."""
+"""`search` and `index`, as processes."""
 
-import asyncio
 import json
 import os
 import subprocess
 import sys
 
-import pytest
 from test_search import KILN, write
 
 COMMAND = [sys.executable, "-m", "streamchunk"]
@@ -79,43 +77,3 @@ def test_a_terminal_gets_highlights_and_none_of_a_documents_escapes(tmp_path):
     os.close(reader), os.close(terminal)
     assert "a\\x1b.md:1" in shown and "\\x1b]0;x\\x07 twice" in shown
     assert "\x1b[1;33mFired\x1b[0m" in shown and "烧\x1b[1;33m窑温\x1b[0m度" in shown
-
-
-def test_an_agent_searches_reads_and_sees_edits(tmp_path):
-    mcp = pytest.importorskip("mcp")
-    long = "".join(f"# Part {n}\n\n{'word ' * 100}\n\n" for n in range(200))
-    docs = write(tmp_path / "docs", {"kiln.md": KILN + "### Ash\nSieve.\n## End\nZ", "l.md": long})
-    write(tmp_path, {"secret.md": "Secret."})
-    server = mcp.StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", str(docs)])
-
-    async def talk():
-        with open(tmp_path / "log", "w") as log:
-            async with mcp.Client(mcp.stdio_client(server, log)) as client:
-
-                async def call(tool, fails=False, **arguments):
-                    result = await client.call_tool(tool, arguments)
-                    assert result.is_error == fails
-                    return result.content[0].text
-
-                assert {tool.name for tool in (await client.list_tools()).tools} == {
-                    "search",
-                    "read",
-                }
-                answer = await call("search", query="first firing")
-                assert (
-                    "[1]\nThe first" in answer and "[1] doc_id='kiln.md' anchor='bisque'" in answer
-                )
-                section = await call("read", doc_id="kiln.md", anchor="glaze")
-                assert "Sieve" in section and "firing" not in section and "End" not in section
-                assert "Sieve" in await call("read", doc_id="kiln.md", anchor="kiln")
-                start = await call("read", doc_id="l.md")
-                line = int(start.rpartition("line=")[2].rstrip("."))
-                rest = await call("read", doc_id="l.md", line=line)
-                assert f"# Part {(line - 7) // 4}\n" in start
-                assert rest.startswith(f"# Part {(line - 3) // 4}\n")
-                assert "no document" in await call("read", True, doc_id="../secret.md")
-                assert "bisque" in await call("read", True, doc_id="kiln.md", anchor="x")
-                write(docs, {"new.md": "Celadon."})
-                assert "Celadon" in await call("search", query="celadon")
-
-    asyncio.run(talk())

@@ -1,6 +1,5 @@
 """What is excluded, ignored or gone is never a hit, and leaves the index's bytes."""
 
-import asyncio
 import json
 import os
 import shutil
@@ -137,26 +136,3 @@ def test_a_full_disk_is_searched(tmp_path, was_killed):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
     )
     assert "Slip 7." in result.stdout and "free some space" in result.stderr, result.stderr
-
-
-def test_an_agent_is_told_of_stale_text_and_gets_none_that_is_gone(tmp_path, docs):
-    mcp = pytest.importorskip("mcp")
-    server = mcp.StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp", str(docs)])
-
-    async def talk():
-        with open(tmp_path / "log", "w") as log:
-            async with mcp.Client(mcp.stdio_client(server, log)) as client:
-
-                async def call(tool, **arguments):
-                    return (await client.call_tool(tool, arguments)).content[0].text
-
-                assert "stale" not in await call("search", query="firing")
-                (docs / "kiln.md").write_bytes(b"caf\xe9 au lait")
-                assert "'kiln.md' is stale" in await call("search", query="firing")
-                assert "'kiln.md' is stale" in await call("read", doc_id="kiln.md")
-                assert "stale" not in await call("search", query="wedge")
-                (docs / "kiln.md").unlink()
-                with Index(docs / ".streamchunk/index.db") as other, other._database.writing():
-                    assert "no document" in await call("read", doc_id="kiln.md")
-
-    asyncio.run(talk())
