@@ -1,8 +1,8 @@
 """From a query to one ranking.
 
-Words give scores by BM25, which are raised for words that stand together and for the chunk's
-context. Vectors give a second ranking, and the two are fused. Then documents gain by their names,
-what was asked for exactly moves to the top, bare headings move below text, and copies drop out.
+Words give scores by BM25, which are raised for words that stand together, for the chunk's context
+and for its document's name. Vectors give a second ranking, and the two are fused. Then what was
+asked for exactly moves to the top, bare headings move below text, and copies drop out.
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ _PER_PLACE = 0.9  # what is left for each place that a document has taken beyond
 _FREE_PLACES = 2
 # With the usual 60, a middling place in both rankings beats the first in one.
 _DAMPING = 10
+_AMONG_COPIES = 1e-6  # of a place: just enough to keep their order
 _OF_VECTORS = 0.8  # their weight beside words, which alone find more than a small model alone
 
 Ranking = list[tuple[Candidate, float]]
@@ -36,13 +37,13 @@ def ranked(
 ) -> Ranking:
     """`near` gives the chunks by their vectors, best first, if there are any."""
     scores, exact = _by_words(finder, query, depth)
-    if near is not None:
-        by_vectors = _first_texts((each for each in near if finder.admits(each[0])), depth)
-        scores = _fused(scores, _in_context(_with_bare_lowered(by_vectors)))
     fits, only_named = finder.by_names(scores)
     scores = _with_names(scores | dict.fromkeys(only_named, 0.0), fits)
     if not query.is_sentence:  # whose answer is often several chunks of one document
         scores = _spread(scores)
+    if near is not None:
+        by_vectors = _first_texts((each for each in near if finder.admits(each[0])), depth)
+        scores = _fused(scores, _in_context(_with_bare_lowered(by_vectors)))
     scores = _with_exact_first(scores, exact, _named_exactly(scores, fits))
     if any(each.is_bare for each in scores):
         scores = _with_bare_below(scores, finder.having(query.words))
@@ -135,10 +136,11 @@ def _spread(scores: Scores) -> Scores:
 def _fused(by_words: Scores, by_vectors: Scores) -> Scores:
     scores: Scores = defaultdict(float)
     for each, weight in ((by_words, 1.0), (by_vectors, _OF_VECTORS)):
-        texts = set()  # a copy takes no place from the texts below it
-        for candidate, _ in _best_first(each):
+        texts = set()
+        for place, (candidate, _) in enumerate(_best_first(each)):
             texts.add(candidate.likeness or candidate.hash)
-            scores[candidate] += weight * fusion_score(len(texts) - 1, _DAMPING)
+            rank = len(texts) - 1 + place * _AMONG_COPIES  # they take no place from other texts
+            scores[candidate] += weight * fusion_score(rank, _DAMPING)
     return scores
 
 

@@ -53,7 +53,7 @@ def spaced(words: str) -> str:
     """With a space around each character of a script that has none."""
     if words.isascii():
         return words
-    return pattern(f"[{PAIRED}]+").sub(lambda run: f" {' '.join(run[0])} ", words)
+    return str(pattern(f"[{PAIRED}]+").sub(lambda run: f" {' '.join(run[0])} ", words))
 
 
 def analysed(text: str) -> Analysed:
@@ -89,7 +89,7 @@ def _folded(text: str) -> str:
     text = pattern(_IGNORED).sub("", unicodedata.normalize("NFKD", text))
     text = unicodedata.normalize("NFC", text)
     text = pattern(f"[{''.join(_STROKED)}]").sub(lambda found: _STROKED[found[0]], text)
-    return pattern(_BLANK).sub(" ", text)
+    return str(pattern(_BLANK).sub(" ", text))
 
 
 def _spelt_out(found: re.Match[str]) -> str:
