@@ -2,7 +2,8 @@
 
     python benchmarks/context.py SET...
 
-BM25 over `hybrid` chunks of 200 cl100k_base tokens, and a budget of 1,000.
+BM25 over `hybrid` chunks of 200 cl100k_base tokens, and a budget of 1,000. The figure is the
+share of the evidence's characters in the context. `assemble` pays for its marks and headings.
 """
 
 import argparse

@@ -5,6 +5,15 @@
 Ten times the input may take at most 13 times the time, whole and in small pushes, and streaming
 may hold hardly more memory. The commands `stats` and `view` are held to the same ratio;
 `--only command` runs just those. Prints each case that misses, and exits with 1 if there is one.
+
+Each case runs whole and in pushes of 16 characters. Times are processor times. Ten runs of the
+shorter input are spread through the longer one, so that both meet the same changes in load, and a
+ratio near the bound is taken again as a median. The whole grid takes hours.
+
+Some misses are known, and none grows without bound. Under `clean`, nested components raise the peak
+until it levels off. With `repair`, text costs less until the look-ahead is full, which the shorter
+input of blank lines, an unclosed comment or unclosed exports hardly fills. Unclosed tags with an
+unclosed brace reach the cap on time while memory is traced, since each is searched to its bound.
 """
 
 import argparse

@@ -1,6 +1,9 @@
 """What a stream that can be saved costs, beside one that cannot.
 
 python benchmarks/resumable.py FOLDER...
+
+Times are multiples of the same stream's without `resumable`. The checkpoint is taken after 400
+sections, and a `peek` follows every four characters of one document's first 10,000.
 """
 
 import json

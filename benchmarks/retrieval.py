@@ -5,6 +5,9 @@
 BM25 with Porter stemming, 200-token chunks, no overlap, and a budget of 1,000 cl100k_base tokens.
 Visible words are scored, the last table's on copies shaped as a converter's output. No setting
 gets the files' names as titles, since the other chunkers cannot.
+
+In those copies all headings have one level and each table is a line of HTML, and a row counts only
+in a chunk that also holds its header. Intervals are by paired bootstrap over the questions.
 """
 
 import argparse

@@ -1,8 +1,10 @@
 """Speed on folders of Markdown, as ratios to other chunkers in the same interleaved rounds.
 
-    python benchmarks/speed.py FOLDER[,FOLDER...]... [--rounds N] [--hf] [--chart FILE.svg]
+    python benchmarks/speed.py FOLDER[,FOLDER...]... [--rounds N] [--hf]
 
 Each argument is a set. Every case gets a new chunker in each round, and makes the final strings.
+A ratio is the median of those within each round. It also gives the cost of a small `push`, the
+longest stall of the event loop, the wait for the first chunk, and what one added sentence changes.
 """
 
 import argparse
@@ -64,7 +66,7 @@ BY_WORD_PIECES = {
 
 
 def throughput(factories, sets, rounds):
-    """Prints a column for each set, and one for all. Returns the ratios of that last."""
+    """Prints a column for each set, and one for all."""
     times = {label: {name: [] for name in factories} for label in sets}
     for number in range(rounds + 1):  # the first pays for imports and vocabularies
         for name, factory in factories.items():
@@ -91,7 +93,6 @@ def throughput(factories, sets, rounds):
         for name in factories
     ]
     table(["Speed, as a multiple of the first", *times, "MB/s"], rows)
-    return {name: speedup(last, name, baseline) for name in factories}
 
 
 class Empty:
@@ -174,29 +175,10 @@ def edits_and_latency(documents):
     table([f"{len(long)} documents over 5,000 characters", *header], rows)
 
 
-def draw(ratios, path):
-    from matplotlib import rcParams
-    from matplotlib.figure import Figure
-
-    rcParams["svg.fonttype"] = "none"
-    names = sorted((name for name in ratios if "FastChunker" not in name), key=ratios.get)
-    figure = Figure(figsize=(7.5, 2.8), layout="constrained")
-    axes = figure.subplots()
-    colours = ["#1558c0" if name.startswith("streamchunk") else "#9aa4b1" for name in names]
-    bars = axes.barh(
-        [name.replace("`", "") for name in names], [ratios[n] for n in names], color=colours
-    )
-    axes.bar_label(bars, fmt="%.1f", padding=3)
-    axes.set_xlabel(f"Speed, in multiples of {LANGCHAIN}")
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path, metadata={"Date": None})
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", metavar="FOLDER[,FOLDER...]")
     parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--chart")
     parser.add_argument("--hf", action="store_true", help=f"also count with {MINILM}")
     arguments = parser.parse_args()
     groups = [each.split(",") for each in arguments.sets]
@@ -205,14 +187,12 @@ def main():
 
     # First, while the heap is that of a small worker: collections are what stall the loop.
     stall = asyncio.run(longest_stall(documents))
-    ratios = throughput(BY_LENGTH, sets, rounds)
+    throughput(BY_LENGTH, sets, rounds)
     throughput(BY_TOKENS, sets, rounds)
     if arguments.hf:
         throughput(BY_WORD_PIECES, sets, rounds)
     table(["Streaming", "Measured"], [push_cost(documents, rounds), stall])
     edits_and_latency(documents)
-    if arguments.chart:
-        draw(ratios, arguments.chart)
 
 
 if __name__ == "__main__":

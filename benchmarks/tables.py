@@ -4,6 +4,9 @@
 
 It writes seeded workbooks and Word statements in the layouts that accountants use, and converts
 them with markitdown. No figure occurs twice, so its column is known without asking any chunker.
+Chunks have 256 cl100k_base tokens, or 768 characters for LangChain. We chose the layouts, so the
+result shows the mechanism, and not a share of real files.
+
 It needs markitdown[docx,xlsx] and python-docx; docling's chunker takes part if it is installed.
 """
 

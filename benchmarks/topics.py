@@ -2,6 +2,10 @@
 
 python benchmarks/topics.py cuts FOLDER...   # against the places of removed headings
 python benchmarks/topics.py recall SET...    # as benchmarks/retrieval.py
+
+`cuts` joins up to eight sections of prose without their headings, cuts at 400 of the model's
+tokens, and asks how near the cuts fall to the joins. Pk is an error rate, and F1 counts a cut
+within 100 characters of a join. Our threshold was chosen on the pages of aws-dev.
 """
 
 import argparse
