@@ -20,6 +20,7 @@ from .._text.clusters import last_cluster_start
 
 Titles = tuple[str, ...]
 _MAX_REMEMBERED: Final = 16
+# A longer value in a template is shortened, even if the tokenizer counts less.
 _MOST_PER_UNIT: Final = 32  # characters of a value that are tried
 
 

@@ -25,6 +25,7 @@ from .cutter import FENCED, FULL, Cutter
 from .frame import Frame, Opener
 
 # Characters past the limit that a decision may see. More would hold chunks back for longer.
+# A block that goes further is taken to fit in the next chunk, and the cut is not evened out.
 LOOKAHEAD: Final = 512
 _MAX_CHOICES: Final = 1024  # places among which `stable` chooses
 # The start of a word; or what follows a mark, as in JSON, XML and scripts without spaces.

@@ -15,6 +15,7 @@ from .._text.decoder import Decoder
 from .failures import SETUP_ERRORS, Failure
 from .folders import InputFile, is_taken
 
+# A start is held until it is known, so a longer one is text.
 _MAX_LINE = 2048  # characters in a line that starts a document
 _MAX_START = 16384  # characters in all its lines
 _LINE = re.compile(rf"([^\r\n]{{0,{_MAX_LINE}}}+)(\r\n|\n|\r(?!\Z))?")

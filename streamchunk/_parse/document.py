@@ -11,6 +11,7 @@ from .._text.source_map import Place, SourceMap
 from .blocks import PARAGRAPH, TABLE, Outline
 from .pages import Pages
 
+# Beyond these two, a later part repeats no header, or names no speaker.
 MAX_ROW: Final = 65536  # characters; so far back, a part of a row can look for its first cell
 MAX_TURN: Final = 16384  # characters; so far back, a part of a turn can look for its speaker
 

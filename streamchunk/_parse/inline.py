@@ -16,6 +16,7 @@ from typing import Any
 from .syntax import BLOCK_TAGS
 
 # mistletoe's time is cubic, and its recursion linear, in the number of these in one call.
+# A title with more keeps its markup.
 MAX_MARKS = 128
 _MARKS = r"`*_\[\]<"
 WITHIN_MAX_MARKS = re.compile(rf"[^{_MARKS}]*(?:[{_MARKS}][^{_MARKS}]*){{0,{MAX_MARKS}}}")

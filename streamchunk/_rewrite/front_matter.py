@@ -11,6 +11,7 @@ from .rewriter import Rewriter
 
 MAX_FRONT_MATTER: Final = 65536  # characters; nothing can be chunked while it is undecided
 
+# Nothing is passed on while these are read, so after more than 16 the text is Markdown.
 _BLANK_LINES = r"(?:[ \t]{0,256}\n){0,16}"
 _OPENER: Final = re.compile(rf"{_BLANK_LINES}(---|\+\+\+)[ \t]*\n")
 _UNFINISHED_OPENER: Final = re.compile(

@@ -12,6 +12,7 @@ from .._metadata import MAX_DEPTH
 
 _MAX_EXPANDED = 262_144  # characters that aliases may expand a document to
 _HARMLESS = 1024  # characters, which without an alias cannot overflow the C parser's stack
+# A longer entry that YAML refuses is not kept as typed, so the front matter is Markdown.
 _MAX_MENDED = 4096  # characters in one entry
 _TAG = "tag:yaml.org,2002:"
 _ENTRY_START = re.compile(r"\n(?=[^\s#-]|-\S)")

@@ -13,6 +13,7 @@ from .._errors import OptionError, describe
 from .._parse.pages import USUAL_MARKERS
 
 UNITS = ("words", "chars", "approx-tokens", "tokens")
+# Of any whole number among the options.
 MAX_SIZE = 2**31 - 1
 MAX_SEPARATOR = 256  # characters; the packer's lookahead has to hold one
 

@@ -41,6 +41,7 @@ from .ranks import (
 # Each part is bounded, so that unmatched openers cost no more than a constant each. The pattern
 # starts with a character class, because the search for one is much faster; so each kind of span
 # looks back at its first character.
+# A span beyond its bound may be cut between words.
 _UNBREAKABLE: Final = re.compile(
     r"""
     [`!\[<$\\] (?:
@@ -62,6 +63,7 @@ _FOOTNOTE = r"\[\^?\w{1,9}\]|<sup>[^<>]{1,20}</sup>"
 _SOURCE_NUMBERS = r"\d{1,3}(?:(?:[,;] ?|[-–])\d{1,3}){0,8}"
 _CITATION = rf"\[(?:{_SOURCE_NUMBERS}|\^[\w-]{{1,20}}|citation needed)\]|<sup>[^<>]{{1,20}}</sup>"
 # Not a link's text, nor the subject of the next sentence, as in "[3] shows".
+# At most 12 after one stop; the rest may open the next chunk.
 _CITATIONS = rf"(?:{_CITATION})(?:,? ?(?:{_CITATION})){{0,11}}+(?![(\[:]| [a-z])"
 _STOPS: Final = ".!?…"
 _MORE_STOPS: Final = "๚๛།༎༏༐༑\u037e"  # beside Unicode's: Thai, Tibetan, and the Greek question mark

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Final, NamedTuple
 
+# A longer label, or a name of more than six words, is text.
 MAX_LABEL: Final = 120  # characters, with the margin and any time
 _MAX_UNSPACED_NAME: Final = 8  # characters; more of a script without spaces are a clause
 

@@ -10,6 +10,7 @@ from ..._parse import syntax
 from ..._parse.document import MAX_ROW
 from .source import Source
 
+# If a row with line ends in its cells has more, each line is read on its own.
 _MAX_LINES: Final = 16  # of one row
 _WRAPPED: Final = 50  # characters, from which a line may have been wrapped
 _OTHER_BLOCK: Final = re.compile(r"[ \t]*(?:#{1,6} |```|~~~|[>\f{]|<[!/A-Z]|[-|: ]*-[-|: ]*\Z)")

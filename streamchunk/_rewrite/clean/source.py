@@ -14,6 +14,7 @@ from ..._text.source_map import Place
 
 MAX_DROPPED: Final = 262_144  # characters; a construct that has not closed by then is text
 MAX_INLINE: Final = 4096  # characters in a link's text, a code span or a pair of doubtful tags
+# `links` leaves out what exceeds these two, which bound its memory.
 _MAX_TARGET: Final = 2048  # characters in a link's
 _MAX_UNWRITTEN: Final = 1024  # links, such as images in a row that have no text
 _MAX_STRUCK: Final = 256  # of the last kept spans, among which a struck word is looked for

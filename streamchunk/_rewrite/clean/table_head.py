@@ -18,6 +18,7 @@ from typing import Final, Literal, NamedTuple
 
 from ..._text.source_map import Place
 
+# Further rows of a header are rows of the body. Beyond the other two, the first row is the header.
 MAX_HEADER_ROWS: Final = 4
 MAX_HELD_ROWS: Final = 12  # with text in them
 _MAX_NAME: Final = 80  # characters in a cell that may name a column

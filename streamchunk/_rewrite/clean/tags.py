@@ -8,6 +8,7 @@ from .brackets import script_end
 from .pairs import Pair
 from .source import MAX_INLINE, Source
 
+# A tag that exceeds either is text, so that an unclosed `<` costs a bounded search.
 _MAX_VALUES: Final = 64  # in quotes or braces, in one tag
 _MAX_BARE: Final = 1024  # characters between two of them
 

@@ -21,6 +21,7 @@ from .lines import CONTENTS, FURNITURE, Drop, Line, LineStage, Role
 from .linked import is_linked_entry, may_be_wrapped_entry, needs_no_title
 from .titles import Listing, listing_titled
 
+# Beyond either of these two, the list has ended.
 _MAX_WAITING: Final = 24  # lines with text that wait for an entry to follow them
 _MAX_HELD: Final = 64  # the same, with blank ones and page markers
 _MAX_ENTRY: Final = 160  # characters, without leaders

@@ -8,6 +8,7 @@ from typing import Final
 from ..._parse.pages import opens_slide
 from .lines import Line, LineStage
 
+# With more, the footnotes stay where they are.
 _MAX_HELD: Final = 48  # lines: the footnotes, and the rest of the paragraph
 _FOOTNOTE: Final = re.compile(
     r"(?:> ?)?(?:<sup>[\w*†‡]{1,3}</sup>|\[\^\w+\]:|[¹²³⁰-⁹†‡]|\$\^|\d{1,3} ?(?=[^\W\d_a-z]|http))"

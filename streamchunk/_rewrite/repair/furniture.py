@@ -16,8 +16,11 @@ from .lines import MAX_LINE, Line, LineStage, Role
 from .running import Surroundings
 from .stacks import Stack, is_bar
 
+# Beyond either of these two, the oldest page is decided from what is known. So a longer page keeps
+# its counted number, whatever its closing marker states.
 PAGES_AHEAD: Final = 4  # that are held, with the one to decide
 MAX_HELD: Final = 65536 - 2 * MAX_LINE  # characters, beside the line being read and its last
+# Earlier pages are forgotten, which bounds memory.
 _PAGES_BEHIND: Final = 8
 _MAX_SAID: Final = 256  # headings and running lines that are remembered
 _WORD: Final = re.compile(r"[^\W_]+")

@@ -12,6 +12,7 @@ from typing import Final
 from .edges import DEPTH, STACK_DEPTH, Edge, Page, letters_of
 from .lines import Line, Role
 
+# A header with longer lines, or with too many, is judged by its outermost three.
 _MAX_PIECE: Final = 80  # characters in one of its lines
 _PAGES_NEEDED: Final = 3  # others with the same line, if there are so many
 _UPRIGHT: Final = frozenset("|¦│｜")

@@ -8,6 +8,7 @@ from typing import Final
 
 from .lines import Line
 
+# A longer title starts no list of contents.
 _MAX_TITLE: Final = 48  # characters
 
 

@@ -11,6 +11,7 @@ _ENOUGH: Final = 500  # words, from which a short word that is not among them is
 
 LIGATURES: Final = dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", "ff fi fl ffi ffl st st".split(), strict=True))
 _SPELT_OUT: Final = str.maketrans(LIGATURES)
+# A longer word is not remembered, so if it is parted, its shape decides.
 _MAX_WORD: Final = 64  # bytes
 # Bytes, since splitting those takes a fraction of the time.
 _TO_WORDS: Final = bytes(

@@ -11,6 +11,7 @@ from ..state import LINE, Container, State
 _OPTION: Final = re.compile(
     r" {4,}(?:(?:open|new|select): (?i:true|false)|(?:type|markdown): \w+|attrs: \{.*\}) *\n"
 )
+# Lines of options under a `///` opener; more are text.
 _MAX_OPTIONS: Final = 4
 _LETTER: Final = r"A-Za-z\xc0-\u1fff\u3040-\ud7ff"  # in any script, with its combining marks
 _CLASS: Final = rf"inline|end|annotate|highlight|[a-z]+(?:-[a-z]+)+|{'|'.join(sorted(TYPES))}"

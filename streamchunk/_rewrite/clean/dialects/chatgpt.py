@@ -11,6 +11,7 @@ from ..rules import Dialect, Found, Reading, Span
 _OPEN: Final = "\ue200"
 _CLOSE: Final = "\ue201"
 _NEXT: Final = "\ue202"
+# A mark of more than 900 characters is text, so that an unclosed one holds nothing back.
 _MARK: Final = rf"{_OPEN}([a-z_]{{1,32}}){_NEXT}([^{_OPEN}{_CLOSE}\n]{{0,900}}+){_CLOSE}"
 # A result of a tool, lines in a file, or an address.
 _SOURCE: Final = re.compile(r"(?:turn\d+[a-z_]+\d+,? ?)+|L\d+(?:-L\d+)?|https?://\S+")

@@ -10,6 +10,7 @@ _KIND: Final = (
     r"(?:text|title|image|figure|table|equation|formula|list|code|header|footer|footnote|caption"
     r"|(?:sub|image|figure|table|page|equation|formula)_[a-z]{1,16})"
 )
+# A box with more than 400 characters of words or 800 of coordinates is text.
 _COORDINATES: Final = r"<\|/ref\|> ?<\|det\|>\[\[\d[\w ,.\[\]]{0,800}+<\|/det\|>"
 _BLOCK_BOX: Final = rf"<\|ref\|>{_KIND}{_COORDINATES}[ \t]*+"
 _WORDS_BOX: Final = rf"<\|ref\|>([^\n]{{0,400}}?){_COORDINATES}"

@@ -13,9 +13,12 @@ from ..unseen import opens_unseen
 from .tables import Table, clean_cell
 
 PARTS: Final = frozenset("table caption colgroup col thead tbody tfoot tr td th".split())
+# A spanning cell is copied into each cell that it covers, so these bound what a few characters can
+# expand to. It covers no more, and beyond `_MAX_REPEATED` the covered cells are empty.
 _MAX_COLUMN_SPAN: Final = 32
 _MAX_ROW_SPAN: Final = 256
 _MAX_SPANNED_COLUMNS: Final = 128
+# With more, or after a row longer than `MAX_ROW`, the rest of the table is plain blocks.
 _MAX_NESTED: Final = 4  # tables within a cell
 _MAX_REPEATED: Final = 4096  # characters, in all the copies of one cell
 

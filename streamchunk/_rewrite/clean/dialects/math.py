@@ -11,6 +11,7 @@ from ..source import MAX_INLINE, Source
 from ..state import TAG, State
 from .blocks import after_columns, write_verbatim
 
+# A formula is held until it closes. Beyond this or `_MAX_NESTED`, it is read as Markdown.
 _MAX_FORMULA: Final = 16384  # characters
 # A heading or fence shows that the opener was a stray one.
 _NEXT: Final = re.compile(r"\$\$|\\\]|\\(?:begin|end)\{[A-Za-z*]{1,32}\}|\n[ \t]*(?:#{1,6} |```)")

@@ -13,6 +13,7 @@ from .blocks import drop_line, write_code
 from .phrases import marks_around
 from .spans import ATTRIBUTE_LIST, shown_in_list
 
+# Of one directive; more are text.
 _MAX_OPTION_LINES: Final = 64
 _OPTION: Final = re.compile(r"[ \t>]*:([\w-]+):(?:[ \t]+([^\n]*))?\n")
 _YAML_OPTION: Final = re.compile(r"[ \t>]*([a-z][\w-]*):(?:[ \t]+(?:[|>]-?(?=\n))?([^\n]*))?\n")

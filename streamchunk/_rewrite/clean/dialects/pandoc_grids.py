@@ -19,6 +19,7 @@ from .pandoc_cells import (
 from .pandoc_chopped import shows_chopping
 from .tables import Table
 
+# So far down, the border that ends a header is looked for.
 _MAX_HEADER_ROWS: Final = 4
 _SIDE: Final = r"[-=:]{2,}+"  # of one cell; `+-+-+` is a diagram of bits
 _BORDER: Final = re.compile(rf"(?:\+{_SIDE})+\+|\|{_SIDE}(?:\+{_SIDE})+\|")

@@ -19,6 +19,7 @@ from .pandoc_cells import (
 )
 from .tables import Table
 
+# More lines above a multiline table's ruler are no header.
 _MAX_HEADER_LINES: Final = 32
 _PANDOCS_INDENT: Final = 2  # of a table; it also makes each column so much wider than its text
 _RULER: Final = re.compile(r"(?=.*--) *-[- ]*")  # not `- - -`
