@@ -1,10 +1,12 @@
-"""`streamchunk.search`: recall beside `eval`'s BM25, and times beside `chunk` and `--version`.
+"""`streamchunk.search`: what it finds, how large its index is, and how long a query takes.
 
-    python benchmarks/search.py recall [--model] SET...
-    python benchmarks/search.py folder FOLDER...
-    python benchmarks/search.py queries FOLDER...
+    python benchmarks/search.py recall SET...
+    python benchmarks/search.py models SET...
+    python benchmarks/search.py size FOLDER...
+    python benchmarks/search.py queries OLDER_CHECKOUT FOLDER...
 
 Recall is of visible words within 1,000 cl100k_base tokens, on the default chunker's chunks.
+`models` needs the extra `dense`, and asks at most 100 evenly spaced questions of each set.
 """
 
 import os
@@ -13,17 +15,29 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
+from functools import cache
 from pathlib import Path
 from statistics import fmean, median
 
-from common import interleave, read_folders, speedup, table, verdict
+from common import read_folders, table, verdict
 
-from streamchunk import DelimiterChunker, HybridChunker
+from streamchunk import HybridChunker
 from streamchunk.search import Index
 
 MODEL = "hf:sentence-transformers/all-MiniLM-L6-v2"
 CHUNKER = HybridChunker()
+# Each checkout answers in a process of its own: a line with a query in, its CPU seconds out.
+ANSWERING = """
+import sys, time
+from streamchunk import DelimiterChunker
+from streamchunk.search import Index
+with Index(sys.argv[1], DelimiterChunker()) as index:
+    index.update(sys.argv[2])
+    for query in sys.stdin:
+        started = time.process_time()
+        index.search(query)
+        print(time.process_time() - started, flush=True)
+"""
 
 
 class Ranker:
@@ -41,92 +55,103 @@ class Ranker:
             yield [self.places[hit.chunk.id] for hit in self.index.search(question, 60)]
 
 
-def recall(scratch, *sets):
+def recalls(scratch, sets, ways, most=None):
+    """A row for each set, and their mean. A way is the options of an `Index`, or None for BM25."""
     from retrieval import load
 
     from streamchunk.evaluation._evaluate import make_budget, rank_settings
     from streamchunk.evaluation._retrievers import Retriever
 
-    embeds, rows = [None, MODEL][: 1 + ("--model" in sets)], []
-    for folder in (Path(each) for each in sets if each != "--model"):
-        (documents, questions), settings = load(folder), {"hybrid": CHUNKER}
+    rows, settings = [], {"hybrid": CHUNKER}
+    for folder in map(Path, sets):
+        documents, questions = load(folder)
+        count = min(most or len(questions), len(questions))
+        questions = [questions[n * len(questions) // count] for n in range(count)]
         given = documents, questions, settings, make_budget(1000, "tokens", settings)
-        results = rank_settings(
-            *given, Retriever("bm25", None, False, "english", None), title_from=False
-        )
-        for embed in embeds:
-            with Index(scratch / f"{folder.name}.db", CHUNKER, embed) as index:
+        rows.append([folder.name])
+        for options in ways:
+            with Index(scratch / f"{folder.name}.db", CHUNKER, **options or {}) as index:
                 index.update(folder / "docs", include="*", title_from=False)
-                results += rank_settings(*given, Ranker(index, documents), title_from=False)
-        rows.append([folder.name, *(round(100 * result.recall, 1) for result in results)])
+                ranker = Retriever("bm25", None, False, "english", None)
+                if options is not None:
+                    ranker = Ranker(index, documents)
+                (result,) = rank_settings(*given, ranker, title_from=False)
+            rows[-1].append(round(100 * result.recall, 1))
         print(*rows[-1], file=sys.stderr)
-    theirs, *ours = (round(fmean(column), 1) for column in list(zip(*rows, strict=True))[1:])
-    means = [f"{x} {verdict(x >= theirs + lead)}" for x, lead in zip(ours, (-1, 4), strict=False)]
-    header = ["Recall, %", "`eval`'s BM25", "`Index`", "With the model"][: 2 + len(embeds)]
-    table(header, [*rows, ["Mean", theirs, *means]])
+    means = [round(fmean(column), 1) for column in list(zip(*rows, strict=True))[1:]]
+    return [*rows, ["Mean", *means]]
 
 
-def run(*arguments):
-    """Seconds, and the peak in MB."""
-    started, command = time.perf_counter(), [sys.executable, "-m", "streamchunk", *arguments]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    assert not process.returncode
-    return time.perf_counter() - started, usage.ru_maxrss / 1000
+def recall(scratch, *sets):
+    table(["Recall, %", "`eval`'s BM25", "`Index`"], recalls(scratch, sets, [None, {}]))
 
 
-def folder(scratch, *folders):
-    texts, rows = read_folders(folders), []
-    for count in (500, 5000):
-        docs = scratch / str(count)
-        for n in range(count):
-            (path := docs / f"{n // 100}/{n}.md").parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(f"{texts[n % len(texts)]}\n\nFile {n}.", encoding="utf-8")
-            os.utime(path, (1e9, 1e9))
-        chunking, _ = run("chunk", docs, "-q", "-o", scratch / "chunks.jsonl")
-        indexing, peak = run("index", docs, "-q")
-        cases = {
-            "search": lambda docs=docs: run("search", "how do I return a custom response", docs),
-            "version": lambda: run("--version"),
-        }
-        first, later = indexing / chunking, speedup(interleave(cases, 7), "version", "search")
-        judged = [f"{first:.1f} {verdict(first <= 3)}", f"{later:.1f} {verdict(later <= 5)}"]
-        rows.append([count, *judged, f"{peak:.0f}"])
-    table(["Files", "`index`, times `chunk`", "`search`, times `--version`", "Peak MB"], rows)
+def models(scratch, *sets):
+    from streamchunk._models.reranker import load_reranker
+
+    score, known = load_reranker(True), cache(lambda query: {})
+
+    def rerank(query, texts):
+        """The default model, which reads no pair twice."""
+        if new := [text for text in texts if text not in known(query)]:
+            known(query).update(zip(new, score(query, new), strict=True))
+        return [known(query)[text] for text in texts]
+
+    ways = [{}, {"rerank": rerank}, {"embed": MODEL}, {"embed": MODEL, "rerank": rerank}]
+    rows = recalls(scratch, sets, ways, most=100)
+    rows[-1][2] = f"{rows[-1][2]} {verdict(rows[-1][2] >= rows[-1][1] + 3)}"
+    table(["Recall, %", "Words", "Reranked", "With vectors", "Both"], rows)
 
 
-def queries(scratch, *folders):
-    """Chunks are 100 running words. Vectors are random, since only their number matters."""
-    import numpy as np
+def size(scratch, *folders):
+    rows = []
+    for n, folder in enumerate(map(Path, folders)):
+        with Index(scratch / f"{n}.db") as index:
+            index.update(folder, include=["*.md", "*.mdx"])
+        documents = sum(path.stat().st_size for path in folder.rglob("*.md*"))
+        ratio = (scratch / f"{n}.db").stat().st_size / documents
+        rows.append([folder.name, f"{documents / 1e6:.1f}", f"{ratio:.2f} {verdict(ratio <= 2.5)}"])
+    table(["Folder", "MB", "The index, times that"], rows)
 
+
+def queries(scratch, older, *folders):
+    """Chunks are 100 running words, and queries seven."""
     words, rng, rows = re.findall(r"\w+", " ".join(read_folders(folders))), random.Random(0), []
-    generator = np.random.default_rng(0)
 
     def passage(length):
         return " ".join(words[(start := rng.randrange(len(words) - length)) : start + length])
 
-    def embed(texts):
-        return generator.normal(size=(len(texts), 384)) if texts[1:] else np.ones((1, 384))
+    def start(checkout, path, docs):
+        return subprocess.Popen(
+            [sys.executable, "-c", ANSWERING, path, docs],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            cwd=checkout,
+            env=os.environ | {"PYTHONPATH": str(Path(checkout).resolve())},
+        )
 
-    asked = [passage(7) for _ in range(31)]
+    def seconds(process, query):
+        print(query, file=process.stdin, flush=True)
+        return float(process.stdout.readline())
+
+    asked = [passage(7) for _ in range(101)]
     for count in (10_000, 100_000):
         (docs := scratch / str(count)).mkdir()
         for n in range(count // 100):
             (docs / f"{n}.txt").write_text("\n\n".join(passage(100) for _ in range(100)))
-        rows.append([f"{count:,}"])
-        for embedder in (None, embed):
-            with Index(scratch / f"{count}.db", DelimiterChunker(), embedder) as index:
-                index.update(docs)
-                times = []
-                for query in asked:
-                    started = time.perf_counter()
-                    index.search(query)
-                    times.append(1000 * (time.perf_counter() - started))
-            rows[-1].append(f"{median(times):.1f}")
-        rows[-1].append(f"{times[0]:.0f}")
-    table(["Chunks", "A query, ms", "With vectors", "The first, which loads them"], rows)
+        with (
+            start(Path(__file__).parents[1], scratch / f"new{count}.db", docs) as new,
+            start(older, scratch / f"old{count}.db", docs) as old,
+        ):
+            times = [(seconds(new, query), seconds(old, query)) for query in asked]
+        ratio = median(ours / theirs for ours, theirs in times)
+        ours = 1000 * median(ours for ours, _ in times)
+        rows.append([f"{count:,}", f"{ours:.1f}", f"{ratio:.2f} {verdict(ratio <= 1)}"])
+    table(["Chunks", "A query, ms", "Times that of the older checkout"], rows)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
-        {f.__name__: f for f in (recall, folder, queries)}[sys.argv[1]](Path(name), *sys.argv[2:])
+        commands = {each.__name__: each for each in (recall, models, size, queries)}
+        commands[sys.argv[1]](Path(name), *sys.argv[2:])

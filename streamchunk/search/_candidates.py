@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from math import log
 from sqlite3 import Connection, OperationalError
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from ._rows import SPAN, key_of
 _OF_HEADINGS = 2  # they say what a chunk is about, so a word in them counts twice
 _OF_FOLDERS = 0.5  # a word in a document's folders, beside one in its name
 _MOST_NAMED = 20  # documents that their names alone bring to the ranking
+_LIGHT = 0.4  # of a query's weight: a chunk whose terms have less is hardly among the best
+_FEW_TO_SCORE = 2000  # chunks, for which it takes longer to pass some over
 _WIDENING = 8  # how many times more rows to ask for, when too few could be used
 COLUMNS = "doc_id, key, id, origin, hash, likeness, is_bare"
 CHUNKS = f"chunks CROSS JOIN documents ON number = key / {SPAN}"
@@ -58,20 +61,48 @@ class Finder:
         With `among`, only of the chunks that have all of those phrases.
         """
         limit = depth
+        only = all_of(among) if among else self._rare_enough(depth)
         while True:
-            scores = self._best(limit, among or [])
+            scores = self._best(limit, only)
+            if only and not among and len(scores) < limit:  # as when the others are copies
+                only = ""
+                continue
             if len(scores) < limit or _has_enough(scores, depth // 2):
                 return scores
             limit *= _WIDENING
 
-    def _best(self, limit: int, among: list[str]) -> Scores:
+    def _rare_enough(self, depth: int) -> str:
+        """An expression for the chunks that are worth a score, or none if all are.
+
+        Scoring takes most of a search's time, and most chunks have only the commonest terms. Those
+        are passed over, as long as such terms are a small part of the query's weight.
+        """
+        if self._is_wanted or self._query.quoted or len(self._query.terms) < 2:
+            return ""
+        (total,) = self._database.execute("SELECT count(*) FROM chunks").fetchone()
+        if total < _FEW_TO_SCORE:
+            return ""
+        select = "SELECT count(*) FROM terms(?)"
+        counts = {
+            term: count
+            for term in self._query.terms
+            if (count := self._database.execute(select, (all_of([term]),)).fetchone()[0])
+        }
+        weights = {term: log(total / count) for term, count in counts.items()}
+        spare = _LIGHT * sum(weights.values())
+        rare = sorted(counts, key=lambda term: (counts[term], term))
+        while len(rare) > 1 and counts[rare[-2]] >= depth and weights[rare[-1]] <= spare:
+            spare -= weights[rare.pop()]
+        return any_of(rare) if len(rare) < len(counts) else ""
+
+    def _best(self, limit: int, only: str) -> Scores:
         expression = any_of(self._query.terms)
         if quoted := self._query.quoted:
             expression = f"({any_of([*self._query.terms, *quoted])}) AND {all_of(quoted)}"
         tables, conditions, values = "terms", "terms MATCH ?", [expression]
-        if among:  # not in the expression, where they would count in the scores
+        if only:  # not in the expression, where it would count in the scores
             conditions += " AND +terms.rowid IN (SELECT rowid FROM terms(?))"
-            values.append(all_of(among))
+            values.append(only)
         if self._is_wanted:
             tables += f" CROSS JOIN {CHUNKS}"
             conditions += " AND id = terms.rowid AND is_wanted(doc_id, origin)"
@@ -113,8 +144,10 @@ class Finder:
         select = "SELECT doc_id, number FROM names(?) CROSS JOIN documents ON number = names.rowid"
         words = self._query.words
         for word in words:
+            if not (documents := self._database.execute(select, (f'"{word}"',)).fetchall()):
+                continue
             named = set(self._database.execute(select, (f'name: "{word}"',)))
-            for document in self._database.execute(select, (f'"{word}"',)):
+            for document in documents:
                 shares[document] += (1 if document in named else _OF_FOLDERS) / len(words)
             for doc_id, _ in named:
                 in_name[doc_id] += 1

@@ -15,7 +15,7 @@ from .._models.named import fusion_score
 from ._candidates import Candidate, Finder, Scores
 from ._query import Query
 
-DEPTH = 200  # of each ranking
+DEPTH = 100  # of each ranking
 _OF_PAIRS = 1.0  # the share that a score gains if it has every pair of the query, and each is rare
 _FEW = 2  # chunks; a pair that so many have counts half
 _OF_DOCUMENT, _OF_NEIGHBOUR = 0.3, 0.1  # shares of their best scores that a chunk gains
@@ -93,7 +93,7 @@ def _with_pairs(scores: Scores, finder: Finder, pairs: list[str]) -> Scores:
         rarity = _FEW / (_FEW + len(rows))
         for row in rows & ids:
             gains[row] += _OF_PAIRS * rarity / len(pairs)
-    return {each: score * (1 + gains[each.id]) for each, score in scores.items()}
+    return {each: score * (1 + gains.get(each.id, 0)) for each, score in scores.items()}
 
 
 def _in_context(scores: Scores) -> Scores:
@@ -146,7 +146,8 @@ def _fused(by_words: Scores, by_vectors: Scores) -> Scores:
 
 def _named_exactly(scores: Scores, fits: dict[str, float]) -> set[int]:
     """The id of the best chunk of each document whose name is the query."""
-    named = {each: score for each, score in scores.items() if isclose(fits.get(each.doc_id, 0), 1)}
+    doc_ids = {doc_id for doc_id, fit in fits.items() if isclose(fit, 1)}
+    named = {each: score for each, score in scores.items() if each.doc_id in doc_ids}
     best: dict[str, int] = {}
     for candidate, _ in _best_first(named):
         best.setdefault(candidate.doc_id, candidate.id)
@@ -156,13 +157,9 @@ def _named_exactly(scores: Scores, fits: dict[str, float]) -> set[int]:
 def _with_exact_first(scores: Scores, exact: list[set[int]], named: set[int]) -> Scores:
     """A chunk rises above all others for each of the `exact` sets that it is in."""
     step = max(scores.values(), default=0)
-    raised = dict(scores)
-    for candidate in scores:
-        if candidate.id in named:
-            raised[candidate] += step * (len(exact) + 1)
-        else:
-            raised[candidate] += step * sum(candidate.id in ids for ids in exact)
-    return raised
+    for ids in [*(ids | named for ids in exact), named]:
+        scores = {each: score + step if each.id in ids else score for each, score in scores.items()}
+    return scores
 
 
 def _with_bare_below(scores: Scores, complete: set[int]) -> Scores:

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 from test_search import Words, found, write
 
-from streamchunk import OptionError
+from streamchunk import DelimiterChunker, OptionError
 from streamchunk.search import Index
-from streamchunk.search._query import matched_spans
+from streamchunk.search._candidates import Finder
+from streamchunk.search._query import matched_spans, parse
 
 CASES = json.loads(Path(__file__).with_name("cases.json").read_text(encoding="utf-8"))
 OTHERS = {f"other{n}.md": f"# Topic {n}\n\nNothing to see in number {n}." for n in range(5)}
@@ -153,6 +154,23 @@ def test_ties_beyond_the_depth_fall_alike_however_the_index_grew(tmp_path):
             with index.document(name) as sink:
                 index.chunker.chunk(f"Slip {name}x.", doc_id=name, sink=sink)
         assert found(index, "slip", limit=2) == ["n000:0", "n001:0"]
+
+
+def test_passing_over_the_commonest_words_changes_no_hit(tmp_path, monkeypatch):
+    rng, words = random.Random(0), [f"w{n}x" for n in range(300)]
+
+    def some(count):
+        return " ".join(rng.choices(words, [1 / (n + 1) for n in range(300)], k=count))
+
+    files = {f"{n}.txt": "\n\n".join(some(20) for _ in range(50)) for n in range(50)}
+    with Index(tmp_path / "i.db", DelimiterChunker()) as index:
+        index.update(write(tmp_path / "d", files))
+        queries = [some(4) for _ in range(30)]
+        with index._database.reading() as reader:
+            assert sum(bool(Finder(reader, parse(q), None)._rare_enough(100)) for q in queries) > 9
+        quick = [found(index, query, limit=3) for query in queries]
+        monkeypatch.setattr(Finder, "_rare_enough", lambda *_: "")
+        assert quick == [found(index, query, limit=3) for query in queries]
 
 
 def test_the_words_that_matched():
