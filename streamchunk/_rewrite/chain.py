@@ -27,13 +27,23 @@ if TYPE_CHECKING:
 
 
 class Chain:
-    def __init__(self, plan: Plan, has_title: bool = False, on_drop: Drop | None = None) -> None:
-        """`has_title`: the caller has given one. `on_drop` hears of what `repair` drops."""
+    def __init__(
+        self,
+        plan: Plan,
+        has_title: bool = False,
+        on_drop: Drop | None = None,
+        own_places: bool = False,
+    ) -> None:
+        """`has_title`: the caller has given one. `on_drop` hears of what `repair` drops.
+
+        With `own_places`, a line that `repair` moves maps to where it stood. That is for the
+        report: chunks need places that never run backwards.
+        """
         self.plan = plan  # with what the document decides, once any text has come out
         self.front_matter = FrontMatter()
         self.cleaner: Cleaner | None = None
         self.rewriters: list[Rewriter] = [LineEnds(), Payloads()]
-        self._has_title, self._on_drop = has_title, on_drop
+        self._has_title, self._on_drop, self._own_places = has_title, on_drop, own_places
         self._finder: PageFinder | None = None
         if plan.cleans:
             from .wrappers import Wrappers
@@ -92,7 +102,7 @@ class Chain:
         if plan.repairs:
             from .repair.repair import Repair
 
-            rewriters.append(Repair(plan.page_marker, self._on_drop))
+            rewriters.append(Repair(plan.page_marker, self._on_drop, self._own_places))
         if plan.cleans:
             from .clean.cleaner import Cleaner  # its patterns take a while to compile
 

@@ -12,7 +12,6 @@ from .._settings.plan import Plan
 from .._text.breaks import Heading
 from .chain import Chain
 from .clean.marks import TOO_DEEP
-from .repair.lines import Line
 from .rewriter import Rewriter
 
 Extent = tuple[int, int]
@@ -22,19 +21,26 @@ _PIECE = 65536
 _BORDERS = "| \t\r\n\ufeff"
 
 
+class Move(NamedTuple):
+    """`repair` has put the source at `start` behind what ends at `behind`."""
+
+    start: int
+    behind: int
+
+
 class Survey(NamedTuple):
     headings: list[tuple[int, tuple[str, ...]]]  # where each starts, and its path
-    dropped: list[Extent]  # by the cleaner
+    dropped: list[Extent]  # by `repair` or the cleaner
+    moves: list[Move]
 
 
 def survey(plan: Plan, source: str) -> Survey:
-    repaired: list[Line] = []
     plan = plan._replace(markdown=True, heading_level=6)
     if plan.infers_if_paged or plan.numbers_if_paged:
         trial = Chain(plan)
         trial.feed(source, True)
         plan = trial.plan
-    chain = Chain(plan, on_drop=lambda line, _: repaired.append(line))
+    chain = Chain(plan, own_places=True)
     cleaner, document = chain.cleaner, Document(chain.maps())
     rewriters = [each for each in chain.rewriters if each is not cleaner]
     text, kept = source, []
@@ -44,16 +50,34 @@ def survey(plan: Plan, source: str) -> Survey:
             kept.append(_in_source(rewriters[:number], 0, length - len(text)))
     if not cleaner:
         document.buffer.append(text)
-        return Survey(_headings(Scanner(None, plan.page_marker).feed(text, True), document), [])
+        breaks = Scanner(None, plan.page_marker).feed(text, True)
+        return Survey(_headings(breaks, document), [], [])
+
+    def origins(start: int, end: int) -> list[Extent]:
+        """The source of a span of the cleaner's input, in the order in which it is read."""
+        if not plan.repairs:
+            return [_in_source(rewriters, start, end)]
+        *earlier, repair = rewriters
+        return [
+            _in_source(earlier, low, high)
+            for first, last, low, high in repair.map.restore_runs(start, end)
+            if high > low and not text[first:last].isspace()  # or `repair` may have made it up
+        ]
+
     for at in range(0, len(text) or 1, _PIECE):
         notes = cleaner.take_notes()
         document.buffer.append(cleaner.feed(text[at : at + _PIECE], at + _PIECE >= len(text)))
-        kept += _merged([_in_source(rewriters, start, end) for start, end in notes.kept or []])
-    dropped = list(_between(kept, source))
-    for line in repaired:
-        start = line.start + line.text.find(line.bare)
-        dropped.append(_in_source(rewriters[:-1], start, start + len(line.bare)))
-    return Survey(_headings(cleaner.take_marks(), document), _merged(dropped))
+        kept += _merged([each for span in notes.kept or [] for each in origins(*span)])
+    headings = _headings(cleaner.take_marks(), document)
+    return Survey(headings, list(_between(kept, source)), list(_moves(origins(0, len(text)))))
+
+
+def _moves(origins: list[Extent]) -> Iterator[Move]:
+    furthest = 0
+    for start, end in origins:
+        if start < furthest:
+            yield Move(start, furthest)
+        furthest = max(furthest, end)
 
 
 def _merged(spans: list[Extent]) -> list[Extent]:

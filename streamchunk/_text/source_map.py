@@ -56,6 +56,22 @@ class SourceMap:
         characters, lines, _ = self._runs[bisect_right(self._positions, end) - 1]
         return start, end + characters, start_line, end_line + lines
 
+    def restore_runs(self, start: int, end: int) -> list[tuple[int, int, int, int]]:
+        """A span, cut into runs: the start and end of each, here and in the input.
+
+        Unlike in `restore`, what is left out goes with none of them.
+        """
+        found = []
+        number = bisect_right(self._positions, start) - 1
+        while start < end:
+            characters, _, whole = self._runs[number]
+            number += 1
+            stop = min(end, self._positions[number]) if number < len(self._positions) else end
+            low, high = whole[:2] if whole else (start + characters, stop + characters)
+            found.append((start, stop, low, high))
+            start = stop
+        return found
+
     def forget(self, start: int, end: int) -> tuple[int, int]:
         """No position between these will be restored. Returns the same span of the input."""
         first, last = bisect_right(self._positions, start), bisect_right(self._positions, end) - 1

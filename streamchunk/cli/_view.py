@@ -17,13 +17,13 @@ from typing import Any
 from .. import Chunk, Chunker, OptionError
 from .._chunk import parts
 from .._documents.reading import chunker_for
-from .._rewrite.survey import survey
+from .._rewrite.survey import Extent, survey
 from ._config import chunkers, describe, plan_of
 from ._doubts import warn_of_doubts
 from ._guard import Outputs
 from ._inputs import READ_ERRORS, explain, find_documents, read_text
 from ._output import open_output
-from ._spans import own_spans
+from ._spans import shadings, whole
 from ._streams import is_terminal
 from ._summary import Summary, measure
 from ._terminal import report
@@ -48,28 +48,41 @@ def run(arguments: argparse.Namespace) -> int:
     keywords = document.keywords(arguments.title_from, dict(arguments.meta))
     astral = [found.start() for found in _ASTRAL.finditer(source)]
 
-    def in_script(*positions: int) -> list[int]:
+    def in_script(position: int) -> int:
         """JavaScript counts a character beyond the basic plane as two."""
-        return [position + bisect_left(astral, position) for position in positions]
+        return position + bisect_left(astral, position)
+
+    def all_in_script(extents: list[Extent]) -> list[Extent]:
+        return [(in_script(start), in_script(end)) for start, end in extents]
 
     panes, surveys = [], []
     for chunker in (chunker_for(each, document.path) for each in settings):
         chunks = chunker.chunk(source, **keywords)
         plan = plan_of(chunker)
         surveys.append(seen := survey(plan, source))
-        own = [(chunk.start, chunk.end) for chunk in chunks]
         if plan.cleans:
-            own = own_spans(source, chunks, seen.dropped, plan.overlap)
-        spans = [in_script(*span) for span in own]
-        dropped = [in_script(*span) for span in seen.dropped]
-        panes.append(_pane(chunker, chunks) | {"spans": spans, "dropped": dropped})
+            shaded = shadings(source, chunks, seen, plan.overlap)
+        else:
+            shaded = [whole(chunk) for chunk in chunks]
+        extents = {
+            "own": [all_in_script(each.own) for each in shaded],
+            "repeated": [all_in_script(each.repeated) for each in shaded],
+            "dropped": all_in_script(seen.dropped),
+        }
+        panes.append(_pane(chunker, chunks) | extents)
     # The cleaner knows more spellings of a heading.
     headings = max(surveys, key=lambda seen: bool(seen.dropped)).headings
     outline = [
-        {"start": in_script(start)[0], "depth": len(path) - 1, "title": path[-1]}
+        {"start": in_script(start), "depth": len(path) - 1, "title": path[-1]}
         for start, path in headings
     ]
-    data = {"name": document.doc_id, "source": source, "outline": outline, "panes": panes}
+    data = {
+        "name": document.doc_id,
+        "source": source,
+        "sourceHash": _hash(source),
+        "outline": outline,
+        "panes": panes,
+    }
     with open_output(arguments.output) as output:
         output.write(_page(data).encode())
     return 0
@@ -94,17 +107,18 @@ def _details(chunk: Chunk) -> dict[str, Any]:
     fields = [
         (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
         for name, value in chunk.to_dict().items()
-        if name not in ("text", "body")
+        if name not in ("text", "body", "links")
     ]
     lines = f"line {first}" if first == last else f"lines {first}-{last}"
     prefix, opener, _, closer = parts(chunk)
     return {
         "text": chunk.text,
-        "added": [(prefix + opener).count("\n"), closer.rstrip().count("\n")],  # lines at each end
+        "added": [prefix + opener, closer],
         "uuid": chunk.uuid,
         "kind": chunk.kind,
         "size": chunk.size,
         "lines": lines,
+        "links": chunk.links,
         "fields": fields,
     }
 
@@ -125,4 +139,4 @@ def _page(data: dict[str, Any]) -> str:
 
 
 def _hash(text: str) -> str:
-    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return base64.b64encode(hashlib.sha256(text.encode("utf-8", "surrogatepass")).digest()).decode()

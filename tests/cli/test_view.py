@@ -1,6 +1,7 @@
 """The report, in a real browser."""
 
 import json
+import math
 import re
 import shutil
 
@@ -224,6 +225,9 @@ def test_the_keyboard_path_and_widths_in_firefox(cli, tmp_path):
             firefox.actions.sequence("key", "keys").send_keys("\ue004").perform()
             return find("#chunk-name")[0].text
 
+        firefox.navigate((tmp_path / "report.html").as_uri())
+        firefox.actions.sequence("key", "keys").send_keys("\ue00f").perform()  # PageDown
+        assert firefox.execute_script(f"return ({IN_VIEW})()")[0][0] > 5
         for width in (1400, 820, 640, 500):  # it has no narrower window
             firefox.set_window_rect(width=width, height=900)
             firefox.navigate((tmp_path / "report.html").as_uri())
@@ -339,6 +343,188 @@ def test_a_click_in_a_cut_row_selects_the_part_with_that_word(page, view, table,
         click_word(page, word)
         assert word in page.text_content("#chunk-text")
         assert "kind parent" not in page.text_content("#chunk-facts")
+
+
+def words(letter, count):
+    return " ".join(f"{letter}{n:02}" for n in range(count))
+
+
+def badges(page):
+    return page.locator(".badge:not(.continued)").evaluate_all(
+        "(badges) => badges.map((badge) => Number(badge.dataset.chunk))"
+    )
+
+
+def selected(page):
+    return " ".join(page.locator(".selected:not(.dropped)").all_text_contents())
+
+
+HEAD = "<table><tr><th>h<th>i<th>j<th>k<th>l"
+SPANNING = {
+    "last columns": f"{HEAD}<tr><td>key<td>x00<td colspan=3>{words('a', 30)}</table>",
+    "inner columns": f"{HEAD}<tr><td>key<td colspan=3>{words('a', 20)}<td>{words('b', 20)}</table>",
+    "rows": f"{HEAD}<tr><td>key<td rowspan=2>the {words('a', 24)}<td>x00<td>x01<td>x02"
+    f"<tr><td>other<td>{words('b', 20)} the<td>x03<td>x04</table>",
+}
+
+
+@pytest.mark.parametrize("table", SPANNING)
+@pytest.mark.parametrize("config", [{"strategy": "hybrid"}, WINDOW | {"overlap": 3}], ids=str)
+def test_the_parts_of_a_row_with_a_spanning_cell_are_in_order(page, view, table, config):
+    view(SPANNING[table], {"size": 12, **config})
+    numbers = badges(page)
+    assert len(numbers) > 5 and numbers == list(range(len(numbers)))
+    for _ in numbers:  # each shows its words, also one that has only a copy of the cell
+        page.keyboard.press("j")
+        own = re.findall(r"[ab]\d\d", page.text_content("#chunk-text"))
+        assert set(own) == set(re.findall(r"[ab]\d\d", selected(page)))
+    for word in re.findall(r"[abx]\d\d", SPANNING[table])[::5]:
+        click_word(page, word)
+        assert word in page.text_content("#chunk-text")
+
+
+FOOTNOTED = (
+    f"<!-- page 1 -->\n\nFirst {words('a', 14)} of the\n\n> 1 Note {words('n', 8)}.\n\n"
+    f"<!-- page 2 -->\n\nrest <mark>b00</mark> {words('c', 20)}.\n\nLast {words('d', 9)}.\n"
+)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"size": 12},
+        {"size": 40},
+        WINDOW | {"size": 12, "overlap": 3},
+        {"strategy": "parent_child", "size": 8, "parent_size": 30},
+    ],
+    ids=str,
+)
+def test_a_moved_footnote_is_shaded_where_it_stood(page, view, config):
+    bodies = " ".join(chunk.body for chunk in HybridChunker(repair=True).chunk(FOOTNOTED))
+    assert bodies.index("c19") < bodies.index("n00")
+    view(FOOTNOTED, {"repair": True, **config})
+    dropped = "".join(page.locator(".source .dropped").all_text_contents())
+    assert dropped == "<!-- page 1 --><!-- page 2 --><mark></mark>"
+    for word in ("a00", "a13", "n00", "n07", "rest", "c10", "c19", "d00"):
+        click_word(page, word)
+        assert word in page.text_content("#chunk-text") and word in selected(page)
+
+
+def test_a_running_line_is_in_the_chunk_that_it_was_moved_to(page, view):
+    pages = [
+        f"{words(letter, 12)}. Then {words(letter.upper(), 12)} and\n\nAcme Manual\n"
+        for letter in "abcdef"
+    ]
+    view("\f".join(pages), {"repair": True, "size": 14})
+    assert page.locator(".source .dropped", has_text="Acme Manual").count() == 5
+    click_word(page, "Acme")
+    assert "Acme Manual" in page.text_content("#chunk-text")
+    assert "A00" not in page.text_content("#chunk-text")
+    click_word(page, "b03")
+    assert "b03" in page.text_content("#chunk-text") and "Acme" not in selected(page)
+
+
+def test_links_are_a_list_of_text(page, view):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    view(
+        "[`<i>`one](javascript:go), [two](/b?x=1&y=2) and ![a red kiln](k.png).\n\n# Next\n\nNone.",
+        {"links": True},
+    )
+    page.keyboard.press("j")
+    assert page.text_content("#links-name") == "3 links"
+    assert page.locator("#chunk-links li bdi").all_text_contents()[1:] == ["two", "a red kiln"]
+    assert "<i>" in page.text_content("#chunk-links li")
+    urls = page.locator("#chunk-links li code").all_text_contents()
+    assert urls == ["javascript:go", "/b?x=1&y=2", "k.png"]
+    assert page.locator("#chunk-links li").last.text_content().startswith("Image: ")
+    assert "k.png" not in page.text_content("#chunk-fields")
+    assert page.locator("a, img, i, [href], [src]").count() == 0 and len(requests) == 1
+    page.keyboard.press("j")
+    assert not page.is_visible("#links")
+
+
+def test_the_selection_stands_out(page, view):
+    view("# A\n\nOne.\n\n# B\n\nTwo.\n\n# C\n\nThree.")
+    page.keyboard.press("j")
+
+    def style(selector, name):
+        return page.locator(selector).first.evaluate(f"(each) => getComputedStyle(each).{name}")
+
+    def colour(selector, name="backgroundColor"):
+        return [int(channel) for channel in re.findall(r"\d+", style(selector, name))[:3]]
+
+    def light(channels):
+        linear = [((channel / 255 + 0.055) / 1.055) ** 2.4 for channel in channels]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        mine = colour(".selected")
+        for other in (".source .even:not(.selected)", ".source .odd", "body"):
+            assert math.dist(mine, colour(other)) > 60
+        dark, bright = sorted([light(mine), light(colour(".selected", "color"))])
+        assert bright / dark >= 4.5  # the contrast that WCAG asks of text
+    assert style("[data-number='3']", "boxShadow") != "none"
+    assert style("[data-number='7']", "boxShadow") == "none"
+
+
+@pytest.mark.parametrize(("width", "height"), [(1100, 700), (820, 600), (390, 800)])
+def test_many_options_leave_room_for_the_chunks_text(page, view, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    options = {"keywords": 3, "heading_level": 3, "min_size": 5, "repair": True}
+    view(LONG, options | {"prefix": "From {doc_id}, " + "and so on " * 20 + "\n\n"})
+    page.keyboard.press("j")
+    assert page.locator("#chunk-text").bounding_box()["y"] < height - 100
+    assert page.locator(".source").bounding_box()["height"] > height / 3
+
+
+@pytest.mark.parametrize("width", [820, 1400])
+def test_the_outline_follows_the_reader(page, view, width):
+    page.set_viewport_size({"width": width, "height": 600})
+    view("".join(f"## Part {n}\n\n" + "Some text.\n\n" * 4 for n in range(120)))
+    is_shown = """(heading) => {
+      const { x, y, height } = heading.getBoundingClientRect();
+      return document.elementFromPoint(x + 2, y + height / 2) === heading;
+    }"""
+    for part in (90, 40):
+        line = page.locator(f"[data-number='{part * 10 + 5}']")
+        line.evaluate("(line) => line.scrollIntoView()")
+        page.wait_for_selector(f"#outline [aria-current]:text-is('Part {part}')", state="attached")
+        if not page.is_visible("#outline"):
+            assert page.inner_text("#contents summary") == f"Outline Part {part}"
+            page.click("#contents summary")
+        page.wait_for_function(is_shown, arg=page.query_selector("#outline [aria-current]"))
+
+
+def test_another_document_of_the_same_name_starts_at_its_top(page, view):
+    view(LONG)
+    click_line(page, 0, 408)
+    view(LONG.replace("Line", "Item"))
+    assert page.text_content("#chunk-name") == "Select a chunk"
+    assert page.evaluate(IN_VIEW)[0][0] == 1
+    view(LONG)
+    assert 408 in details(page)[1]
+
+
+def test_the_scrolling_keys_need_no_click_first(page, compared):
+    first = shown_lines(page)
+    for forwards, back in [("PageDown", "PageUp"), ("Space", "Shift+Space"), ("End", "Home")]:
+        page.keyboard.press(forwards)
+        assert page.evaluate(IN_VIEW)[0][0] >= first[-1] - 4
+        page.keyboard.press(back)
+        assert shown_lines(page) == first
+    page.locator(".summary").first.get_by_text("smallest").click()
+    before = shown_lines(page)
+    page.keyboard.press("PageDown")
+    assert before[-1] - 4 <= shown_lines(page)[0] <= before[-1]
+
+
+def test_a_repeated_first_cell_is_set_apart(page, view):
+    view(PIPE_TABLE, {"size": 16})
+    click_word(page, "b10")
+    assert "key" in page.locator("#chunk-text bdi").last.locator(".added").first.text_content()
+    assert "b10" in page.text_content("#chunk-text span:not(.added)")
 
 
 def test_what_is_added_to_the_body_is_set_apart(page, view):

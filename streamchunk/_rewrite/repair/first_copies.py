@@ -20,11 +20,11 @@ _TITLE_MARKUP: Final = re.compile(r"\A#+ +|\*\*|\A__|__\Z")  # or it would start
 
 
 class FirstCopies(LineStage):
-    def __init__(self, next_stage: LineStage) -> None:
-        self._next = next_stage
+    def __init__(self, next_stage: LineStage, own_places: bool) -> None:
+        self._next, self._own_places = next_stage, own_places
         self._last: Line | None = None  # with text, that was handed on
         self._waiting: list[Line] = []  # since then, while a copy has no place
-        self._owed: list[str] = []
+        self._owed: list[tuple[str, Place]] = []
 
     def add(self, line: Line) -> None:
         is_text = bool(line.bare) and not line.is_marker and line.role is Role.BODY
@@ -62,18 +62,19 @@ class FirstCopies(LineStage):
         if has_room and self._last:
             # Places must stay in order, so it stands for the end of the line above.
             end = len(self._last.text.rstrip())
-            for text in self._owed:
-                self._write(text, self._last.place_of(end - 1, end))
+            for text, place in self._owed:
+                self._write(text, place if self._own_places else self._last.place_of(end - 1, end))
             self._owed = []
         for line in self._waiting:
             if line.role is not Role.FIRST_COPY:
                 self._next.add(line)
                 continue
             text, start = _TITLE_MARKUP.sub("", line.bare), line.text.index(line.bare)
+            place = line.place_of(start, start + len(line.bare))
             if has_room or not self._last:
-                self._write(text, line.place_of(start, start + len(line.bare)))
+                self._write(text, place)
             else:
-                self._owed.append(text)
+                self._owed.append((text, place))
                 if line.lead:
                     self._next.add(line.above())
         self._waiting = []

@@ -19,8 +19,8 @@ _FINISHED: Final = re.compile(r"(?:[.!?。)>]|://\S+)[\"'”’*_]*\Z")
 
 
 class Footnotes(LineStage):
-    def __init__(self, next_stage: LineStage) -> None:
-        self._next = next_stage
+    def __init__(self, next_stage: LineStage, own_places: bool) -> None:
+        self._next, self._own_places = next_stage, own_places
         self._last = Line(".", 0, 0)  # with text, that was handed on
         self._notes: list[Line] = []
         self._rest: list[Line] = []  # from the page marker on
@@ -80,8 +80,9 @@ class Footnotes(LineStage):
             apart = [Line("\n", 0, 0) for _ in range(2 - last.text.endswith("\n"))]
             lines = [*self._rest, *apart, *self._notes, Line("\n", 0, 0)]
             first.lead = 0
-            for line in lines:
-                line.place = place
+            if not self._own_places:
+                for line in lines:
+                    line.place = place
         self._notes, self._rest, self._goes_on = [], [], False
         for line in lines:
             self._pass(line)

@@ -22,7 +22,9 @@ _USUAL_START: Final = re.compile(r"[ \t]*+(?:[<{\f`~>]|---|#+ \**P|(?:[-+*]|\d+[
 
 
 class Repair(Rewriter):
-    def __init__(self, page_marker: re.Pattern[str] | None, on_drop: Drop | None = None) -> None:
+    def __init__(
+        self, page_marker: re.Pattern[str] | None, on_drop: Drop | None, own_places: bool
+    ) -> None:
         super().__init__()
         self._on_drop = on_drop
         self._page_marker = page_marker
@@ -30,7 +32,8 @@ class Repair(Rewriter):
         self._words = WordMender(self._vocabulary, self.map)
         self._first: LineStage
         if page_marker:
-            self._first = Furniture(Contents(FirstCopies(Footnotes(self._words)), self._drop))
+            copies = FirstCopies(Footnotes(self._words, own_places), own_places)
+            self._first = Furniture(Contents(copies, self._drop))
         else:
             self._first = Contents(self._words, self._drop)
         self._is_usual = page_marker in (None, USUAL_MARKERS)

@@ -31,7 +31,7 @@ function drawSummary(pane, visit) {
   };
   pane.header = add(byId("panes"), "div", "summary");
   const words = add(pane.header, "div");
-  add(words, "h2", "", pane.setting);
+  add(words, "h2", "", pane.setting).title = pane.setting; // a narrow window cuts it short
   const figures = add(words, "p", "figures", `${counted(pane.leaves.length, "chunk")}${parents} · `);
   for (const [name, value] of [["smallest", size.min], ["median", size.p50], ["largest", size.max]]) {
     leadTo(add(figures, "button", "", `${name} ${value}`), value, value);
@@ -52,46 +52,56 @@ function drawSummary(pane, visit) {
   for (const label of ["1", pane.unit, histogram.at(-1)?.to ?? ""]) add(axis, "span", "", label);
 }
 
+// A chunk's first extent has its badge. A later one, such as a moved footnote, has a lesser one.
+function badgeFor(pane, { n, start, isFirst }) {
+  const badge = document.createElement("button");
+  const label = pane.chunks[n].kind === "parent" ? `parent ${n}` : n;
+  badge.className = isFirst ? "badge" : "badge continued";
+  Object.assign(badge.dataset, { chunk: n, start, label: isFirst ? label : `…${label}` });
+  badge.setAttribute("aria-label", isFirst ? nameOf(pane, n) : `More of ${nameOf(pane, n)}`);
+  badge.tabIndex = -1;
+  if (isFirst) pane.badges[n] = badge;
+  return badge;
+}
+
 // Cuts each line into parts, within which the same chunks are open. Their blocks draw them later.
 function drawSource(pane) {
   pane.element = add(byId("panes"), "pre", "source");
   pane.element.tabIndex = -1; // its chunk's badge is its one tab stop
   pane.element.style.setProperty("--digits", String(lineStarts.length).length);
-  Object.assign(pane, { blocks: [], badges: [], parts: [], partsOf: pane.chunks.map(() => []) });
-  const edges = [...new Set([...lineStarts, shown.length, ...pane.spans.flat(), ...pane.dropped.flat()])];
+  Object.assign(pane, { blocks: [], badges: [], parts: [] });
+  const edges = [...new Set([lineStarts, shown.length, pane.own, pane.repeated, pane.dropped].flat(3))];
   edges.sort((a, b) => a - b);
-  const byStart = pane.chunks.map((_, n) => n).sort((a, b) => pane.spans[a][0] - pane.spans[b][0]);
+  const extents = pane.own.flatMap((own, n) => own.map(([start, end], at) => ({ n, start, end, isFirst: !at })));
+  extents.sort((a, b) => a.start - b.start);
   const ordinals = new Map(pane.leaves.map((n, ordinal) => [n, ordinal]));
   let open = [], next = 0, dropped = 0, block, line, lineNumber = 0;
   edges.forEach((start, position) => {
     const startsLine = start === lineStarts[lineNumber];
     // A line too long for one block goes on, without a number, where a chunk starts.
-    if (startsLine || (start - line.start > BLOCK_CHARACTERS && pane.spans[byStart[next]]?.[0] === start)) {
+    if (startsLine || (start - line.start > BLOCK_CHARACTERS && extents[next]?.start === start)) {
       block = blockFor(pane, start);
       block.lines.push((line = { start, number: startsLine && ++lineNumber, pieces: [] }));
     }
-    while (next < byStart.length && pane.spans[byStart[next]][0] === start) {
-      const n = byStart[next++];
-      open.push(n);
-      const badge = (pane.badges[n] = document.createElement("button"));
-      line.pieces.push({ element: badge });
-      badge.className = "badge";
-      badge.dataset.label = pane.chunks[n].kind === "parent" ? `parent ${n}` : n;
-      badge.setAttribute("aria-label", nameOf(pane, n));
-      badge.tabIndex = -1;
+    for (; extents[next]?.start === start; next++) {
+      if (ordinals.has(extents[next].n)) open.push(extents[next]);
+      line.pieces.push({ element: badgeFor(pane, extents[next]) });
     }
     if (start === shown.length) return;
-    open = open.filter((n) => pane.spans[n][1] > start);
+    open = open.filter(({ end }) => end > start);
     while (pane.dropped[dropped]?.[1] <= start) dropped++;
-    const leaves = open.filter((n) => ordinals.has(n));
-    let shade = ordinals.get(leaves.at(-1)) % 2 ? "odd" : "even";
-    if (leaves.length !== 1) shade = leaves.length ? (pane.overlaps ? "overlap" : shade) : "";
+    const chunk = open.at(-1)?.n;
+    let shade = "";
     if (pane.dropped[dropped]?.[0] <= start) shade = "dropped";
-    const part = { start, end: edges[position + 1], shade, block, element: null };
+    else if (open.length > 1 && pane.overlaps) shade = "overlap";
+    else if (open.length) shade = ordinals.get(chunk) % 2 ? "odd" : "even";
+    const part = { start, end: edges[position + 1], chunk, shade, block, element: null };
     line.pieces.push(part);
     pane.parts.push(part);
-    for (const n of open) pane.partsOf[n].push(part);
   });
+  // What is in no chunk goes with the one that follows it.
+  let following = pane.leaves.at(-1);
+  for (const part of pane.parts.toReversed()) following = part.chunk ??= following;
   guessHeights(pane);
 }
 
@@ -108,16 +118,42 @@ function drawBlock(block) {
   }
 }
 
-function drawDetails(pane, n) {
-  const { text, added: [above, below], kind, size, lines, fields } = pane.chunks[n];
-  byId("chunk-name").textContent = nameOf(pane, n);
-  byId("chunk-facts").textContent = `size ${sized(size, pane.unit)} · kind ${kind} · ${lines}`;
+// What is added before or after the body may share a line with it, as a cut row's first cell does.
+function drawText(text, [before, after]) {
   byId("chunk-text").replaceChildren();
-  text.split(/(?<=\n)/).forEach((line, number, all) => {
-    const isAdded = number < above || number >= all.length - below;
-    add(byId("chunk-text"), "span", isAdded ? "added" : "", line).dir = "auto";
-  });
+  let from = before.length, to = text.length - after.length; // the body, counted from the line's start
+  for (const line of text.split(/(?<=\n)/)) {
+    const element = add(byId("chunk-text"), "bdi");
+    const pieces = [line.substring(0, from), line.substring(from, to), line.substring(to)];
+    pieces.forEach((piece, n) => {
+      if (piece.trim() || piece === line) add(element, "span", n === 1 ? "" : "added", piece);
+      else element.append(piece);
+    });
+    from -= line.length;
+    to -= line.length;
+  }
+}
+
+// As text, like all of the document: nothing here can be followed or loaded.
+function drawLinks(links) {
+  byId("links").hidden = !links.length;
+  byId("links-name").textContent = counted(links.length, "link");
+  byId("chunk-links").replaceChildren();
+  for (const [text, url, isImage] of links) {
+    const item = add(byId("chunk-links"), "li");
+    if (isImage) add(item, "span", "figures", "Image: ");
+    add(item, "bdi", "", text);
+    add(item, "code", "", url);
+  }
+}
+
+function drawDetails(pane, n) {
+  const { text, added, kind, size, lines, links, fields } = pane.chunks[n];
+  byId("chunk-name").textContent = byId("chunk-name").title = nameOf(pane, n);
+  byId("chunk-facts").textContent = `size ${sized(size, pane.unit)} · kind ${kind} · ${lines}`;
+  drawText(text, added);
   byId("chunk-text").scrollLeft = 0;
+  drawLinks(links);
   byId("chunk-fields").replaceChildren();
   for (const [name, value] of fields) {
     add(byId("chunk-fields"), "dt", "", name);

@@ -2,6 +2,7 @@
 const isWide = matchMedia("(min-width: 1101px)");
 const headings = [];
 let outlineStop;
+let marked; // the heading above the reader's place
 
 function moveOutlineStop(heading) {
   if (outlineStop) outlineStop.tabIndex = -1;
@@ -10,15 +11,27 @@ function moveOutlineStop(heading) {
 
 function markHeadingAt(position) {
   const heading = headings[data.outline.findLastIndex(({ start }) => start <= position)];
-  byId("outline").querySelector("[aria-current]")?.removeAttribute("aria-current");
-  heading?.setAttribute("aria-current", true);
   if (!byId("outline").contains(document.activeElement)) moveOutlineStop(heading ?? headings[0]);
+  if (heading === marked) return; // the reader may be looking through the outline
+  marked?.removeAttribute("aria-current");
+  (marked = heading)?.setAttribute("aria-current", true);
+  byId("section").textContent = marked?.textContent ?? "";
+  revealMarked();
+}
+
+// Not by `scrollIntoView`, which would scroll a small window as well.
+function revealMarked() {
+  if (!byId("contents").open || !headings.length) return;
+  const nav = byId("contents").parentNode, { top, bottom } = (marked ?? headings[0]).getBoundingClientRect();
+  const ceiling = byId("contents").firstChild.getBoundingClientRect().bottom, floor = nav.getBoundingClientRect().bottom;
+  if (top < ceiling || bottom > floor) nav.scrollTop += (top + bottom) / 2 - (ceiling + floor) / 2;
 }
 
 function drawOutline(visit) {
   document.body.classList.toggle("no-outline", !data.outline.length);
   isWide.onchange = () => (byId("contents").open = isWide.matches);
   isWide.onchange();
+  byId("contents").ontoggle = revealMarked;
   for (const { start, depth, title } of data.outline) {
     const item = add(byId("outline"), "li");
     item.style.paddingLeft = `${depth * 0.8}rem`;

@@ -3,16 +3,13 @@ let place = 0;
 let current = { pane: data.panes[0], n: -1 }; // the column in use, and its chunk in the details
 let chosen = current; // differs while Tab only passes through the other column
 let hasDrifted = false; // the reader has scrolled away from the current chunk
-const memory = `streamchunk ${location.pathname}`;
+const memory = `streamchunk ${data.sourceHash}`; // another document may get this report's name
 
 // Not its number, which another chunk has once the report is made with other options.
-const identity = (pane, n) => `${pane.chunks[n].uuid} ${pane.spans[n]}`;
+const identity = (pane, n) => `${pane.chunks[n].uuid} ${pane.own[n]}`;
 
-// The chunk that holds the place, or else the one that follows it.
-function chunkAt({ leaves, spans }, position) {
-  const last = lastWhere(leaves.length, (n) => spans[leaves[n]][0] <= position);
-  return (spans[leaves[last]]?.[1] <= position ? leaves[last + 1] : undefined) ?? leaves[last] ?? -1;
-}
+const startOf = (pane, n) => pane.own[n][0][0];
+const chunkAt = (pane, position) => pane.parts[partNumberAt(pane, position)]?.chunk ?? -1;
 
 function setPlace(position) {
   place = position;
@@ -20,7 +17,7 @@ function setPlace(position) {
     const isMine = pane === chosen.pane && chosen.n >= 0 && !hasDrifted;
     if (pane.stop) pane.stop.tabIndex = -1;
     const n = isMine ? chosen.n : chunkAt(pane, place);
-    if (n >= 0) wakeAt(pane, pane.spans[n][0]); // so that its badge can take the focus
+    if (n >= 0) wakeAt(pane, startOf(pane, n)); // so that its badge can take the focus
     pane.stop = pane.badges[n] ?? pane.element;
     pane.stop.tabIndex = 0;
   }
@@ -42,7 +39,8 @@ function setPlace(position) {
 
 function show(pane, n) {
   const mark = (on) => {
-    for (const part of current.pane.partsOf[current.n] ?? []) {
+    const extents = current.n < 0 ? [] : [...current.pane.own[current.n], ...current.pane.repeated[current.n]];
+    for (const part of extents.flatMap((extent) => partsWithin(current.pane, extent))) {
       drawBlock(part.block);
       part.element.classList.toggle("selected", on);
     }
@@ -55,7 +53,7 @@ function show(pane, n) {
   if (n >= 0) drawDetails(pane, n);
 }
 
-function choose(pane, n, position = pane.spans[n][0], { scroll = true, toTop = false, focus = true } = {}) {
+function choose(pane, n, position = startOf(pane, n), { scroll = true, toTop = false, focus = true } = {}) {
   show(pane, n);
   [chosen, hasDrifted] = [current, false];
   if (scroll) reveal(pane, position, toTop);
@@ -78,8 +76,8 @@ function step(by) {
   followScrolling();
   const { pane, n } = current;
   if (n >= 0 && !hasDrifted) return pane.chunks[n + by] ? choose(pane, n + by) : choose(pane, n);
-  const starting = pane.spans.findIndex(([start]) => start >= place);
-  if (starting >= 0 && isInView(pane, pane.spans[starting][0])) choose(pane, starting);
+  const starting = pane.chunks.findIndex((_, each) => startOf(pane, each) >= place);
+  if (starting >= 0 && isInView(pane, startOf(pane, starting))) choose(pane, starting);
   else if (pane.chunks.length) choose(pane, chunkAt(pane, place), place);
 }
 
@@ -93,17 +91,11 @@ function listenTo(pane) {
       each.sideways = each.element.scrollLeft;
     }
   };
-  // The browser's smooth scroll would stop at the end that was guessed.
-  pane.element.onkeydown = (event) => {
-    const top = { Home: 0, End: pane.element.scrollHeight }[event.key];
-    if (top === undefined || event.shiftKey || event.altKey) return;
-    event.preventDefault();
-    pane.element.scrollTop = top;
-  };
   pane.element.onclick = (event) => {
-    const n = pane.badges.indexOf(event.target), position = positionAt(pane, event);
+    const n = Number(event.target.dataset.chunk), position = positionAt(pane, event);
     // Enter on a badge has no position of its own, and keeps the place.
-    if (n >= 0) choose(pane, n, event.detail ? undefined : place);
+    if (event.target === pane.badges[n]) choose(pane, n, event.detail ? undefined : place);
+    else if (n >= 0) choose(pane, n, Number(event.target.dataset.start), { scroll: false });
     else if (position !== null) choose(pane, chunkAt(pane, position), position, { scroll: false });
   };
 }
@@ -121,9 +113,16 @@ function tab(event) {
   if (target === byId("details") && chosen.n >= 0) show(chosen.pane, chosen.n);
 }
 
+// The details scroll by themselves, the outline takes the arrows, and Space presses a control.
+function isForTheSource({ key, target, defaultPrevented }) {
+  if (defaultPrevented || byId("details").contains(target)) return false;
+  return key !== " " || !target.matches("button:not(.badge), input, summary");
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Tab") return tab(event);
+  if (isForTheSource(event) && scrollByKey(current.pane, event)) return event.preventDefault();
   const by = { j: 1, ArrowRight: 1, k: -1, ArrowLeft: -1 }[event.key];
   if (!by) return;
   event.preventDefault();

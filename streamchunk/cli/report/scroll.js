@@ -11,8 +11,13 @@ function lastWhere(count, holds) {
   return low;
 }
 
+const partNumberAt = ({ parts }, position) => lastWhere(parts.length, (n) => parts[n].start <= position);
+
+const partsWithin = (pane, [start, end]) =>
+  start < end ? pane.parts.slice(partNumberAt(pane, start), partNumberAt(pane, end - 1) + 1) : [];
+
 function boxAt(pane, position) {
-  const part = pane.parts[lastWhere(pane.parts.length, (n) => pane.parts[n].start <= position)];
+  const part = pane.parts[partNumberAt(pane, position)];
   if (!part) return pane.element.getBoundingClientRect();
   wake(pane, [part.block]);
   const node = part.element.firstChild, range = document.createRange();
@@ -62,6 +67,16 @@ function align(pane, position) {
   wakeNearView(pane);
   pane.scrolled = pane.element.scrollTop;
   for (const other of data.panes) if (other !== pane) scrollTo(other, position, depthOf(pane, position));
+}
+
+// By the page itself, so that it works wherever the focus is. The browser's own smooth scroll would
+// also stop at an end that was only guessed. Says whether it is a key that scrolls.
+function scrollByKey({ element }, { key, shiftKey }) {
+  const line = 40, page = Math.max(line, element.clientHeight - line), all = element.scrollHeight;
+  const plain = { ArrowDown: line, ArrowUp: -line, PageDown: page, PageUp: -page, " ": page, End: all, Home: -all };
+  const distance = (shiftKey ? { " ": -page } : plain)[key];
+  if (distance) element.scrollTop += distance;
+  return Boolean(distance);
 }
 
 function reveal(pane, position, evenIfInView) {
