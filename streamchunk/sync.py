@@ -8,16 +8,19 @@ import logging
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
 from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
 from ._chunk import Chunk, checked_chunks
 from ._documents.bundles import Bundle
 from ._documents.failures import SETUP_ERRORS, Failure, raise_first
-from ._documents.folders import InputFile, walk, what_is_read
+from ._documents.folders import InputFile, require_documents, walk
 from ._documents.reading import file_chunks
-from ._errors import OptionError
+from ._documents.workers import checked_jobs, each_result, jobs_for
+from ._metadata import freeze
 from ._settings import checks
 from ._settings.titles import TitleFrom, check_title_from, title_of
 from ._stream.chunker import Chunker
@@ -48,11 +51,13 @@ def chunk_folder(
     metadata: Mapping[str, Any] | None = None,
     encoding: str | None = None,
     gitignore: bool = True,
+    jobs: int | None = 1,
 ) -> Iterator[Chunk]:
     """The chunks that `streamchunk chunk FOLDER` gives, a piece of a file at a time.
 
     A document that fails raises its error once the others are done, and a folder that is missing
     or in which nothing matches raises at once, so that none can pass for a deletion.
+    `jobs` processes give the same chunks. None means one for each core, if there is enough work.
     """
     if not isinstance(chunker, Chunker):
         checks.refuse("chunker", "a Chunker", chunker)
@@ -60,31 +65,40 @@ def chunk_folder(
     title = title_of("", title_from)
     chunker.incremental(metadata=metadata, encoding=encoding, title=title)  # refuse at once
     include, exclude = checks.globs("include", include), checks.globs("exclude", exclude)
+    jobs = jobs_for(chunker, checked_jobs(jobs))
     folder = os.fspath(folder)
     documents, _ = walk(folder, include, exclude, gitignore=checks.flag("gitignore", gitignore))
-    if not documents:
-        raise OptionError(f"no files in {folder} match {what_is_read(include)}")
-    if documents[0].path == folder and documents[0].error:
-        raise documents[0].error
+    require_documents(folder, documents, include)
+    work = partial(_chunks_or_failure, chunker, title_from, freeze(metadata), encoding)
+    return _failures_last(each_result(work, documents, jobs))
 
-    def chunks_of(document: InputFile) -> Iterator[Chunk]:
+
+def _chunks_or_failure(
+    chunker: Chunker,
+    title_from: TitleFrom,
+    metadata: Mapping[str, Any],
+    encoding: str | None,
+    document: InputFile,
+) -> Iterator[Chunk | Failure]:
+    try:
         if document.error:
             raise document.error
-        keywords = document.keywords(title_from, metadata or {})
-        return file_chunks(chunker, document, encoding, keywords)
+        yield from file_chunks(chunker, document, encoding, document.keywords(title_from, metadata))
+    except SETUP_ERRORS:
+        raise
+    except Exception as error:
+        yield Failure(document.source, error)
 
-    def all_chunks() -> Iterator[Chunk]:
-        failures = []
-        for document in documents:
-            try:
-                yield from chunks_of(document)
-            except SETUP_ERRORS:
-                raise
-            except Exception as error:
-                failures.append(Failure(document.source, error))
-        raise_first(failures)
 
-    return all_chunks()
+def _failures_last(events: Generator[Chunk | Failure, None, None]) -> Iterator[Chunk]:
+    failures = []
+    with closing(events):
+        for event in events:
+            if isinstance(event, Failure):
+                failures.append(event)
+            else:
+                yield event
+    raise_first(failures)
 
 
 def chunk_bundle(

@@ -13,6 +13,7 @@ from io import RawIOBase
 from itertools import islice
 from typing import Any, BinaryIO, Literal, NamedTuple
 
+from .._errors import OptionError
 from .._settings.titles import TitleFrom, title_of
 from ..convert._formats import FORMATS, INSTALL, ending_of, format_of, is_installed
 from .failures import BinaryError
@@ -155,6 +156,19 @@ def walk(
             else:
                 waiting.append((entry.path, name, None))
     return listing
+
+
+def require_documents(
+    folder: str, documents: Sequence[InputFile], include: Sequence[str], remark: str = ""
+) -> None:
+    """Raises for a folder that is missing, shut or empty, which must not pass for a deletion.
+
+    `documents` are those of its walk, and `remark` ends the message that none can be read.
+    """
+    if documents and documents[0].path == folder and documents[0].error:
+        raise documents[0].error
+    if all(lacks_converter(each.doc_id, include) for each in documents):
+        raise OptionError(f"no files in {folder} match {what_is_read(include)}{remark}")
 
 
 def lacks_converter(name: str, include: Sequence[str]) -> bool:

@@ -25,7 +25,7 @@ _EXAMPLES = {
     "chunk": """\
   streamchunk chunk README.md --format text
   streamchunk chunk docs --tokenizer text-embedding-3-small -o chunks.jsonl
-  streamchunk chunk docs --exclude 'drafts/*' --meta doc_version=2 --jobs 4 -o chunks.parquet
+  streamchunk chunk docs --exclude 'drafts/*' --meta doc_version=2 -o chunks.parquet
   streamchunk chunk report.pdf slides.pptx --format text""",
     "diff": """\
   streamchunk diff old.jsonl new.jsonl
@@ -141,7 +141,11 @@ def build_parser() -> argparse.ArgumentParser:
             "paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input"
         )
         each.add_argument(
-            "-j", "--jobs", type=_positive, default=1, metavar="N", help="processes to use"
+            "-j",
+            "--jobs",
+            type=_positive,
+            metavar="N",
+            help="processes to use (default: one for each core, if there is enough work)",
         )
         each.add_argument(
             "--bundle",

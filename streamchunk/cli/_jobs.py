@@ -3,13 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
-import pickle
-import shutil
-import sys
-import tempfile
-import threading
-from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -19,22 +12,19 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from .. import Chunk, Chunker, DecodeError
 from .._documents.bundles import Bundle
 from .._documents.failures import SETUP_ERRORS
-from .._documents.folders import STDIN, InputFile
+from .._documents.folders import InputFile
 from .._documents.reading import chunker_for, converted_pieces
+from .._documents.workers import each_result, is_live, jobs_for, size_of
 from .._settings.checks import line_pattern
 from .._text.decoder import Decoder, check_encoding
 from ..convert._formats import format_of
 from ._doubts import Doubt, Warner, Watch
 from ._inputs import explain, read_pieces
 from ._repairs import Dropped, Repairs, Trial
-from ._signals import leave_to_parent, orderly_exit
 from ._terminal import progress_bar, report
 
 Item = TypeVar("Item")
 
-# A worker gets several small files at once, or the round trips would cost more than the work.
-_BATCH_FILES, _BATCH_BYTES = 64, 1 << 20
-_MOST_WORKERS_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more
 _NO_START = "no start of a document was found, so it is one document"
 
 
@@ -112,7 +102,7 @@ class Work:
         problems: list[str] = []
         for text in chain(converted_pieces(document, self._encoding, problems.append), [""]):
             chunks = stream.push(text) if text else stream.finish()
-            yield Read(list(map(self._render, chunks)), 0 if text else _size(document))
+            yield Read(list(map(self._render, chunks)), 0 if text else size_of(document))
             if trial:
                 yield trial.read(text, not text)._replace(is_done=True)
         yield from (Doubt(document.source, problem) for problem in problems)
@@ -141,7 +131,7 @@ class Work:
 class Run(Generic[Item]):
     """Iterates over lists of rendered chunks, and reports the documents that fail or raise doubts.
 
-    Close the iterator, to end the workers and remove their files.
+    Close the iterator, to end the workers.
     """
 
     def __init__(
@@ -156,7 +146,7 @@ class Run(Generic[Item]):
         self._work = Work(arguments, chunker, render, bool(repairs))
         self._repairs = repairs
         self._documents = documents
-        self._jobs = 1 if self._work.bundle else arguments.jobs
+        self._jobs = 1 if self._work.bundle else jobs_for(chunker, arguments.jobs)
         self._shows_progress = shows_progress
         self.failures: list[str] = []  # a message for each document
         self.failed_files = self.chunks = self.bytes = 0
@@ -164,15 +154,11 @@ class Run(Generic[Item]):
 
     def __iter__(self) -> Generator[list[Item], None, None]:
         documents = self._documents
-        is_live = any(map(_is_live, documents))
-        if self._jobs > 1 and len(documents) > 1 and not is_live:
-            events = _in_processes(self._work, documents, self._jobs)
-        else:
-            events = (event for document in documents for event in self._work.on(document))
+        events = each_result(self._work.on, documents, self._jobs)
         warner = Warner()
         with closing(events), progress_bar(self._shows_progress, unit="B", unit_scale=True) as bar:
-            if bar is not None and not is_live:
-                bar.reset(sum(map(_size, documents)))
+            if bar is not None and not any(map(is_live, documents)):
+                bar.reset(sum(map(size_of, documents)))
             for event in events:
                 match event:
                     case Read(items, length):
@@ -195,106 +181,3 @@ class Run(Generic[Item]):
                     case Dropped() if self._repairs:
                         self._repairs.add(event)
         warner.finish()
-
-
-def _is_live(document: InputFile) -> bool:
-    """A pipe or a device, which has no size and which no worker could open."""
-    path = document.path
-    return not (document.error or os.path.isfile(path)) and (path == STDIN or os.path.exists(path))
-
-
-def _size(document: InputFile) -> int:
-    try:
-        return os.path.getsize(document.path)
-    except OSError:
-        return 0
-
-
-def _batches(documents: Sequence[InputFile], jobs: int) -> Iterator[list[InputFile]]:
-    most = max(1, min(_BATCH_FILES, len(documents) // (4 * jobs)))
-    batch: list[InputFile] = []
-    size = 0
-    for document in documents:
-        batch.append(document)
-        size += _size(document)
-        if len(batch) >= most or size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _in_processes(
-    work: Work, documents: Sequence[InputFile], jobs: int
-) -> Generator[Event, None, None]:
-    """Results come back through files, so that no process holds all of a large document's."""
-    import multiprocessing
-    from concurrent.futures import Future, ProcessPoolExecutor
-    from concurrent.futures.process import BrokenProcessPool
-
-    jobs = min(jobs, len(documents), _MOST_WORKERS_ON_WINDOWS if sys.platform == "win32" else jobs)
-    # A fork server, the default from Python 3.14, needs a socket that a long TMPDIR cannot hold.
-    method = multiprocessing.get_start_method()
-    context = multiprocessing.get_context("spawn" if method == "forkserver" else method)
-    with orderly_exit() as check, tempfile.TemporaryDirectory(prefix="streamchunk-") as folder:
-        pool = ProcessPoolExecutor(
-            jobs, mp_context=context, initializer=_start_worker, initargs=(work, folder)
-        )
-        pending: deque[Future[str]] = deque()
-        try:
-            for number, batch in enumerate(_batches(documents, jobs)):
-                pending.append(pool.submit(_spool, batch, os.path.join(folder, str(number))))
-                check()  # the hooks that run around a fork swallow exceptions
-                if len(pending) > 4 * jobs:
-                    yield from _unspool(pending.popleft().result())
-            while pending:
-                yield from _unspool(pending.popleft().result())
-        except BrokenProcessPool:
-            raise OSError(
-                "a worker process died, perhaps for lack of memory; try fewer --jobs"
-            ) from None
-        except BaseException as error:
-            for worker in multiprocessing.active_children():
-                worker.kill()
-            if isinstance(error, OSError) and not error.filename:
-                raise OSError(f"--jobs failed, with its files in {folder}: {error}") from None
-            raise
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
-_worker_work: Work
-
-
-def _start_worker(work: Work, folder: str) -> None:
-    global _worker_work
-    _worker_work = work
-    leave_to_parent()
-    threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
-
-
-def _end_with_parent(folder: str) -> None:
-    """A parent that is killed can neither end its workers nor remove their files."""
-    import multiprocessing
-
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    for _ in range(3):  # a worker may start one more file while the others are being removed
-        shutil.rmtree(folder, ignore_errors=True)
-    os._exit(1)
-
-
-def _spool(batch: list[InputFile], path: str) -> str:
-    with open(path, "wb") as file:
-        for document in batch:
-            for event in _worker_work.on(document):
-                pickle.dump(event, file)
-    return path
-
-
-def _unspool(path: str) -> Iterator[Event]:
-    with open(path, "rb") as file:
-        while file.peek(1):
-            yield pickle.load(file)
-    os.unlink(path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
@@ -17,28 +17,17 @@ def _heeded() -> list[int]:
 
 
 @contextmanager
-def orderly_exit() -> Iterator[Callable[[], None]]:
-    """Turns them into `SystemExit`. Gives a check to call where Python may have swallowed that."""
+def orderly_exit() -> Iterator[None]:
+    """Turns them into `SystemExit`."""
     received: list[int] = []
-
-    def check() -> None:
-        if received:
-            sys.exit(128 + received[0])
 
     def handle(number: int, _frame: object) -> None:
         if not received:  # a second one must not cut the cleaning short
             received.append(number)
-            check()
+            sys.exit(128 + number)
 
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
             for number in _heeded():
                 stack.callback(signal.signal, number, signal.signal(number, handle))
-        yield check
-
-
-def leave_to_parent() -> None:
-    """In a worker, whose parent does the cleaning and ends it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for number in _heeded():
-        signal.signal(number, signal.SIG_DFL)
+        yield

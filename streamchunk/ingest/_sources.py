@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import anyio
 
 from .._chunk import Chunk
-from .._documents.folders import InputFile, lacks_converter, walk, what_is_read
+from .._documents.folders import InputFile, lacks_converter, require_documents, walk
 from .._documents.reading import file_chunks
-from .._errors import OptionError
 from .._settings import checks
 from .._stream.asynchronous import PieceSource
 from .._stream.chunker import Chunker
@@ -42,11 +41,8 @@ class Document(NamedTuple):
 def in_folder(folder: str) -> tuple[list[Document], set[str]]:
     """Its documents, and the ids of those that lack their converter and must keep their rows."""
     files, _ = walk(folder, (), (), gitignore=True, lists_unreadable=True)
-    if files and files[0].path == folder and files[0].error:
-        raise files[0].error
+    require_documents(folder, files, ())
     unread = {each.doc_id for each in files if lacks_converter(each.doc_id, ())}
-    if len(unread) == len(files):
-        raise OptionError(f"no files in {folder} match {what_is_read(())}")
     return [Document(each.doc_id, each) for each in files if each.doc_id not in unread], unread
 
 

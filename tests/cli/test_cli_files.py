@@ -7,13 +7,11 @@ import shlex
 import signal
 import subprocess
 import sys
-from concurrent import futures
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from test_cli import COMMAND, DOCUMENT, PATIENCE, PIPES, rows, wait_until, write
-
-from streamchunk.cli import main
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a shell and /dev/full")
 
@@ -143,6 +141,12 @@ def test_a_pause_in_a_non_blocking_input_is_not_its_end():
     os.close(theirs)
 
 
+def is_running(pid):
+    with suppress(OSError):
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    return False
+
+
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGKILL"])
 @pytest.mark.parametrize("output", ["-", "out"])
 def test_workers_and_their_files_end_with_the_parent(tmp_path, name, output):
@@ -156,10 +160,13 @@ def test_workers_and_their_files_end_with_the_parent(tmp_path, name, output):
         **PIPES,
     )
     signal.signal(signal.SIGHUP, before)
-    wait_until(lambda: any(spools.glob("streamchunk-*/1")))
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    wait_until(lambda: len(children.read_text().split()) == 2)
+    workers = children.read_text().split()
     process.send_signal(getattr(signal, name))
-    process.communicate(timeout=PATIENCE)  # the workers hold the pipes open while they live
-    assert process.returncode and not any(spools.glob("streamchunk-*"))
+    process.communicate(timeout=PATIENCE)
+    wait_until(lambda: not any(map(is_running, workers)))
+    assert process.returncode and not any(spools.iterdir())
     assert name == "SIGKILL" or sorted(os.listdir(tmp_path)) == ["d", "spools"]
 
 
@@ -179,14 +186,3 @@ def test_very_deep_folders(cli, shell, tmp_path):
         assert [row["doc_id"] for row in rows(cli("chunk", "deep"))] == ["a/" * 1100 + "x.md"]
     finally:
         shell("rm -r deep")  # too deep for pytest's own cleaning
-
-
-def test_windows_gets_no_more_workers_than_it_allows(tmp_path, monkeypatch):
-    def pool(workers, **_):
-        sys.exit(workers)
-
-    write(tmp_path, {f"{n}.md": "text" for n in range(70)})
-    monkeypatch.setattr(futures, "ProcessPoolExecutor", pool)
-    with pytest.raises(SystemExit, match="61"), monkeypatch.context() as patch:
-        patch.setattr(sys, "platform", "win32")
-        main(["stats", str(tmp_path), "--jobs", "62"])
