@@ -163,11 +163,11 @@ def require_documents(
 ) -> None:
     """Raises for a folder that is missing, shut or empty, which must not pass for a deletion.
 
-    `documents` are those of its walk, and `remark` ends the message that none can be read.
+    `documents` are those of its walk, and `remark` ends the message that there are none.
     """
     if documents and documents[0].path == folder and documents[0].error:
         raise documents[0].error
-    if all(lacks_converter(each.doc_id, include) for each in documents):
+    if not documents:
         raise OptionError(f"no files in {folder} match {what_is_read(include)}{remark}")
 
 

@@ -140,13 +140,7 @@ def build_parser() -> argparse.ArgumentParser:
         each.add_argument(
             "paths", nargs="+", metavar="PATH", help="a file, a folder, or - for standard input"
         )
-        each.add_argument(
-            "-j",
-            "--jobs",
-            type=_positive,
-            metavar="N",
-            help="processes to use (default: one for each core, if there is enough work)",
-        )
+        _add_jobs(each)
         each.add_argument(
             "--bundle",
             action="store_true",
@@ -206,6 +200,13 @@ def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) 
         add("--meta", action="append", default=[], type=_pair, metavar="KEY=VALUE", help=_META)
 
 
+def _add_jobs(parser: argparse.ArgumentParser) -> None:
+    default = "one for each core, if there is enough work"
+    parser.add_argument(
+        "-j", "--jobs", type=_positive, metavar="N", help=f"processes to use (default: {default})"
+    )
+
+
 def _add_search(*parsers: argparse.ArgumentParser) -> None:
     search, index, mcp = parsers
     globs: dict[str, Any] = {"action": "append", "metavar": "GLOB"}
@@ -229,6 +230,7 @@ def _add_search(*parsers: argparse.ArgumentParser) -> None:
         each.add_argument("folder", nargs="?", metavar="FOLDER", help="default: the index's, or .")
         each.add_argument("--index", metavar="FILE", help="default: in FOLDER/.streamchunk")
         each.add_argument("-q", "--quiet", action="store_true", help="no progress and no summary")
+        _add_jobs(each)
     for each in (index, mcp):
         add = each.add_argument_group(
             "input", "The index remembers these; '' unsets one."

@@ -127,7 +127,7 @@ class CommandIndex(Index):
 
         with warnings.catch_warnings(action="always", category=UserWarning):
             warnings.showwarning = show  # type: ignore[assignment]
-            return self.update(folder, **keywords), failures
+            return self.update(folder, jobs=self._arguments.jobs, **keywords), failures
 
     def doc_ids(self) -> list[str]:
         with self._database.reading() as reader:

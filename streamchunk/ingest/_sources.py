@@ -41,9 +41,10 @@ class Document(NamedTuple):
 def in_folder(folder: str) -> tuple[list[Document], set[str]]:
     """Its documents, and the ids of those that lack their converter and must keep their rows."""
     files, _ = walk(folder, (), (), gitignore=True, lists_unreadable=True)
-    require_documents(folder, files, ())
     unread = {each.doc_id for each in files if lacks_converter(each.doc_id, ())}
-    return [Document(each.doc_id, each) for each in files if each.doc_id not in unread], unread
+    readable = [each for each in files if each.doc_id not in unread]
+    require_documents(folder, readable, ())
+    return [Document(each.doc_id, each) for each in readable], unread
 
 
 class Source:

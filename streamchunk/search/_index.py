@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from .. import __version__
 from .._chunk import Chunk
 from .._documents.folders import InputFile, Skipped, is_excluded, matches
+from .._documents.workers import checked_jobs
 from .._errors import OptionError, StreamchunkError
 from .._metadata import FrozenDict, freeze, thaw
 from .._models import reranker
@@ -23,7 +24,7 @@ from .._text.decoder import check_encoding
 from . import _ranking, _records, _rows
 from ._candidates import Candidate, Finder, IsWanted
 from ._database import Database
-from ._mirror import Counts, Mirror, has_changed, is_gone, listed, nothing_matches
+from ._mirror import Counts, Mirror, has_changed, is_gone, listed
 from ._query import parse
 from ._schema import read_setting
 from ._settings import KEYWORDS, Settings, differs
@@ -110,12 +111,14 @@ class Index:
         encoding: str | None = _STORED,
         gitignore: bool = _STORED,
         rebuild: bool = False,
+        jobs: int | None = 1,
     ) -> Counts:
         """Brings the index in step with its folder, and warns of each file that it cannot read.
 
         The keywords are those of `chunk_folder`. `rebuild` cuts and embeds everything again, and
-        allows another folder or model.
+        allows another folder or model. `jobs` is not remembered.
         """
+        jobs = checked_jobs(jobs)
         stored = self._settings.stored()
         given = (include, exclude, title_from, metadata, encoding, gitignore)
         earlier = self._settings.keywords()
@@ -128,17 +131,16 @@ class Index:
         documents: list[InputFile] = []
         if folder:
             settings["folder"] = self._settings.storable_folder(folder)
-            documents, self._skipped = listed(folder, keywords)
             # New globs may be mistyped, and a bare folder may be a disk that is not mounted.
             is_as_before = keywords == earlier and settings["folder"] == stored.get("folder")
-            if not documents and not (is_as_before and os.listdir(folder)):
-                raise nothing_matches(folder, keywords)
+            may_be_empty = is_as_before and bool(os.listdir(folder))
+            documents, self._skipped = listed(folder, keywords, may_be_empty)
         chunker = cache(self._settings.chunker)
         if rebuild or differs(settings, stored):
             # Refuse before any change.
             chunker().incremental(title=title_of("", keywords["title_from"]))
         self._settings.remember(settings, rebuild)
-        mirror = Mirror(self._database, settings, chunker)
+        mirror = Mirror(self._database, settings, chunker, jobs)
         try:
             if folder:
                 self._spelt = folder

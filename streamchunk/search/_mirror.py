@@ -1,43 +1,50 @@
-"""Bringing the rows in step with a folder's files, a whole document at a time."""
+"""Bringing the rows in step with a folder's files, a whole document at a time.
+
+A `Cutter`, here or in workers, turns each file into records, and only this process writes. Short
+documents are gathered and share a transaction. A long one streams into a transaction of its own.
+When its rows are written, a file must still be as it was before it was read.
+"""
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import time
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from itertools import chain
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .._chunk import Chunk
-from .._documents.failures import SETUP_ERRORS, cause_of
+from .._documents.failures import Failure, cause_of
 from .._documents.folders import (
     InputFile,
     Listing,
     is_excluded,
     lacks_converter,
     path_of,
+    require_documents,
     walk,
-    what_is_read,
 )
-from .._documents.reading import file_chunks
+from .._documents.workers import each_result, jobs_for
 from .._errors import DecodeError, OptionError
-from .._parse.outline import OutlineEntry
 from . import _records, _rows
+from ._cutter import OF_CUTTING, Cutter, Ending, Event, FileState, short_hash, stamp_of
 from ._database import Database
-from ._records import HASH_LENGTH, Packer
+from ._records import Record
 from ._rows import Reading
 
 if TYPE_CHECKING:
     from .._stream.chunker import Chunker
 
-_OF_CUTTING = ("title_from", "metadata", "encoding")  # the keywords that change a file's chunks
-_CLOCK = 2_000_000_000  # ns: the coarsest resolution of a file system's times
-_SHORT_HASH = 8  # bytes, where a value is only ever compared with its own last one
 _TRIES = 3  # to read a file that keeps changing
+# A transaction costs more than a short document's rows, so several are gathered for one.
+_MOST_GATHERED = 50  # documents; more gain nothing
+_MOST_HELD = 1_000_000  # bytes of records, for those gathered, and for the one that is being read
+_LONGEST_HELD = 5.0  # seconds, so that a kill loses little of slow work
 
 
 class Counts(NamedTuple):
@@ -66,7 +73,7 @@ class _Unusable(Exception):
         self.error = error
 
 
-def listed(folder: str, keywords: dict[str, Any]) -> Listing:
+def listed(folder: str, keywords: dict[str, Any], may_be_empty: bool = True) -> Listing:
     """Raises if the folder itself cannot be listed, which must not pass for a deletion."""
     listing = walk(
         folder,
@@ -76,18 +83,11 @@ def listed(folder: str, keywords: dict[str, Any]) -> Listing:
         stays_inside=True,
         lists_unreadable=True,  # so that they keep their rows
     )
-    for first in listing.documents[:1]:
-        if first.path == folder and first.error:
-            raise first.error
+    if listing.documents or not may_be_empty:
+        ignored = ", outside what git ignores" if keywords["gitignore"] else ""
+        remark = f"{ignored}, so an index of it stays as it is until you delete that"
+        require_documents(folder, listing.documents, keywords["include"], remark)
     return listing
-
-
-def nothing_matches(folder: str, keywords: dict[str, Any]) -> OptionError:
-    ignored = ", outside what git ignores" if keywords["gitignore"] else ""
-    return OptionError(
-        f"no files in {folder} match {what_is_read(keywords['include'])}{ignored}, "
-        "so an index of it stays as it is until you delete that"
-    )
 
 
 def unlisted(doc_ids: Iterable[str], documents: list[InputFile], exclude: list[str]) -> set[str]:
@@ -113,42 +113,38 @@ def has_changed(reading: Reading, folder: str, doc_id: str) -> bool:
     try:
         if not os.path.isfile(path):  # a named pipe would block
             return True
-        if reading.stamp == _stamp(os.stat(path)):
+        if reading.stamp == stamp_of(os.stat(path)):
             return False
-        with open(path, "rb") as file:
-            return reading.digest != _digest(file)
+        return reading.digest != FileState.of(path).digest
     except OSError:
         return True
-
-
-def _stamp(status: os.stat_result) -> bytes:
-    return _short_hash(
-        f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    )
-
-
-def _digest(file: BinaryIO) -> bytes:
-    return hashlib.file_digest(file, "sha256").digest()[:HASH_LENGTH]  # type: ignore[arg-type]
-
-
-def _short_hash(text: str) -> bytes:
-    return hashlib.sha256(text.encode()).digest()[:_SHORT_HASH]
 
 
 class Mirror:
     """One update. A file is cut again if it has changed, or if it was cut in another way."""
 
     def __init__(
-        self, database: Database, settings: dict[str, Any], chunker: Callable[[], Chunker]
+        self,
+        database: Database,
+        settings: dict[str, Any],
+        chunker: Callable[[], Chunker],
+        jobs: int | None,
     ) -> None:
-        self._database = database
+        self._database, self._jobs = database, jobs
         self._chunker = chunker  # not built while no file has changed
         self._keywords = keywords = settings["keywords"]
-        cutting = [settings["release"], settings["chunker"], *map(keywords.get, _OF_CUTTING)]
-        self._way = _short_hash(json.dumps(cutting, sort_keys=True))
+        cutting = [settings["release"], settings["chunker"], *map(keywords.get, OF_CUTTING)]
+        self._way = short_hash(json.dumps(cutting, sort_keys=True))
+        self._gathered: list[tuple[InputFile, list[Event]]] = []
+        self._gathered_bytes, self._last_written = 0, time.monotonic()
+        self._failed: list[InputFile] = []  # each with its error, until it is told
         self.counts: Counter[str] = Counter()
         self.has_read = False  # any file, now or before, in this way
         self.has_misread = False  # any, as its bytes are not in this encoding
+
+    @cached_property
+    def _cutter(self) -> Cutter:
+        return Cutter(self._chunker(), self._keywords)
 
     def run(self, documents: list[InputFile], shown: Callable[..., Iterable[InputFile]]) -> None:
         with self._database.reading() as reader:
@@ -161,95 +157,170 @@ class Mirror:
                         self.counts["delete"] += _rows.remove(writer, found.number)
         include = self._keywords["include"]
         documents = [each for each in documents if not lacks_converter(each.doc_id, include)]
-        stale = [each for each in documents if not self._is_fresh(each, readings.get(each.doc_id))]
-        self.has_read = len(stale) < len(documents)
-        for document in shown(stale, "file") if stale else ():
-            if error := document.error or self._take(document):
-                warning = UnreadableWarning(
-                    f"{document.source} was not read, and stays as it was in the index: "
-                    f"{cause_of(error)}"
-                )
-                warning.document = document._replace(error=error)
-                warnings.warn(warning, stacklevel=4)
+        stale = self._stale_among(documents, readings)
+        self._tell_failures()
+        if not stale:
+            return
+        jobs = jobs_for(self._chunker(), self._jobs)
+        with closing(each_result(self._cutter.events, stale, jobs)) as events:
+            try:
+                for document in shown(stale, "file"):
+                    self._take(document, _of_next_document(events))
+                    self._tell_failures()
+            finally:  # what is whole is kept, whatever ends the run
+                self._write_gathered()
+        self._tell_failures()
 
-    def _is_fresh(self, document: InputFile, reading: Reading | None) -> bool:
-        if document.error or not reading or reading.way != self._way:
-            return False
+    def _tell_failures(self) -> None:
+        while self._failed:
+            document = self._failed.pop(0)
+            assert document.error
+            warning = UnreadableWarning(
+                f"{document.source} was not read, and stays as it was in the index: "
+                f"{cause_of(document.error)}"
+            )
+            warning.document = document
+            warnings.warn(warning, stacklevel=5)
+
+    def _fail(self, document: InputFile, error: Exception) -> None:
+        self.has_misread |= isinstance(error, DecodeError)
+        self._failed.append(document._replace(error=error))
+
+    def _stale_among(
+        self, documents: list[InputFile], readings: dict[str, Reading]
+    ) -> list[InputFile]:
+        """Those that must be cut. A file that was only touched gets its new stamp."""
+        stale: list[InputFile] = []
+        touched: dict[str, Reading] = {}
+        for document in documents:
+            if document.error:
+                self._fail(document, document.error)
+                continue
+            last = readings.get(document.doc_id)
+            if last and last.way == self._way and (now := self._if_unchanged(document, last)):
+                self.has_read = True
+                if now != last:
+                    touched[document.doc_id] = now
+            else:
+                stale.append(document)
+        if touched:
+            with self._database.writing() as writer:
+                for doc_id, now in touched.items():
+                    found = _rows.find(writer, doc_id)
+                    # Another writer may have come between.
+                    if found and _rows.reading_of(writer, found.number) == readings[doc_id]:
+                        _rows.note_reading(writer, found.number, now)
+        return stale
+
+    def _if_unchanged(self, document: InputFile, last: Reading) -> Reading | None:
         try:
-            return reading.stamp == _stamp(os.stat(document.path))
+            if last.stamp == stamp_of(os.stat(document.path)):
+                return last
+            state = FileState.of(document.path)
         except OSError:
-            return False
+            return None
+        return self._reading(state) if state.digest == last.digest else None
 
-    def _take(self, document: InputFile) -> Exception | None:
-        """Returns what is wrong with the file, and raises what is wrong with anything else."""
+    def _reading(self, state: FileState) -> Reading:
+        """A recent file gets no stamp, so that its digest must tell whether it has changed."""
+        return Reading(self._way, None if state.is_recent else state.stamp, state.digest)
+
+    def _take(self, document: InputFile, events: Iterator[Event]) -> None:
+        held: list[Event] = []
+        size = 0
+        for event in events:
+            if isinstance(event, Failure):
+                self._fail(document, event.error)
+                return
+            held.append(event)
+            if isinstance(event, Record):
+                size += len(event.data) + sum(map(len, event.terms or ()))
+            if size > _MOST_HELD:
+                self._write_gathered()
+                self._write_alone(document, chain(held, events))
+                for _ in events:  # those of a document that was refused
+                    pass
+                return
+        self._gathered.append((document, held))
+        self._gathered_bytes += size
+        is_full = len(self._gathered) >= _MOST_GATHERED or self._gathered_bytes > _MOST_HELD
+        if is_full or time.monotonic() - self._last_written > _LONGEST_HELD:
+            self._write_gathered()
+
+    def _write_gathered(self) -> None:
+        gathered, self._gathered, self._gathered_bytes = self._gathered, [], 0
+        try:
+            if gathered:
+                self._write(gathered)
+        except (_Changed, _Unusable):  # one must not hold back the others
+            for document, events in gathered:
+                self._write_alone(document, events)
+        self._last_written = time.monotonic()
+
+    def _write_alone(self, document: InputFile, events: Iterable[Event]) -> None:
         for _ in range(_TRIES):
             try:
-                with self._database.writing() as writer:
-                    counts = self._read(writer, document)
-            except _Changed:
-                continue
+                return self._write([(document, events)])
             except _Unusable as failure:
-                self.has_misread |= isinstance(failure.error, DecodeError)
-                return failure.error
-            except OSError as error:
-                if error.filename not in (None, document.path):
-                    raise
-                return error
-            self.counts += counts
-            self.has_read = True
-            return None
-        return OptionError("it keeps changing")
+                return self._fail(document, failure.error)
+            except _Changed:
+                events = self._cutter.events(document)
+        return self._fail(document, OptionError("it keeps changing"))
 
-    def _read(self, writer: Connection, document: InputFile) -> Counter[str]:
+    def _write(self, documents: Sequence[tuple[InputFile, Iterable[Event]]]) -> None:
+        """All of them, or none."""
+        counts: Counter[str] = Counter()
+        with self._database.writing() as writer:
+            for document, events in documents:
+                counts += self._replace(writer, document, events)
+        self.counts += counts
+        self.has_read = True
+
+    def _replace(
+        self, writer: Connection, document: InputFile, events: Iterable[Event]
+    ) -> Counter[str]:
         found = _rows.find(writer, document.doc_id)
         if found and not found.is_file:
             raise _Unusable(
                 OptionError("a streamed document has its name; delete or rename either")
             )
         number = found.number if found else _rows.add(writer, document.doc_id, True)
-        last = _rows.reading_of(writer, number)
-        counts: Counter[str] = Counter()
-        with open(document.path, "rb") as file:
-            now, status = time.time_ns(), os.fstat(file.fileno())
-            digest = _digest(file)
-            if (last.way, last.digest) != (self._way, digest):
-                new = self._written(writer, number, document)
-                if found:
-                    from ..sync import diff
+        written = self._written(writer, number, document, events)
+        if not found:
+            return Counter(add=sum(each.distinct for each in written if isinstance(each, Ending)))
+        from ..sync import diff
 
-                    counts.update(each.action for each in diff(_rows.chunks(writer, number), new))
-                else:
-                    counts["add"] = len({hash((chunk.kind, chunk.text)) for chunk in new})
-            if _stamp(os.stat(document.path)) != _stamp(status):
-                raise _Changed
-        # Another edit within the same tick would leave the same stamp, so the digest must tell.
-        stamp = _stamp(status) if abs(now - status.st_mtime_ns) > _CLOCK else None
-        _rows.note_reading(writer, number, Reading(self._way, stamp, digest))
-        return counts
+        records = (each for each in written if isinstance(each, Record))
+        new = (_records.unpacked(document.doc_id, each.origin.data, each.data) for each in records)
+        return Counter(each.action for each in diff(_rows.chunks(writer, number), new))
 
-    def _written(self, writer: Connection, number: int, document: InputFile) -> Iterator[Chunk]:
-        """Gives each chunk as a search would. Its links are stored anyway, for a reader."""
-        chunker = self._chunker()
-        hides_links = getattr(chunker, "markup", None) == "clean" and not vars(chunker)["links"]
-        if hides_links:
-            chunker = chunker._with(links=True)
-        packer, count = Packer(document.doc_id, hides_links), 0
-        outline: list[OutlineEntry] = []
-        for chunk in self._chunks(chunker, document, outline):
-            _rows.put(writer, _rows.key_of(number, chunk.index), packer.pack(chunk))
-            count += 1
-            yield Chunk(**vars(chunk) | {"links": ()}) if hides_links else chunk
-        _rows.cut_off(writer, number, count)
-        _rows.put_outline(writer, number, _records.packed_outline(outline))
+    def _written(
+        self, writer: Connection, number: int, document: InputFile, events: Iterable[Event]
+    ) -> Iterator[Event]:
+        """Gives each event once it is written."""
+        for count, event in enumerate(events):
+            if isinstance(event, Failure):
+                raise _Unusable(event.error)
+            if isinstance(event, Record):
+                _rows.put(writer, _rows.key_of(number, event.position), event)
+            else:
+                _check_unchanged(document, event.state)
+                _rows.cut_off(writer, number, count)
+                _rows.put_outline(writer, number, event.outline)
+                _rows.note_reading(writer, number, self._reading(event.state))
+            yield event
 
-    def _chunks(
-        self, chunker: Chunker, document: InputFile, outline: list[OutlineEntry]
-    ) -> Iterator[Chunk]:
-        title_from, metadata, encoding = (self._keywords[name] for name in _OF_CUTTING)
-        keywords = document.keywords(title_from, {"source": document.doc_id, **metadata})
-        try:
-            yield from file_chunks(chunker, document, encoding, keywords, outline)
-        except SETUP_ERRORS:
-            raise
-        except Exception as error:
-            raise _Unusable(error) from error
+
+def _of_next_document(events: Iterator[Event]) -> Iterator[Event]:
+    for event in events:
+        yield event
+        if not isinstance(event, Record):
+            return
+
+
+def _check_unchanged(document: InputFile, state: FileState) -> None:
+    try:
+        if stamp_of(os.stat(document.path)) != state.stamp:
+            raise _Changed
+    except OSError as error:
+        raise _Unusable(error) from None

@@ -135,7 +135,7 @@ def test_a_file_edited_while_it_is_read(tmp_path, docs):
 
 
 def test_a_file_edited_within_the_clocks_resolution(index, docs, monkeypatch):
-    monkeypatch.setattr("streamchunk.search._mirror._stamp", lambda *_: b"one tick")
+    monkeypatch.setattr("streamchunk.search._cutter.short_hash", lambda _: b"one tick")
     for number in ("1111", "2222"):
         (docs / "kiln.md").write_text(KILN.replace("1000", number))
         index.update()
