@@ -21,6 +21,7 @@ from .worker_process import Relay, pickled, receive, send, warning_filters
 # Batches that may be done before their turn, so that the others go on during a long document.
 # Each holds a file open, and macOS allows 256 of those.
 _MOST_AHEAD = 64
+_MOST_COST_AHEAD = 32_000_000  # or long documents would fill the disk while the caller is slow
 
 
 class WorkerError(Exception):
@@ -38,8 +39,8 @@ class UnsendableError(WorkerError):
 
 
 class _Task:
-    def __init__(self, batch: list[InputFile]) -> None:
-        self.batch = batch
+    def __init__(self, batch: list[InputFile], cost: int) -> None:
+        self.batch, self.cost = batch, cost
         self.events = tempfile.TemporaryFile()
         self.error: Exception | None = None
         self.is_over = threading.Event()
@@ -58,14 +59,14 @@ class Pool:
         self._unread: deque[_Task] = deque()
 
     def results(
-        self, batches: Iterable[list[InputFile]]
+        self, batches: Iterable[tuple[list[InputFile], int]]
     ) -> Iterator[tuple[list[InputFile], Iterator[Any]]]:
-        """Each batch with its events, which must be read before the next is asked for."""
+        """Takes batches with their costs. Gives each with its events, to be read in turn."""
         relay, to_deal = Relay(), deque(batches)
         while to_deal or self._unread:
             try:
-                while to_deal and len(self._unread) < self._size + _MOST_AHEAD:
-                    self._deal(to_deal.popleft())
+                while to_deal and self._has_room():
+                    self._deal(_Task(*to_deal.popleft()))
             except (OSError, RuntimeError) as error:  # no more files, processes or threads
                 raise WorkerError(f"the workers could not be set to work ({error})") from None
             task = self._unread[0]
@@ -75,8 +76,12 @@ class Pool:
             yield task.batch, relay.events_in(task.events)
             self._unread.popleft().events.close()
 
-    def _deal(self, batch: list[InputFile]) -> None:
-        self._unread.append(task := _Task(batch))
+    def _has_room(self) -> bool:
+        ahead = list(self._unread)[self._size :]
+        return len(ahead) < _MOST_AHEAD and sum(task.cost for task in ahead) < _MOST_COST_AHEAD
+
+    def _deal(self, task: _Task) -> None:
+        self._unread.append(task)
         self._waiting.put(task)
         if len(self._processes) < self._size:
             self._processes.append(process := _start_process())

@@ -24,10 +24,11 @@ from .folders import STDIN, InputFile
 Event = TypeVar("Event")
 
 # Work is reckoned in bytes of Markdown that take as long.
-_WORTH_A_WORKER = 1_500_000  # several times what it costs to start one
+_WORTH_A_WORKER = 2_000_000  # several times what it costs to start one
 _COST_OF_A_FILE = 1000  # however short it is
 _COST_OF_CONVERTING = 50_000  # a file, however short it is
-_MOST_FOR_CONVERTING = 1_000_000  # the rest of a large file is mostly pictures
+_CONVERTED_SHARE = 0.5  # of its size, as measured on PDFs and slides, with their fonts and pictures
+_MOST_FOR_CONVERTING = 3_000_000  # a larger file is mostly pictures
 _BATCH = 500_000  # enough that the round trip costs next to nothing
 _BATCHES_FOR_EACH = 4  # worker, of the work that is left, so that all end at about the same time
 
@@ -113,7 +114,8 @@ def size_of(document: InputFile) -> int:
 
 def _cost(document: InputFile) -> int:
     if format_of(document.path):
-        return _COST_OF_CONVERTING + min(size_of(document), _MOST_FOR_CONVERTING)
+        by_size = int(_CONVERTED_SHARE * size_of(document))
+        return _COST_OF_CONVERTING + min(by_size, _MOST_FOR_CONVERTING)
     return _COST_OF_A_FILE + size_of(document)
 
 
@@ -126,13 +128,14 @@ def _worth_starting(costs: list[int]) -> int:
 
 def _batches(
     documents: Sequence[InputFile], costs: list[int], workers: int
-) -> Iterator[list[InputFile]]:
+) -> Iterator[tuple[list[InputFile], int]]:
+    """Each with its cost."""
     batch: list[InputFile] = []
     left, taken = sum(costs), 0
     for document, cost in zip(documents, costs, strict=True):
         if batch and taken + cost > min(_BATCH, left // (_BATCHES_FOR_EACH * workers)):
-            yield batch
+            yield batch, taken
             batch, left, taken = [], left - taken, 0
         batch.append(document)
         taken += cost
-    yield batch
+    yield batch, taken

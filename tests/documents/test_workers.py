@@ -195,8 +195,8 @@ def test_the_default_needs_no_temporary_folder_and_no_processes(eager, monkeypat
 @pytest.mark.parametrize(
     ("files", "least", "most"),
     [
-        ({f"{n}.md": 5000 for n in range(100)}, 0, 0),
-        ({"huge.md": 50_000_000, "small.md": 5000}, 0, 0),
+        ({f"{n}.md": 5000 for n in range(100)}, 1, 1),
+        ({"huge.md": 50_000_000, "small.md": 5000}, 1, 1),
         ({"a.md": 10_000_000, "b.md": 10_000_000}, 2, 2),
         ({f"{n}.md": 50_000 for n in range(100)}, 2, 3),
         ({f"{n}.pdf": 30_000 for n in range(100)}, 2, 8),
@@ -207,7 +207,16 @@ def test_the_default_starts_what_the_work_is_worth(monkeypatch, files, least, mo
     monkeypatch.setattr(workers, "usable_cores", lambda: 64)
     monkeypatch.setattr(workers, "size_of", lambda document: files[document.path])
     count = workers._worth_starting([workers._cost(InputFile(name, name)) for name in files])
-    assert least <= count <= max(most, 1)
+    assert least <= max(count, 1) <= most
+
+
+@pytest.mark.parametrize(("size", "most"), [(1_000_000, 66), (1_000_000_000, 3)])
+def test_workers_do_not_run_far_ahead_of_a_slow_caller(monkeypatch, size, most):
+    files, make = [], tempfile.TemporaryFile
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda: files.append(make()) or files[-1])
+    monkeypatch.setattr(workers, "size_of", lambda _: size)
+    counts = [sum(not file.closed for file in files) for _ in each_result(pid, NAMES, 2)]
+    assert 2 < max(counts) <= most and all(file.closed for file in files)
 
 
 def test_a_small_folder_does_not_even_import_the_pool(cli, folder):
