@@ -8,7 +8,11 @@ import subprocess
 import pytest
 from test_search import write
 
+from streamchunk import HybridChunker, OptionError
 from streamchunk._documents.folders import matches, walk
+from streamchunk.ingest._sources import in_folder
+from streamchunk.search import Index
+from streamchunk.sync import chunk_folder
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 FOLDERS = ["", "a/", "b/", "a/b/", "a/x/b/", "a/b/a/", "docs/", "docs/sub/"]
@@ -106,3 +110,17 @@ def test_what_is_skipped_is_counted(tmp_path):
 def test_each_pair_of_stars_in_a_glob_may_be_no_folder():
     paths = ["a/b/c.md", "a/x/b/c.md", "a/b/x/c.md", "a/x/c.md"]
     assert [path for path in paths if matches(path, ["a/**/b/**/c.md"])] == paths[:3]
+
+
+@pytest.mark.parametrize(("name", "error"), [("missing", FileNotFoundError), ("bare", OptionError)])
+def test_every_reader_refuses_a_missing_or_empty_folder(tmp_path, name, error):
+    (tmp_path / "bare").mkdir()
+    folder = tmp_path / name
+    with Index(tmp_path / "i.db") as index:
+        for read in (
+            lambda: chunk_folder(HybridChunker(), folder),
+            lambda: index.update(folder),
+            lambda: in_folder(str(folder)),
+        ):
+            with pytest.raises(error, match=name):
+                read()
