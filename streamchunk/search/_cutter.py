@@ -1,4 +1,4 @@
-"""From a file to the records of its chunks. It knows no database, so that a worker can do it."""
+"""From a file to the records of its chunks. It opens no database, so that a worker can do it."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from .._documents.folders import InputFile
 from .._documents.reading import file_chunks
 from .._parse.outline import OutlineEntry
 from ._records import HASH_LENGTH, Packer, Record, packed_outline
+from ._rows import Reading
 
 if TYPE_CHECKING:
     from .._stream.chunker import Chunker
@@ -33,6 +34,10 @@ class FileState(NamedTuple):
             now, status = time.time_ns(), os.fstat(file.fileno())
             digest = hashlib.file_digest(file, "sha256").digest()[:HASH_LENGTH]
         return FileState(stamp_of(status), digest, abs(now - status.st_mtime_ns) <= _CLOCK)
+
+    def reading(self, way: bytes) -> Reading:
+        """A recent file gets no stamp, so that its digest must tell whether it has changed."""
+        return Reading(way, None if self.is_recent else self.stamp, self.digest)
 
 
 class Ending(NamedTuple):

@@ -1,25 +1,20 @@
 """Bringing the rows in step with a folder's files, a whole document at a time.
 
-A `Cutter`, here or in workers, turns each file into records, and only this process writes. Short
-documents are gathered and share a transaction. A long one streams into a transaction of its own.
-When its rows are written, a file must still be as it was before it was read.
+The mirror finds the files that have left or changed. A `Cutter`, here or in workers, turns each
+changed file into records, and a `Writer` in this process stores them.
 """
 
 from __future__ import annotations
 
 import json
 import os
-import time
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from functools import cached_property
-from itertools import chain
-from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .._documents.failures import Failure, cause_of
+from .._documents.failures import cause_of
 from .._documents.folders import (
     InputFile,
     Listing,
@@ -30,21 +25,16 @@ from .._documents.folders import (
     walk,
 )
 from .._documents.workers import each_result, jobs_for
-from .._errors import DecodeError, OptionError
-from . import _records, _rows
-from ._cutter import OF_CUTTING, Cutter, Ending, Event, FileState, short_hash, stamp_of
+from .._errors import DecodeError
+from . import _rows
+from ._cutter import OF_CUTTING, Cutter, Event, FileState, short_hash, stamp_of
 from ._database import Database
 from ._records import Record
 from ._rows import Reading
+from ._writer import Writer
 
 if TYPE_CHECKING:
     from .._stream.chunker import Chunker
-
-_TRIES = 3  # to read a file that keeps changing
-# A transaction costs more than a short document's rows, so several are gathered for one.
-_MOST_GATHERED = 50  # documents; more gain nothing
-_MOST_HELD = 1_000_000  # bytes of records, for those gathered, and for the one that is being read
-_LONGEST_HELD = 5.0  # seconds, so that a kill loses little of slow work
 
 
 class Counts(NamedTuple):
@@ -60,17 +50,6 @@ class UnreadableWarning(UserWarning):
     """A file or folder keeps the rows that it had."""
 
     document: InputFile
-
-
-class _Changed(Exception):
-    """While it was read."""
-
-
-class _Unusable(Exception):
-    """Carries a document's own error through the transaction, apart from those of the index."""
-
-    def __init__(self, error: Exception) -> None:
-        self.error = error
 
 
 def listed(folder: str, keywords: dict[str, Any], may_be_empty: bool = True) -> Listing:
@@ -135,16 +114,10 @@ class Mirror:
         self._keywords = keywords = settings["keywords"]
         cutting = [settings["release"], settings["chunker"], *map(keywords.get, OF_CUTTING)]
         self._way = short_hash(json.dumps(cutting, sort_keys=True))
-        self._gathered: list[tuple[InputFile, list[Event]]] = []
-        self._gathered_bytes, self._last_written = 0, time.monotonic()
         self._failed: list[InputFile] = []  # each with its error, until it is told
         self.counts: Counter[str] = Counter()
         self.has_read = False  # any file, now or before, in this way
         self.has_misread = False  # any, as its bytes are not in this encoding
-
-    @cached_property
-    def _cutter(self) -> Cutter:
-        return Cutter(self._chunker(), self._keywords)
 
     def run(self, documents: list[InputFile], shown: Callable[..., Iterable[InputFile]]) -> None:
         with self._database.reading() as reader:
@@ -161,15 +134,23 @@ class Mirror:
         self._tell_failures()
         if not stale:
             return
+        cutter = Cutter(self._chunker(), self._keywords)
+        writer = Writer(self._database, cutter, self._way, self._fail)
         jobs = jobs_for(self._chunker(), self._jobs)
-        with closing(each_result(self._cutter.events, stale, jobs)) as events:
+        with closing(each_result(cutter.events, stale, jobs)) as events:
             try:
                 for document in shown(stale, "file"):
-                    self._take(document, _of_next_document(events))
+                    writer.take(document, _of_next_document(events))
                     self._tell_failures()
             finally:  # what is whole is kept, whatever ends the run
-                self._write_gathered()
+                writer.flush()
+                self.counts += writer.counts
+                self.has_read |= writer.has_written
         self._tell_failures()
+
+    def _fail(self, document: InputFile, error: Exception) -> None:
+        self.has_misread |= isinstance(error, DecodeError)
+        self._failed.append(document._replace(error=error))
 
     def _tell_failures(self) -> None:
         while self._failed:
@@ -181,10 +162,6 @@ class Mirror:
             )
             warning.document = document
             warnings.warn(warning, stacklevel=5)
-
-    def _fail(self, document: InputFile, error: Exception) -> None:
-        self.has_misread |= isinstance(error, DecodeError)
-        self._failed.append(document._replace(error=error))
 
     def _stale_among(
         self, documents: list[InputFile], readings: dict[str, Reading]
@@ -219,96 +196,7 @@ class Mirror:
             state = FileState.of(document.path)
         except OSError:
             return None
-        return self._reading(state) if state.digest == last.digest else None
-
-    def _reading(self, state: FileState) -> Reading:
-        """A recent file gets no stamp, so that its digest must tell whether it has changed."""
-        return Reading(self._way, None if state.is_recent else state.stamp, state.digest)
-
-    def _take(self, document: InputFile, events: Iterator[Event]) -> None:
-        held: list[Event] = []
-        size = 0
-        for event in events:
-            if isinstance(event, Failure):
-                self._fail(document, event.error)
-                return
-            held.append(event)
-            if isinstance(event, Record):
-                size += len(event.data) + sum(map(len, event.terms or ()))
-            if size > _MOST_HELD:
-                self._write_gathered()
-                self._write_alone(document, chain(held, events))
-                for _ in events:  # those of a document that was refused
-                    pass
-                return
-        self._gathered.append((document, held))
-        self._gathered_bytes += size
-        is_full = len(self._gathered) >= _MOST_GATHERED or self._gathered_bytes > _MOST_HELD
-        if is_full or time.monotonic() - self._last_written > _LONGEST_HELD:
-            self._write_gathered()
-
-    def _write_gathered(self) -> None:
-        gathered, self._gathered, self._gathered_bytes = self._gathered, [], 0
-        try:
-            if gathered:
-                self._write(gathered)
-        except (_Changed, _Unusable):  # one must not hold back the others
-            for document, events in gathered:
-                self._write_alone(document, events)
-        self._last_written = time.monotonic()
-
-    def _write_alone(self, document: InputFile, events: Iterable[Event]) -> None:
-        for _ in range(_TRIES):
-            try:
-                return self._write([(document, events)])
-            except _Unusable as failure:
-                return self._fail(document, failure.error)
-            except _Changed:
-                events = self._cutter.events(document)
-        return self._fail(document, OptionError("it keeps changing"))
-
-    def _write(self, documents: Sequence[tuple[InputFile, Iterable[Event]]]) -> None:
-        """All of them, or none."""
-        counts: Counter[str] = Counter()
-        with self._database.writing() as writer:
-            for document, events in documents:
-                counts += self._replace(writer, document, events)
-        self.counts += counts
-        self.has_read = True
-
-    def _replace(
-        self, writer: Connection, document: InputFile, events: Iterable[Event]
-    ) -> Counter[str]:
-        found = _rows.find(writer, document.doc_id)
-        if found and not found.is_file:
-            raise _Unusable(
-                OptionError("a streamed document has its name; delete or rename either")
-            )
-        number = found.number if found else _rows.add(writer, document.doc_id, True)
-        written = self._written(writer, number, document, events)
-        if not found:
-            return Counter(add=sum(each.distinct for each in written if isinstance(each, Ending)))
-        from ..sync import diff
-
-        records = (each for each in written if isinstance(each, Record))
-        new = (_records.unpacked(document.doc_id, each.origin.data, each.data) for each in records)
-        return Counter(each.action for each in diff(_rows.chunks(writer, number), new))
-
-    def _written(
-        self, writer: Connection, number: int, document: InputFile, events: Iterable[Event]
-    ) -> Iterator[Event]:
-        """Gives each event once it is written."""
-        for count, event in enumerate(events):
-            if isinstance(event, Failure):
-                raise _Unusable(event.error)
-            if isinstance(event, Record):
-                _rows.put(writer, _rows.key_of(number, event.position), event)
-            else:
-                _check_unchanged(document, event.state)
-                _rows.cut_off(writer, number, count)
-                _rows.put_outline(writer, number, event.outline)
-                _rows.note_reading(writer, number, self._reading(event.state))
-            yield event
+        return state.reading(self._way) if state.digest == last.digest else None
 
 
 def _of_next_document(events: Iterator[Event]) -> Iterator[Event]:
@@ -316,11 +204,3 @@ def _of_next_document(events: Iterator[Event]) -> Iterator[Event]:
         yield event
         if not isinstance(event, Record):
             return
-
-
-def _check_unchanged(document: InputFile, state: FileState) -> None:
-    try:
-        if stamp_of(os.stat(document.path)) != state.stamp:
-            raise _Changed
-    except OSError as error:
-        raise _Unusable(error) from None
