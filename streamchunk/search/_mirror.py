@@ -124,10 +124,7 @@ class Mirror:
             readings = _rows.readings(reader)
         # First, so that a run which gets no further has still taken out what must not be found.
         if leaving := unlisted(readings, documents, self._keywords["exclude"]):
-            with self._database.writing() as writer:
-                for doc_id in leaving:
-                    if (found := _rows.find(writer, doc_id)) and found.is_file:
-                        self.counts["delete"] += _rows.remove(writer, found.number)
+            self._remove(leaving)
         include = self._keywords["include"]
         documents = [each for each in documents if not lacks_converter(each.doc_id, include)]
         stale = self._stale_among(documents, readings)
@@ -147,6 +144,12 @@ class Mirror:
                 self.counts += writer.counts
                 self.has_read |= writer.has_written
         self._tell_failures()
+
+    def _remove(self, doc_ids: Iterable[str]) -> None:
+        with self._database.writing() as writer:
+            for doc_id in doc_ids:
+                if (found := _rows.find(writer, doc_id)) and found.is_file:
+                    self.counts["delete"] += _rows.remove(writer, found.number)
 
     def _fail(self, document: InputFile, error: Exception) -> None:
         self.has_misread |= isinstance(error, DecodeError)
