@@ -34,8 +34,10 @@ function drawSummary(pane, visit) {
   add(words, "h2", "", pane.setting).title = pane.setting; // a narrow window cuts it short
   const figures = add(words, "p", "figures", `${counted(pane.leaves.length, "chunk")}${parents} · `);
   for (const [name, value] of [["smallest", size.min], ["median", size.p50], ["largest", size.max]]) {
-    leadTo(add(figures, "button", "", `${name} ${value}`), value, value);
-    figures.append(name === "largest" ? ` ${pane.unit}\u00a0· ` : ", ");
+    const figure = add(figures, "span", "unbroken"); // or a line could start with the comma
+    leadTo(add(figure, "button", "", `${name} ${value}`), value, value);
+    figure.append(name === "largest" ? ` ${pane.unit}\u00a0·` : ",");
+    figures.append(" ");
   }
   figures.append(`overlap\u00a0${share(characters.overlap)}\u00a0· prefixes\u00a0${share(characters.prefix)}`);
 
