@@ -25,7 +25,7 @@ from streamchunk import HybridChunker
 from streamchunk.search import Index
 
 MODEL = "hf:sentence-transformers/all-MiniLM-L6-v2"
-CHUNKER = HybridChunker()
+CHUNKER = HybridChunker(size=150)  # given, so that a model does not change the chunks
 # Each checkout answers in a process of its own: a line with a query in, its CPU seconds out.
 ANSWERING = """
 import sys, time

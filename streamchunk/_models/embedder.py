@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 from .._errors import OptionError, describe
-from .._settings.checks import refuse
+from .._settings.checks import abandon, refuse
 from .._settings.plan import Embed
 from .named import Model, named_model
 from .service import PREFIX, Service
@@ -78,7 +78,7 @@ def drawn_out(answer: Any) -> Any:
 
 def checked_rows(answer: Any, count: int) -> list[array[float]]:
     if hasattr(answer, "__await__") or hasattr(answer, "__anext__"):
-        getattr(answer, "close", int)()  # or Python warns that it was never awaited
+        abandon(answer)
         raise OptionError("embed must be a plain callable, not an async one")
     try:
         rows = [array("d", list(row)) for row in answer]

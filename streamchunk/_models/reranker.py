@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from .._errors import OptionError, describe
-from .._settings.checks import refuse
+from .._settings.checks import abandon, refuse
 from .._text.words import without_surrogates
 from .named import load_model
 
@@ -39,7 +39,7 @@ def reranked(score: Score, query: str, texts: Sequence[str]) -> list[tuple[int, 
         return []
     answer = score(without_surrogates(query), list(map(without_surrogates, texts)))
     if hasattr(answer, "__await__"):
-        getattr(answer, "close", int)()  # or Python warns that it was never awaited
+        abandon(answer)
         raise OptionError("rerank must be a plain callable, not an async one")
     try:
         scores = [float(each) for each in answer]

@@ -117,3 +117,9 @@ def literals(name: str, value: object, allow_empty: bool) -> tuple[str, ...]:
         if not isinstance(text, str) or not (text or allow_empty) or len(text) > MAX_SEPARATOR:
             refuse(name, f"text of {0 if allow_empty else 1} to {MAX_SEPARATOR} characters", text)
     return tuple(text.replace("\r\n", "\n").replace("\r", "\n") for text in several)
+
+
+def abandon(awaitable: object) -> None:
+    """For an answer that is refused, or Python would also warn that it was never awaited."""
+    if close := getattr(awaitable, "close", None):
+        close()

@@ -217,7 +217,7 @@ class Chunker:
         for chunk in _iterate(engine, [document]):
             answer = sink(chunk)
             if hasattr(answer, "__await__"):
-                getattr(answer, "close", int)()  # or Python warns that it was never awaited
+                checks.abandon(answer)
                 raise WrongTypeError("chunk() cannot await its sink; use StreamingChunker")
             check_answer(answer)
             delivered.append(chunk)

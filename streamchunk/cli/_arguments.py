@@ -64,10 +64,13 @@ class _Parser(argparse.ArgumentParser):
         # An older argparse gives up on an optional FOLDER at the first flag after QUERY.
         if rest and getattr(arguments, "folder", "") is None and not rest[0].startswith("-"):
             arguments.folder = rest.pop(0)
-        if getattr(arguments, "folder", "") is None and _is_folder_of_documents(arguments):
-            arguments.folder, arguments.rerank = arguments.rerank, True
+        if getattr(arguments, "folder", "") is None:
+            _give_back_what_is_no_model(arguments)
         if rest:
-            self.error(f"unrecognized arguments: {' '.join(rest)}")
+            is_query = arguments.command == "search" and not rest[0].startswith("-")
+            hint = "; put a query of several words in quotes" if is_query else ""
+            self.prog += f" {arguments.command}"
+            self.error(f"unrecognized arguments: {' '.join(rest)}{hint}")
         if getattr(arguments, "set_up", None):
             self.error(f"search changes no setting; run this first: {_index_command(arguments)}")
         return arguments
@@ -76,13 +79,15 @@ class _Parser(argparse.ArgumentParser):
         show(message.removesuffix("\n"))  # help and version; argparse would hide a failed write
 
 
-def _is_folder_of_documents(arguments: argparse.Namespace) -> bool:
-    """In `--rerank docs`, the word is the FOLDER and no model."""
-    name = getattr(arguments, "rerank", None)
-    if not isinstance(name, str) or not os.path.isdir(name):
-        return False
-    weights = (".safetensors", ".bin", ".onnx")
-    return not any(each.endswith(weights) for each in os.listdir(name))
+def _give_back_what_is_no_model(arguments: argparse.Namespace) -> None:
+    """The word after `--rerank` may be the FOLDER, or the QUERY with the FOLDER after it."""
+    if not isinstance(word := getattr(arguments, "rerank", None), str):
+        return
+    if os.path.isdir(word):
+        if not any(each.endswith((".safetensors", ".bin", ".onnx")) for each in os.listdir(word)):
+            arguments.folder, arguments.rerank = word, True
+    elif os.path.isdir(getattr(arguments, "query", "")) and ("/" not in word or " " in word):
+        arguments.query, arguments.folder, arguments.rerank = word, arguments.query, True
 
 
 class _SetUp(argparse.Action):
@@ -201,10 +206,8 @@ def _add_inputs(parser: argparse.ArgumentParser, folders: bool, metadata: bool) 
 
 
 def _add_jobs(parser: argparse.ArgumentParser) -> None:
-    default = "one for each core, if there is enough work"
-    parser.add_argument(
-        "-j", "--jobs", type=_positive, metavar="N", help=f"processes to use (default: {default})"
-    )
+    use = "processes (default: the cores, given enough work)"
+    parser.add_argument("-j", "--jobs", type=_positive, metavar="N", help=use)
 
 
 def _add_search(*parsers: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,12 +16,14 @@ from .._errors import describe
 from .._parse.outline import OutlineEntry
 from .._text.decoder import check_encoding
 from ..search import Counts, Index, _rows
+from ..search._candidates import IsWanted
 from ..search._database import GLANCE
 from ..search._faults import BusyError
 from ..search._mirror import UnreadableWarning, listed, unlisted
 from ..search._paths import relative_if_possible
 from ..search._settings import Settings
 from ..search._stored import local_config
+from ..search._where import Where
 from ._arguments import chunker_flags
 from ._inputs import explain
 from ._skipped import describe_skipped
@@ -104,6 +106,15 @@ class CommandIndex(Index):
             documents = []
         with self._database.reading() as reader:
             self._withheld = unlisted(_rows.readings(reader), documents, keywords["exclude"])
+
+    def _filter(
+        self, include: Sequence[str], exclude: Sequence[str], where: Where
+    ) -> IsWanted | None:
+        """A stale file may have lost the value, such as a permission, that `where` asks for."""
+        is_wanted, is_stale = super()._filter(include, exclude, where), cache(self.is_stale)
+        if not (where and is_wanted):
+            return is_wanted
+        return lambda doc_id, origin: is_wanted(doc_id, origin) and not is_stale(doc_id)
 
     def stale_among(self, doc_ids: Iterable[str]) -> list[str]:
         return list(filter(self.is_stale, dict.fromkeys(doc_ids)))

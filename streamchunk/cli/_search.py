@@ -57,7 +57,7 @@ def _hints(arguments: argparse.Namespace) -> Iterator[str]:
     if arguments.only:
         yield "--include takes paths within the folder"
     if arguments.where:
-        yield "--where needs the key in a file's front matter, or from `index --meta`"
+        yield "--where needs the key and value as a file's front matter has them, in the same case"
     if parse(arguments.query).quoted:
         yield "words in double quotes must stand together"
 

@@ -27,8 +27,9 @@ def describe_skipped(skipped: Counter[Skipped]) -> str:
             named.append("and others")
         total = sum(count for _, count in endings)
         reasons.append(f"{total:,} {_REASONS.get(reason, reason)} ({', '.join(named)})")
-    cure = f"; to convert, {INSTALL}" * any(each.reason == "no converter" for each in skipped)
-    return f"skipped {'; '.join(reasons)}{cure}"
+    if any(each.reason == "no converter" for each in skipped):
+        reasons.append(f"to convert, {INSTALL}")
+    return f"skipped {'; '.join(reasons)}"
 
 
 def skipped_as_json(skipped: Counter[Skipped]) -> list[dict[str, object]]:

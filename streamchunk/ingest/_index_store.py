@@ -26,11 +26,11 @@ class IndexStore:
             raise OptionError("an Index brings its own chunker: give it as Index(path, chunker)")
         if embed is not None and not (self.embedder and self.embedder.given == embed):
             raise OptionError("an Index brings its own embedder: give it as Index(path, embed=…)")
-        settings.remember({} if "chunker" in settings.stored() else settings.cutting())
+        settings.remember_for_streams()
         # Of the open documents' rows, by uuid: where each is, and where it belongs.
         self._places: dict[str, tuple[int, int]] = {}
         self._uuids: dict[str, set[str]] = {}  # by doc_id
-        self._scrubbed_at, self._has_removed = time.monotonic(), False
+        self._scrubbed_at = time.monotonic()
 
     def embed(self, texts: list[str]) -> Any:
         assert self.embedder
@@ -53,7 +53,7 @@ class IndexStore:
                     key = place[0]
                 else:
                     key = _rows.free_key(writer, number, chunk.index)
-                _rows.put(writer, key, _records.Packer(doc_id).pack(chunk))
+                _rows.put(writer, key, _records.Packer().pack(chunk))
                 if vector is not None:
                     _rows.put_vector(writer, _records.hash_of(chunk), vector)
                 written.append((chunk, key, number))
@@ -67,7 +67,6 @@ class IndexStore:
                 _rows.delete(writer, self._places[uuid][0])
         for uuid in known:
             del self._places[uuid]
-        self._has_removed = True
 
     def doc_ids(self) -> list[str]:
         with self._database.reading() as reader:
@@ -89,10 +88,6 @@ class IndexStore:
             self._end_run()
 
     def _end_run(self) -> None:
-        if self._has_removed:
-            with self._database.writing() as writer:
-                _rows.drop_unused_vectors(writer)
-        if self.embedder:
-            self._index._fill(False)  # for rows from before the index had a model
+        self._index._fill()  # which drops unused vectors, and embeds rows from before the model
         self._database.scrub()
-        self._scrubbed_at, self._has_removed = time.monotonic(), False
+        self._scrubbed_at = time.monotonic()

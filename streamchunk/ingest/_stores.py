@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from itertools import islice
 from typing import Any
 
@@ -20,7 +20,8 @@ _REMOVED_AT_ONCE = 500  # so that no query has more values than a database takes
 
 class Store:
     def __init__(self, given: Any, prunes: bool) -> None:
-        for name in ("load", "save", "remove", *["doc_ids"] * prunes):
+        needed = ["load", "save", "remove"]
+        for name in [*needed, "doc_ids"] if prunes else needed:
             if not callable(getattr(given, name, None)):
                 raise OptionError(
                     f"the store needs a method `{name}`, and {describe(given)} has none"
@@ -70,8 +71,12 @@ class Store:
 
 async def _each(items: Any, take: Callable[[Any], object]) -> None:
     def take_all() -> None:
-        for item in items:
-            take(item)
+        try:
+            for item in items:
+                take(item)
+        finally:
+            if isinstance(items, Generator):  # in this thread, whose lock it may hold
+                items.close()
 
     if is_async(items):
         async for item in items:

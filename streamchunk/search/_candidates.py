@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from math import log
 from sqlite3 import Connection, OperationalError
 from typing import NamedTuple
 
-from .._settings.titles import title_of
-from ._query import Query, all_of, any_of, parse
-from ._rows import SPAN, key_of
+from ._query import Query, all_of, any_of
+from ._rows import SPAN
 
 _OF_HEADINGS = 2  # they say what a chunk is about, so a word in them counts twice
-_OF_FOLDERS = 0.5  # a word in a document's folders, beside one in its name
-_MOST_NAMED = 20  # documents that their names alone bring to the ranking
 _LIGHT = 0.4  # of a query's weight: a chunk whose terms have less is hardly among the best
 _FEW_TO_SCORE = 2000  # chunks, for which it takes longer to pass some over
 _WIDENING = 8  # how many times more rows to ask for, when too few could be used
 COLUMNS = "doc_id, key, id, origin, hash, likeness, is_bare"
 CHUNKS = f"chunks CROSS JOIN documents ON number = key / {SPAN}"
+KEYS_OF_DOCUMENT = f"key BETWEEN number * {SPAN} AND (number + 1) * {SPAN} - 1"
 
 
 class Candidate(NamedTuple):
-    """In this order, so that ties fall alike however the index grew."""
-
     doc_id: str
     key: int
     id: int
@@ -43,7 +38,10 @@ class Finder:
 
     def __init__(self, database: Connection, query: Query, is_wanted: IsWanted | None) -> None:
         self._database, self._query, self._is_wanted = database, query, is_wanted
+        self._quoted = query.quoted
         self._quoting = self.having(query.quoted) if query.quoted else None
+        if query.is_sentence and not self._quoting:  # its quotes were only punctuation
+            self._quoted, self._quoting = [], None
 
     def admits(self, candidate: Candidate) -> bool:
         if self._quoting is not None and candidate.id not in self._quoting:
@@ -52,7 +50,7 @@ class Finder:
 
     def having(self, phrases: list[str]) -> set[int]:
         """The ids of the chunks that have all of them."""
-        rows = self._database.execute("SELECT rowid FROM terms(?)", (all_of(phrases),))
+        rows = self._database.execute("SELECT rowid FROM words(?)", (all_of(phrases),))
         return {row for (row,) in rows}
 
     def by_words(self, depth: int, among: list[str] | None = None) -> Scores:
@@ -77,12 +75,12 @@ class Finder:
         Scoring takes most of a search's time, and most chunks have only the commonest terms. Those
         are passed over, as long as such terms are a small part of the query's weight.
         """
-        if self._is_wanted or self._query.quoted or len(self._query.terms) < 2:
+        if self._is_wanted or self._quoted or len(self._query.terms) < 2:
             return ""
         (total,) = self._database.execute("SELECT count(*) FROM chunks").fetchone()
         if total < _FEW_TO_SCORE:
             return ""
-        select = "SELECT count(*) FROM terms(?)"
+        select = "SELECT count(*) FROM words(?)"
         counts = {
             term: count
             for term in self._query.terms
@@ -97,17 +95,17 @@ class Finder:
 
     def _best(self, limit: int, only: str) -> Scores:
         expression = any_of(self._query.terms)
-        if quoted := self._query.quoted:
+        if quoted := self._quoted:
             expression = f"({any_of([*self._query.terms, *quoted])}) AND {all_of(quoted)}"
-        tables, conditions, values = "terms", "terms MATCH ?", [expression]
+        tables, conditions, values = "words", "words MATCH ?", [expression]
         if only:  # not in the expression, where it would count in the scores
-            conditions += " AND +terms.rowid IN (SELECT rowid FROM terms(?))"
+            conditions += " AND +words.rowid IN (SELECT rowid FROM words(?))"
             values.append(only)
         if self._is_wanted:
             tables += f" CROSS JOIN {CHUNKS}"
-            conditions += " AND id = terms.rowid AND is_wanted(doc_id, origin)"
+            conditions += " AND id = words.rowid AND is_wanted(doc_id, origin)"
         best = (
-            f"SELECT terms.rowid AS found, -bm25(terms, 1, {_OF_HEADINGS}) AS score "
+            f"SELECT words.rowid AS found, -bm25(words, 1, {_OF_HEADINGS}) AS score "
             f"FROM {tables} WHERE {conditions} ORDER BY score DESC LIMIT ?"
         )
         select = f"SELECT score, {COLUMNS} FROM ({best}) CROSS JOIN {CHUNKS} WHERE id = found"
@@ -134,49 +132,16 @@ class Finder:
                 raise
         raise errors[0]
 
-    def by_names(self, found: Iterable[Candidate]) -> tuple[dict[str, float], list[Candidate]]:
-        """How well each document's name and path fit the query, from 0 to 1, by `doc_id`.
-
-        Also gives a chunk of each of the best named, if `found` has none.
-        """
-        shares: dict[tuple[str, int], float] = defaultdict(float)
-        in_name: dict[str, int] = defaultdict(int)
-        select = "SELECT doc_id, number FROM names(?) CROSS JOIN documents ON number = names.rowid"
-        words = self._query.words
-        for word in words:
-            if not (documents := self._database.execute(select, (f'"{word}"',)).fetchall()):
-                continue
-            named = set(self._database.execute(select, (f'name: "{word}"',)))
-            for document in documents:
-                shares[document] += (1 if document in named else _OF_FOLDERS) / len(words)
-            for doc_id, _ in named:
-                in_name[doc_id] += 1
-        known = {candidate.doc_id for candidate in found}
-        order = sorted(shares, key=lambda each: (-shares[each], len(each[0]), each))
-        others = list(self._openings(each for each in order if each[0] not in known))
-        known.update(candidate.doc_id for candidate in others)
-        fits = {
-            doc_id: share * _share_of_name(doc_id, in_name[doc_id])
-            for (doc_id, _), share in shares.items()
-            if doc_id in known
-        }
-        return fits, others
-
-    def _openings(self, documents: Iterable[tuple[str, int]]) -> Iterator[Candidate]:
-        """The first text of each, or else its first heading."""
+    def opening(self, doc_id: str) -> Candidate | None:
+        """A document's first text, or else its first heading, if that is admitted."""
         select = (
-            f"SELECT {COLUMNS} FROM {CHUNKS} WHERE key >= ? AND key < ? AND hash IS NOT NULL "
-            "AND is_bare = ? ORDER BY key LIMIT 1"
+            f"SELECT {COLUMNS} FROM documents CROSS JOIN chunks ON {KEYS_OF_DOCUMENT} "
+            "WHERE doc_id = ? AND hash IS NOT NULL AND is_bare = ? ORDER BY key LIMIT 1"
         )
-        left = _MOST_NAMED
-        for _, number in documents:
-            keys = key_of(number, 0), key_of(number + 1, 0)
-            rows = (self._database.execute(select, (*keys, is_bare)) for is_bare in (False, True))
-            row = next((row for each in rows for row in each), None)
-            if row and self.admits(candidate := Candidate._make(row)):
-                yield candidate
-                if not (left := left - 1):
-                    return
+        for is_bare in (False, True):
+            if row := self._database.execute(select, (doc_id, is_bare)).fetchone():
+                return candidate if self.admits(candidate := Candidate._make(row)) else None
+        return None
 
 
 def _has_enough(scores: Scores, count: int) -> bool:
@@ -184,11 +149,3 @@ def _has_enough(scores: Scores, count: int) -> bool:
     lowest = min(scores.values())
     texts = {each.likeness or each.hash for each, score in scores.items() if score > lowest}
     return len(texts) >= count
-
-
-def _share_of_name(doc_id: str, matched: int) -> float:
-    """`Daily notes` fits "daily notes" better than `Daily notes to print out` does."""
-    if not matched:
-        return 1.0
-    words = parse((title_of(doc_id, True) or "")[:200]).words
-    return float(min(1.0, matched / max(1, len(words))) ** 0.25)

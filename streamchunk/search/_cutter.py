@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .._chunk import Chunk
 from .._documents.failures import SETUP_ERRORS, Failure
 from .._documents.folders import InputFile
 from .._documents.reading import file_chunks
@@ -57,7 +58,24 @@ def short_hash(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()[:_SHORT_HASH]
 
 
-class Cutter:
+class _NameTitle:
+    """Tells a title that a file has from its name from an equal one that it gives itself."""
+
+    def __init__(self, title: str | None, outline: list[OutlineEntry]) -> None:
+        self._title, self._outline = title, outline  # which grows ahead of the chunks
+        self._read = 0  # entries, none of which was such a heading
+
+    def heads(self, chunk: Chunk) -> bool:
+        if chunk.headings[:1] != (self._title,) or chunk.metadata.get("title") == self._title:
+            return False
+        while self._read < len(self._outline) and self._outline[self._read].start <= chunk.start:
+            if self._outline[self._read][:2] == (1, self._title):
+                return False
+            self._read += 1
+        return True
+
+
+class FileCutter:
     def __init__(self, chunker: Chunker, keywords: dict[str, Any]) -> None:
         # Links that a search will not show are stored anyway, for a reader of the document.
         is_clean = getattr(chunker, "markup", None) == "clean"
@@ -76,13 +94,13 @@ class Cutter:
 
     def _cut(self, document: InputFile) -> Iterator[Event]:
         state = FileState.of(document.path)
-        packer = Packer(document.doc_id, self._hides_links)
+        packer = Packer(self._hides_links)
         keywords = document.keywords(
             self._title_from, {"source": document.doc_id, **self._metadata}
         )
         outline: list[OutlineEntry] = []
-        seen = set()
+        seen, name_title = set(), _NameTitle(keywords["title"], outline)
         for chunk in file_chunks(self._chunker, document, self._encoding, keywords, outline):
             seen.add(hash((chunk.kind, chunk.text)))
-            yield packer.pack(chunk)
+            yield packer.pack(chunk, name_title.heads(chunk))
         yield Ending(state, packed_outline(outline), len(seen))

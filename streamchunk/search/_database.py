@@ -68,13 +68,13 @@ class Database:
                 raise OptionError(f"{self.path} is not a streamchunk index; name another file")
 
     def _make_private(self) -> None:
-        """It holds copies of files that others may not read. New side files take its mode."""
+        """It holds copies of files that others may not read. Its side files take its mode."""
         for ending in ("", "-wal", "-shm"):
             path = self._file + ending
             with suppress(OSError):  # it is not there, or not ours to change
-                status = os.lstat(path)
-                if stat.S_ISREG(status.st_mode) and status.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
-                    os.chmod(path, status.st_mode & stat.S_IRWXU)
+                mode, found = os.stat(self._file).st_mode & stat.S_IRWXU, os.lstat(path).st_mode
+                if stat.S_ISREG(found) and stat.S_IMODE(found) != mode:
+                    os.chmod(path, mode)
 
     def _prepare(self) -> None:
         try:
@@ -194,9 +194,20 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """All of it is written, or none."""
+        if self._detached_by and not self._is_closed:
+            self._attach_if_free()
         with self._sole_writer(self.patience) as writer, writer:
             writer.execute("BEGIN IMMEDIATE")
             yield writer
+
+    def _attach_if_free(self) -> None:
+        """Another writer may have been in the way of the migration, and have left since."""
+        with self._reading, self._explained():
+            if self._detached_by and _faults.is_busy(self._detached_by):
+                self._reader.close()
+                self._reader, self._writer = self._connect(), self._connect()
+                self._detached_by, self._is_copy = None, False
+                self._prepare()
 
     @contextmanager
     def _sole_writer(self, patience: float) -> Iterator[sqlite3.Connection]:
@@ -242,6 +253,8 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
+            if not _faults.is_ours(error):
+                raise
             raise _faults.explained(error, self.path) from None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import sqlite3
+import traceback
 
 from .._errors import OptionError, StateError
 
@@ -33,14 +34,24 @@ def check_sqlite() -> None:
         )
 
 
+def is_ours(error: sqlite3.Error) -> bool:
+    """A user's callable may have a database of its own, which says nothing of the index."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return str(frame.f_globals.get("__name__")).startswith("streamchunk.")
+
+
+def is_busy(error: sqlite3.Error) -> bool:
+    return _name_of(error).startswith(("BUSY", "LOCKED"))
+
+
 def only_bars_writing(error: sqlite3.Error) -> bool:
     """Whether the index may still be read, without the side files that readers lock by."""
-    return _name_of(error).startswith((*_FULL, *_UNSHARED, *_READ_ONLY, "BUSY"))
+    return is_busy(error) or _name_of(error).startswith((*_FULL, *_UNSHARED, *_READ_ONLY))
 
 
 def explained(error: sqlite3.Error, path: str) -> Exception:
     name = _name_of(error)
-    if name.startswith(("BUSY", "LOCKED")):
+    if is_busy(error):
         return busy(path)
     # Where the file may be written, "cannot open" is how SQLite says that it cannot share it.
     if name in _UNSHARED or (name == "CANTOPEN" and _may_write(path)):

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
+from glob import has_magic
 from itertools import islice
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -25,6 +26,7 @@ from . import _ranking, _records, _rows
 from ._candidates import Candidate, Finder, IsWanted
 from ._database import Database
 from ._mirror import Counts, Mirror, has_changed, is_gone, listed
+from ._names import Names
 from ._query import parse
 from ._schema import read_setting
 from ._settings import KEYWORDS, Settings, differs
@@ -145,8 +147,7 @@ class Index:
             if folder:
                 self._spelt = folder
                 mirror.run(documents, self._shown)
-            counts = mirror.counts
-            embedded = self._fill(bool(counts))
+            counts, embedded = mirror.counts, self._fill()
         finally:
             if mirror.has_misread and not mirror.has_read:  # the encoding was a wrong guess
                 self._settings.remember({"keywords": keywords | {"encoding": earlier["encoding"]}})
@@ -184,13 +185,14 @@ class Index:
     ) -> IsWanted | None:
         """Which chunks a search wants; None for all."""
         include, exclude = checks.globs("include", include), checks.globs("exclude", exclude)
+        folders = [each for each in include if not has_magic(each)]  # a plain name may be one
         test = as_test(where)
 
         @cache
         def is_wanted(doc_id: str, origin: int) -> bool:
             if doc_id in self._withheld or is_excluded(doc_id, exclude):
                 return False
-            if include and not matches(doc_id, include):
+            if include and not (matches(doc_id, include) or is_excluded(doc_id, folders)):
                 return False
             if not test:
                 return True
@@ -215,7 +217,8 @@ class Index:
                 embedder.check(read_setting(reader, "probe"))
                 near = self._current_matrix(reader).nearest(vector)
             depth = max(2 * limit, _ranking.DEPTH)
-            ranking = _ranking.ranked(Finder(reader, query, is_wanted), query, depth, near)
+            finder, names = Finder(reader, query, is_wanted), Names(reader, query)
+            ranking = _ranking.ranked(finder, names, query, depth, near)
             distinct = _ranking.without_copies(self._still_there(reader, ranking))
             count = max(limit, reranker.DEPTH) if self._reranker else limit
             hits = [
@@ -234,7 +237,7 @@ class Index:
             folder = None
         for candidate, score in ranking:
             doc_id = candidate.doc_id
-            if not (folder and is_gone(folder, doc_id) and _is_file(reader, doc_id)):
+            if not (folder and _is_file(reader, doc_id) and is_gone(folder, doc_id)):
                 yield candidate, score
 
     def context(
@@ -273,9 +276,9 @@ class Index:
         with self._database.reading() as reader:
             has_replaced = self._streamed(reader, doc_id) is not None
         settings, count = self._settings, 0  # of the chunks that stay
-        settings.remember({} if "chunker" in settings.stored() else settings.cutting())
+        settings.remember_for_streams()
 
-        packer = _records.Packer(doc_id)
+        packer = _records.Packer()
 
         def sink(chunk: Chunk) -> None:
             nonlocal count, has_replaced
@@ -317,17 +320,17 @@ class Index:
         """The steps of long work, for a subclass that shows progress."""
         return items
 
-    def _fill(self, has_new_rows: bool) -> int:
+    def _fill(self) -> int:
         """Vectors come after the rows, so that a moved file finds its own, and batches are full."""
         if not self._settings.has_vectors():
             return 0
         from ._vectors import lacking
 
-        if has_new_rows:
+        with self._database.reading() as reader:
+            keys, has_unused = lacking(reader), _rows.has_unused_vectors(reader)
+        if has_unused:
             with self._database.writing() as writer:
                 _rows.drop_unused_vectors(writer)
-        with self._database.reading() as reader:
-            keys = lacking(reader)
         count = 0
         if keys and (embedder := self._settings.embedder):
             for start in self._shown(range(0, len(keys), _BATCH), "batch"):
@@ -382,11 +385,15 @@ def _is_file(reader: Connection, doc_id: str) -> bool:
 
 
 def _reranked(score: reranker.Score, query: str, hits: list[Hit]) -> list[Hit]:
-    """Those that the reranker does not read stay in their order, with scores below its own."""
-    texts = [hit.chunk.text for hit in hits[: reranker.DEPTH]]
-    best = [Hit(hits[n].chunk, value) for n, value in reranker.reranked(score, query, texts)]
-    rest = enumerate(hits[reranker.DEPTH :], 1)
-    return best + [Hit(hit.chunk, best[-1].score - distance) for distance, hit in rest]
+    """It reads no bare heading. What it does not read follows in its order, with lower scores."""
+    chunks = [hit.chunk for hit in hits]
+    read = [chunk for chunk in chunks[: reranker.DEPTH] if chunk.kind != "heading"]
+    if not read:
+        return hits
+    texts = [chunk.text for chunk in read]
+    best = [Hit(read[n], value) for n, value in reranker.reranked(score, query, texts)]
+    rest = enumerate((chunk for chunk in chunks if chunk not in read), 1)
+    return best + [Hit(chunk, best[-1].score - distance) for distance, chunk in rest]
 
 
 def _by_role(query_prefix: str | None, passage_prefix: str | None) -> dict[str, str]:

@@ -26,7 +26,7 @@ def migrate(database: sqlite3.Connection) -> None:
         if digest:  # with no `way`, the next update cuts the file again, for its outline and links
             digest = bytes.fromhex(digest[-_DIGEST_LENGTH:])[:HASH_LENGTH]
             _rows.note_reading(database, number, _rows.Reading(None, None, digest))
-        _copy_chunks(database, number, Packer(doc_id))
+        _copy_chunks(database, number)
     database.execute(
         f"INSERT INTO vectors SELECT substr(hash, 1, {HASH_LENGTH}), vector FROM old_vectors"
     )
@@ -38,7 +38,8 @@ def migrate(database: sqlite3.Connection) -> None:
     _rows.note_deletion(database)
 
 
-def _copy_chunks(database: sqlite3.Connection, number: int, packer: Packer) -> None:
+def _copy_chunks(database: sqlite3.Connection, number: int) -> None:
+    packer = Packer()
     select = "SELECT id, row FROM old_chunks WHERE id >= ? AND id < ?"
     keys = _rows.key_of(number, 0), _rows.key_of(number + 1, 0)
     for key, row in database.execute(select, keys):

@@ -1,7 +1,7 @@
 """Bringing the rows in step with a folder's files, a whole document at a time.
 
-The mirror finds the files that have left or changed. A `Cutter`, here or in workers, turns each
-changed file into records, and a `Writer` in this process stores them.
+The mirror finds the files that have left or changed. A `FileCutter`, here or in workers, turns each
+changed file into records, and a `FileWriter` in this process stores them.
 """
 
 from __future__ import annotations
@@ -27,11 +27,11 @@ from .._documents.folders import (
 from .._documents.workers import each_result, jobs_for
 from .._errors import DecodeError
 from . import _rows
-from ._cutter import OF_CUTTING, Cutter, Event, FileState, short_hash, stamp_of
+from ._cutter import OF_CUTTING, Event, FileCutter, FileState, short_hash, stamp_of
 from ._database import Database
 from ._records import Record
 from ._rows import Reading
-from ._writer import Writer
+from ._writer import FileWriter
 
 if TYPE_CHECKING:
     from .._stream.chunker import Chunker
@@ -131,8 +131,8 @@ class Mirror:
         self._tell_failures()
         if not stale:
             return
-        cutter = Cutter(self._chunker(), self._keywords)
-        writer = Writer(self._database, cutter, self._way, self._fail)
+        cutter = FileCutter(self._chunker(), self._keywords)
+        writer = FileWriter(self._database, cutter, self._way, self._fail)
         jobs = jobs_for(self._chunker(), self._jobs)
         with closing(each_result(cutter.events, stale, jobs)) as events:
             try:

@@ -16,32 +16,36 @@ from typing import NamedTuple
 from .._errors import OptionError
 from .._settings import checks
 from .._text.words import pattern
-from ._terms import DOTTED, PAIRED, TOKENIZER, analysed, indexed, spaced
+from ._terms import DOTTED, PAIRED, TOKENIZER, analysed, family, indexed, relatives, spaced
 
 MAX_QUERY = 10_000  # characters
 _MAX_TERMS = 500
-_MOST_PAIRS = 32  # each costs a look into the index, and a long query has enough to go by
+# Each phrase, and each word of one, costs a look into the index. So many are enough to go by.
+_MOST_PHRASES, _LONGEST_PHRASE = 32, 32
 # With more words than this outside its quotes, a query is a pasted sentence or a full question.
-# Its quotes are then punctuation, and its numbers are facts among others.
 _MOST_KEYWORDS = 6
 # A mark that follows a letter or digit opens nothing, as in `a 5" nail and a 3" screw`.
 _QUOTED = re.compile(r'(?<![A-Za-z0-9])["“„]([^"“”„]+)["”“]')
+_CONTRACTED = re.compile(r"(?<=\w)['\u2019](d|ll|m|re|s|t|ve)\b")  # unlike the D of a vitamin
 _STOP_WORDS = frozenset(
     """
-    a am an and are as at be been but by can could d did do does for had has have how i if in into
-    is it its ll m me my of on or re s should so such t that the their then there these they this
-    to ve was we were what when where which who why will with would you your
+    a am an and are as at be been but by can could did do does for had has have how i if in into
+    is it its me my of on or should so such that the their then there these they this
+    to was we were what when where which who why will with would you your
     """.split()
 )
 
 
 class Query(NamedTuple):
+    text: str
     terms: list[str]  # any of these finds a chunk
     words: list[str]  # those of them that were typed, and not derived
+    parts: dict[str, list[str]]  # of the words that are compounds or dotted: another spelling
     quoted: list[str]  # a chunk must have all of these
-    numbers: list[str]  # dotted ones, which put a chunk first
+    numbers: list[str]  # dotted ones
     pairs: list[str]  # each two words that follow each other, with any stop words between them
     whole: str  # from its first word to its last, if it has several
+    tail: str  # the same with the stop words that follow, if any do, as in "vitamin A"
     is_sentence: bool  # and not a few keywords
 
 
@@ -50,22 +54,36 @@ def parse(query: str) -> Query:
         checks.refuse("query", "a string", query)
     if len(query) > MAX_QUERY:
         raise OptionError(f"a query may have {MAX_QUERY:,} characters, not {len(query):,}")
-    text, others, numbers = analysed(query)
-    typed = _split(text)
-    places = [n for n, word in enumerate(typed) if word not in _STOP_WORDS] or range(len(typed))
+    text, compounds, numbers = analysed(query)
+    typed, stop_words = _split(text), _STOP_WORDS.union(_CONTRACTED.findall(text))
+    places = [n for n, word in enumerate(typed) if word not in stop_words] or range(len(typed))
     words = _unique(term for n in places for term in _terms_of(typed[n]))
     # Beside other words, `SageMaker` must not count as three.
-    parts = " ".join(others).split() if len(words) == 1 else others
-    derived = [each for each in parts if each not in _STOP_WORDS]
-    if len(terms := _unique([*words, *derived])) > _MAX_TERMS:
+    derived = " ".join(compounds).split() if len(words) == 1 else list(compounds)
+    derived += [term for number in numbers for term in (family(number), *relatives(number))]
+    terms = _unique([*words, *(each for each in derived if each not in stop_words)])
+    if len(terms) > _MAX_TERMS:
         raise OptionError(f"a query may have {_MAX_TERMS} different words, not {len(terms):,}")
+    parts = {each.replace(" ", ""): [each] for each in compounds}
+    parts |= {number: [family(number)] for number in numbers}
     quoted = _unique(_phrase(_words_of(each)) for each in _QUOTED.findall(query))
     unquoted = _words_of(_QUOTED.sub(" ", query)) if quoted else typed
-    if is_sentence := len(set(unquoted) - _STOP_WORDS) > _MOST_KEYWORDS:
-        quoted, numbers = [], []
+    if is_sentence := len(set(unquoted) - stop_words) > _MOST_KEYWORDS:
+        quoted = [each for each in quoted if " " in each]  # one word is only "so-called"
     pairs = _unique(_phrase(typed[first : last + 1]) for first, last in pairwise(places))
-    whole = _phrase(typed[places[0] : places[-1] + 1]) if len(words) > 1 else ""
-    return Query(terms, words, quoted, _unique(numbers), pairs[:_MOST_PAIRS], whole, is_sentence)
+    has_tail = bool(places) and places[-1] < len(typed) - 1
+    return Query(
+        text=query,
+        terms=terms,
+        words=words,
+        parts=parts,
+        quoted=quoted[:_MOST_PHRASES],
+        numbers=_unique(numbers),
+        pairs=pairs[:_MOST_PHRASES],
+        whole=_phrase(typed[places[0] : places[-1] + 1]) if len(words) > 1 else "",
+        tail=_phrase(typed[places[0] :]) if has_tail else "",
+        is_sentence=is_sentence,
+    )
 
 
 def any_of(terms: Iterable[str]) -> str:
@@ -109,7 +127,7 @@ def _terms_of(word: str) -> Iterator[str]:
 
 
 def _phrase(words: list[str]) -> str:
-    return " ".join(spaced(" ".join(words)).split())
+    return " ".join(spaced(" ".join(words)).split()[:_LONGEST_PHRASE])
 
 
 def _unique(terms: Iterable[str]) -> list[str]:

@@ -9,10 +9,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from math import isclose
+from itertools import islice
+from math import inf
 
 from .._models.named import fusion_score
 from ._candidates import Candidate, Finder, Scores
+from ._names import Names
 from ._query import Query
 
 DEPTH = 100  # of each ranking
@@ -33,31 +35,39 @@ Ranking = list[tuple[Candidate, float]]
 
 
 def ranked(
-    finder: Finder, query: Query, depth: int, near: Iterable[tuple[Candidate, float]] | None
+    finder: Finder,
+    names: Names,
+    query: Query,
+    depth: int,
+    near: Iterable[tuple[Candidate, float]] | None,
 ) -> Ranking:
     """`near` gives the chunks by their vectors, best first, if there are any."""
-    scores, exact = _by_words(finder, query, depth)
-    fits, only_named = finder.by_names(scores)
-    scores = _with_names(scores | dict.fromkeys(only_named, 0.0), fits)
+    scores = finder.by_words(depth)
+    exact = [(phrases, finder.having(phrases)) for phrases in _exact_phrases(query)]
+    for phrases, ids in exact:
+        if sum(each.id in ids for each in scores) < min(len(ids), depth // 2):
+            scores |= finder.by_words(depth, among=phrases)  # BM25 had put them too low
+    scores = _in_context(_with_pairs(_with_bare_lowered(scores), finder, query.pairs))
+    scores = _with_names(_with_openings(scores, finder, names, depth // 2), names)
     if not query.is_sentence:  # whose answer is often several chunks of one document
         scores = _spread(scores)
     if near is not None:
         by_vectors = _first_texts((each for each in near if finder.admits(each[0])), depth)
         scores = _fused(scores, _in_context(_with_bare_lowered(by_vectors)))
-    scores = _with_exact_first(scores, exact, _named_exactly(scores, fits))
+    scores = _with_exact_first(scores, exact, names)
     if any(each.is_bare for each in scores):
-        scores = _with_bare_below(scores, finder.having(query.words))
+        scores = _with_bare_below(scores, finder.having(query.words), names.having(query.words))
     return _best_first(scores)
 
 
-def _by_words(finder: Finder, query: Query, depth: int) -> tuple[Scores, list[set[int]]]:
-    """Also gives the ids of the chunks with the query's dotted numbers, and with all of it."""
-    scores, exact = finder.by_words(depth), []
-    for phrases in filter(any, (query.numbers, [query.whole])):
-        exact.append(ids := finder.having(phrases))
-        if sum(each.id in ids for each in scores) < min(len(ids), depth // 2):
-            scores |= finder.by_words(depth, among=phrases)  # BM25 had put them too low
-    return _in_context(_with_pairs(_with_bare_lowered(scores), finder, query.pairs)), exact
+def _exact_phrases(query: Query) -> list[list[str]]:
+    """A chunk rises above the others for each of these lists that it has all of."""
+    wanted = [[query.whole], [query.tail]]
+    if not query.is_sentence:  # in which a number is one fact among others
+        wanted.append(query.numbers)
+    if len(query.words) == 3:  # two of them together, and the third anywhere
+        wanted += [[pair, *query.words] for pair in query.pairs]
+    return list(filter(any, wanted))
 
 
 def without_copies(ranking: Iterable[tuple[Candidate, float]]) -> Iterator[tuple[Candidate, float]]:
@@ -108,14 +118,22 @@ def _in_context(scores: Scores) -> Scores:
     return raised
 
 
-def _with_names(scores: Scores, fits: dict[str, float]) -> Scores:
+def _with_openings(scores: Scores, finder: Finder, names: Names, count: int) -> Scores:
+    """A document that only its name finds is there by its first text, with no score yet."""
+    known = {candidate.doc_id for candidate in scores}
+    openings = (finder.opening(each) for each in names.best_first() if each not in known)
+    return scores | dict.fromkeys(islice(filter(None, openings), count), 0.0)
+
+
+def _with_names(scores: Scores, names: Names) -> Scores:
     """By the cube of the fit, so that one word of a long question counts for little."""
-    if not fits:
+    fits = {doc_id: names.fit(doc_id) for doc_id in {each.doc_id for each in scores}}
+    if not any(fits.values()):
         return scores
     unit = _OF_NAME * (max(scores.values()) or 1.0)
     raised, seen = {}, set()
     for candidate, score in _best_first(scores):
-        gain = unit * fits.get(candidate.doc_id, 0) ** 3
+        gain = unit * fits[candidate.doc_id] ** 3
         if candidate.doc_id in seen:
             gain *= _OF_LATER_CHUNKS
         raised[candidate] = score + (gain * _OF_BARE if candidate.is_bare else gain)
@@ -144,33 +162,42 @@ def _fused(by_words: Scores, by_vectors: Scores) -> Scores:
     return scores
 
 
-def _named_exactly(scores: Scores, fits: dict[str, float]) -> set[int]:
-    """The id of the best chunk of each document whose name is the query."""
-    doc_ids = {doc_id for doc_id, fit in fits.items() if isclose(fit, 1)}
-    named = {each: score for each, score in scores.items() if each.doc_id in doc_ids}
-    best: dict[str, int] = {}
-    for candidate, _ in _best_first(named):
-        best.setdefault(candidate.doc_id, candidate.id)
-    return set(best.values())
+def _with_exact_first(
+    scores: Scores, exact: list[tuple[list[str], set[int]]], names: Names
+) -> Scores:
+    """`exact` has phrases, with the ids of the chunks that have them. A path may have them too."""
+    step, raised = max(scores.values(), default=0), dict(scores)
+    for phrases, ids in exact:
+        doc_ids = names.having(phrases)
+        for candidate in scores:
+            if candidate.id in ids or candidate.doc_id in doc_ids:
+                raised[candidate] += step
+    for doc_id in filter(names.is_the_query, {each.doc_id for each in scores}):
+        own = (each for each in scores if each.doc_id == doc_id)
+        first = min(own, key=lambda each: (each.is_bare, each.key))
+        raised[first] = scores[first] + step * (len(exact) + 1)
+    return raised
 
 
-def _with_exact_first(scores: Scores, exact: list[set[int]], named: set[int]) -> Scores:
-    """A chunk rises above all others for each of the `exact` sets that it is in."""
-    step = max(scores.values(), default=0)
-    for ids in [*(ids | named for ids in exact), named]:
-        scores = {each: score + step if each.id in ids else score for each, score in scores.items()}
-    return scores
+def _with_bare_below(scores: Scores, ids: set[int], doc_ids: set[str]) -> Scores:
+    """A heading with all of the query's words goes below each such text; any other, below all.
 
-
-def _with_bare_below(scores: Scores, complete: set[int]) -> Scores:
-    """Below every text that has all of the query's words, and still in their own order."""
-    texts = [score for each, score in scores.items() if each.id in complete and not each.is_bare]
+    The chunks and the names that have all of them are given.
+    """
+    complete = {each.id for each in scores if each.id in ids or each.doc_id in doc_ids}
+    texts = {each: score for each, score in scores.items() if not each.is_bare}
+    lowest = min(texts.values(), default=inf)
+    lowest_complete = min((texts[each] for each in texts if each.id in complete), default=inf)
     highest = max(score for each, score in scores.items() if each.is_bare)
-    if not texts or highest < min(texts):
-        return scores
-    factor = 0.999 * min(texts) / highest
-    return {each: score * factor if each.is_bare else score for each, score in scores.items()}
+    lowered = dict(scores)
+    for candidate in scores.keys() - texts.keys():
+        ceiling = lowest_complete if candidate.id in complete else lowest
+        lowered[candidate] *= min(1, 0.999 * ceiling / highest)  # which keeps their own order
+    return lowered
 
 
 def _best_first(scores: Scores) -> Ranking:
-    return sorted(scores.items(), key=lambda each: (-each[1], each[0]))
+    """Ties fall alike however the index grew, and `guide.md` comes before `guide (1).md`."""
+    return sorted(
+        scores.items(), key=lambda each: (-each[1], each[0].doc_id.replace(".", "\0"), each[0].key)
+    )

@@ -19,11 +19,13 @@ from .._chunk import Chunk, Link
 from .._metadata import freeze
 from .._parse.outline import OutlineEntry
 from .._settings.titles import title_of
+from .._text.words import without_surrogates
 from ._schema import parsed
 from ._terms import indexed
 
 HASH_LENGTH = 16  # bytes of a SHA-256
 _SHORTEST_COPY = 30  # characters; two notes may have a shorter body in common by chance
+_LONGEST_LABELS = 1000  # characters of aliases, and of tags, by which a document is found
 _ENCODE = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
@@ -40,12 +42,14 @@ class Record(NamedTuple):
     is_bare: bool  # a heading with no text
     data: bytes
     terms: tuple[str, str] | None  # of its text, and of what stands above that
+    labels: tuple[str, str]  # the document's aliases and tags, in its first chunk
 
 
 class Shared(NamedTuple):
     strategy: str
     metadata: dict[str, Any]
     hides_links: bool  # they were not asked for, and are kept only for reading the document
+    odd_id: str | None  # a `doc_id` with lone surrogates, which SQLite's text cannot hold
 
 
 class _Fields(NamedTuple):
@@ -76,36 +80,56 @@ _AS_THEY_ARE = _Fields._fields[3:]
 class Packer:
     """For the chunks of one document, whose origin it encodes once."""
 
-    def __init__(self, doc_id: str, hides_links: bool = False) -> None:
-        self._name, self._hides_links = title_of(doc_id, True), hides_links
+    def __init__(self, hides_links: bool = False) -> None:
+        self._hides_links = hides_links
         self._last: tuple[Chunk, Origin] | None = None
 
-    def pack(self, chunk: Chunk) -> Record:
+    def pack(self, chunk: Chunk, is_titled_by_name: bool = False) -> Record:
         start = chunk.text.rfind(chunk.body)
         body = chunk.body if start < 0 else (start, start + len(chunk.body))
-        data = _compressed(
-            [chunk.index, chunk.text, body, *(getattr(chunk, name) for name in _AS_THEY_ARE)]
+        fields = [chunk.index, chunk.text, body, *(getattr(chunk, name) for name in _AS_THEY_ARE)]
+        is_searched = chunk.kind != "parent"
+        return Record(
+            position=chunk.index,
+            origin=self._origin(chunk),
+            hash=hash_of(chunk) if is_searched else None,
+            likeness=_likeness(chunk) if is_searched and is_titled_by_name else None,
+            is_bare=chunk.kind == "heading",
+            data=_compressed(fields),
+            terms=_terms(chunk) if is_searched else None,
+            labels=("", "") if chunk.index else labels_of(chunk),
         )
-        origin, is_bare = self._origin(chunk), chunk.kind == "heading"
-        if chunk.kind == "parent":
-            return Record(chunk.index, origin, None, None, is_bare, data, None)
-        likeness = self._likeness(chunk)
-        return Record(chunk.index, origin, hash_of(chunk), likeness, is_bare, data, _terms(chunk))
 
     def _origin(self, chunk: Chunk) -> Origin:
         if self._last:
             last, origin = self._last
             if last.metadata is chunk.metadata and last.strategy == chunk.strategy:
                 return origin
-        data = _encoded(Shared(chunk.strategy, dict(chunk.metadata), self._hides_links))
+        odd_id = None if chunk.doc_id == without_surrogates(chunk.doc_id) else chunk.doc_id
+        data = _encoded(Shared(chunk.strategy, dict(chunk.metadata), self._hides_links, odd_id))
         self._last = chunk, Origin(_number_for(data), data)
         return self._last[1]
 
-    def _likeness(self, chunk: Chunk) -> int | None:
-        """`guide.md` and `guide (1).md` head the same text with different titles."""
-        if chunk.headings[:1] != (self._name,) or len(chunk.body) < _SHORTEST_COPY:
-            return None
-        return _number_for(_encoded([chunk.headings[1:], chunk.text[chunk.prefix_length :]]))
+
+def _likeness(chunk: Chunk) -> int | None:
+    """`guide.md` and `guide (1).md` head the same text with different titles."""
+    if len(chunk.body) < _SHORTEST_COPY:
+        return None
+    return _number_for(_encoded([chunk.headings[1:], chunk.text[chunk.prefix_length :]]))
+
+
+def labels_of(chunk: Chunk) -> tuple[str, str]:
+    """The aliases and the tags in its metadata, each on a line."""
+
+    def lines(*keys: str) -> str:
+        values = (chunk.metadata.get(key) for key in keys)
+        items = (
+            each for value in values for each in (value if isinstance(value, list) else [value])
+        )
+        text = "\n".join(each for each in items if isinstance(each, str))
+        return without_surrogates(text[:_LONGEST_LABELS])
+
+    return lines("aliases", "alias"), lines("tags", "keywords")
 
 
 def hash_of(chunk: Chunk) -> bytes:
@@ -114,14 +138,16 @@ def hash_of(chunk: Chunk) -> bytes:
 
 def unpacked(doc_id: str, origin: bytes, data: bytes, *, with_links: bool = False) -> Chunk:
     """The chunk that was packed; `with_links`, also with those that were not asked for."""
-    fields, (strategy, metadata, hides_links) = _fields(data), shared(origin)
+    fields, (strategy, metadata, hides_links, odd_id) = _fields(data), shared(origin)
     values = fields._asdict()
     if not isinstance(fields.body, str):
         values["body"] = fields.text[fields.body[0] : fields.body[1]]
     if hides_links and not with_links:
         values["links"] = ()
     index = values.pop("position")
-    return Chunk(doc_id=doc_id, index=index, strategy=strategy, metadata=metadata, **values)
+    return Chunk(
+        doc_id=odd_id or doc_id, index=index, strategy=strategy, metadata=metadata, **values
+    )
 
 
 @lru_cache(maxsize=16)
@@ -139,9 +165,11 @@ def terms_of(data: bytes) -> tuple[str, str]:
     return _terms(_fields(data))
 
 
-def name_terms(doc_id: str) -> tuple[str, str]:
-    """Of a document's name, without its ending, and of the folders above it."""
-    return indexed(title_of(doc_id, True) or ""), indexed(posixpath.dirname(doc_id))
+def name_terms(doc_id: str, aliases: str, tags: str) -> tuple[str, str]:
+    """Of a document's names, and of the folders and tags that it is under."""
+    title, (folders, file) = title_of(doc_id, True) or "", posixpath.split(doc_id)
+    own = "" if title in file else posixpath.splitext(file)[0]  # a README's title is its folder's
+    return indexed(f"{title}\n{aliases}"), indexed(f"{folders}\n{own}\n{tags}")
 
 
 def packed_outline(outline: list[OutlineEntry]) -> bytes | None:

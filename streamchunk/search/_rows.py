@@ -21,12 +21,14 @@ from ._schema import read_setting, write_settings
 from ._terms import EDITION
 
 SPAN = 1 << 32  # keys of one document
-_ADD_TERMS = "INSERT INTO terms (rowid, text, above) VALUES (?, ?, ?)"
+_ADD_TERMS = "INSERT INTO words (rowid, text, above) VALUES (?, ?, ?)"
 _ADD_NAME = "INSERT INTO names (rowid, name, folders) VALUES (?, ?, ?)"
+_FORGET_NAME = "INSERT INTO names (names, rowid, name, folders) VALUES ('delete', ?, ?, ?)"
 _WHOLE_CHUNKS = (
     "chunks CROSS JOIN records USING (id) CROSS JOIN origins ON origins.id = origin "
     f"CROSS JOIN documents ON number = key / {SPAN}"
 )
+_UNUSED_VECTORS = "SELECT hash FROM vectors EXCEPT SELECT hash FROM chunks"
 _CHUNK = "doc_id, origins.data, records.data"
 
 
@@ -47,11 +49,6 @@ def find(database: Connection, doc_id: str) -> Found | None:
     select = "SELECT number, is_file FROM documents WHERE doc_id = ?"
     row = database.execute(select, (without_surrogates(doc_id),)).fetchone()
     return Found(*row) if row else None
-
-
-def doc_id_of(database: Connection, number: int) -> str:
-    row = database.execute("SELECT doc_id FROM documents WHERE number = ?", (number,)).fetchone()
-    return str(row[0]) if row else ""
 
 
 def origin(database: Connection, origin_id: int) -> bytes:
@@ -88,16 +85,32 @@ def add(database: Connection, doc_id: str, is_file: bool, number: int | None = N
     doc_id = without_surrogates(doc_id)
     insert = "INSERT INTO documents (number, doc_id, is_file) VALUES (?, ?, ?)"
     number = database.execute(insert, (number, doc_id, is_file)).lastrowid or 0
-    database.execute(_ADD_NAME, (number, *_records.name_terms(doc_id)))
+    database.execute(_ADD_NAME, (number, *_name_terms(database, number)))
     return number
+
+
+def _name_terms(database: Connection, number: int) -> tuple[str, str]:
+    select = "SELECT doc_id, aliases, tags FROM documents WHERE number = ?"
+    return _records.name_terms(*database.execute(select, (number,)).fetchone())
+
+
+def _relabel(database: Connection, number: int, labels: tuple[str, str]) -> None:
+    select = "SELECT aliases, tags FROM documents WHERE number = ?"
+    if (old := database.execute(select, (number,)).fetchone()) == labels:
+        return
+    database.execute(_FORGET_NAME, (number, *_name_terms(database, number)))
+    update = "UPDATE documents SET aliases = ?, tags = ? WHERE number = ?"
+    database.execute(update, (*labels, number))
+    database.execute(_ADD_NAME, (number, *_name_terms(database, number)))
+    if any(old):
+        note_deletion(database)
 
 
 def remove(database: Connection, number: int) -> int:
     """Returns how many chunks went with the document."""
     _renew_terms(database)
     deleted = cut_off(database, number, 0)
-    forget = "INSERT INTO names (names, rowid, name, folders) VALUES ('delete', ?, ?, ?)"
-    database.execute(forget, (number, *_records.name_terms(doc_id_of(database, number))))
+    database.execute(_FORGET_NAME, (number, *_name_terms(database, number)))
     database.execute("DELETE FROM documents WHERE number = ?", (number,))
     put_outline(database, number, None)
     note_deletion(database)
@@ -128,6 +141,8 @@ def _keys_of(number: int, first_index: int = 0) -> tuple[int, int]:
 def put(database: Connection, key: int, record: Record) -> None:
     """In the place of any chunk that has the key."""
     _renew_terms(database)
+    if not record.position:
+        _relabel(database, key // SPAN, record.labels)
     select = "SELECT origin, data FROM chunks CROSS JOIN records USING (id) WHERE key = ?"
     if old := database.execute(select, (key,)).fetchone():
         if old == (record.origin.id, record.data):
@@ -160,6 +175,8 @@ def delete(database: Connection, key: int) -> None:
 def cut_off(database: Connection, number: int, count: int) -> int:
     """Keeps so many of a document's chunks, and returns how many went."""
     _renew_terms(database)
+    if not count:
+        _relabel(database, number, ("", ""))
     return _delete(database, *_keys_of(number, count))
 
 
@@ -167,7 +184,7 @@ def _delete(database: Connection, first: int, last: int) -> int:
     select = (
         "SELECT id, hash, data FROM chunks CROSS JOIN records USING (id) WHERE key BETWEEN ? AND ?"
     )
-    forget = "INSERT INTO terms (terms, rowid, text, above) VALUES ('delete', ?, ?, ?)"
+    forget = "INSERT INTO words (words, rowid, text, above) VALUES ('delete', ?, ?, ?)"
     rows = []
     for row, is_searched, data in database.execute(select, (first, last)):
         rows.append((row,))
@@ -184,13 +201,13 @@ def _renew_terms(database: Connection) -> None:
     """Terms that another release or another Unicode made could not be made again, to delete."""
     if read_setting(database, "edition") == EDITION:
         return
-    for table in ("terms", "names"):
+    for table in ("words", "names"):
         database.execute(f"INSERT INTO {table} ({table}) VALUES ('delete-all')")
     select = "SELECT id, data FROM chunks CROSS JOIN records USING (id) WHERE hash IS NOT NULL"
     for row, data in database.execute(select):
         database.execute(_ADD_TERMS, (row, *_records.terms_of(data)))
-    for number, doc_id in database.execute("SELECT number, doc_id FROM documents"):
-        database.execute(_ADD_NAME, (number, *_records.name_terms(doc_id)))
+    for (number,) in database.execute("SELECT number FROM documents"):
+        database.execute(_ADD_NAME, (number, *_name_terms(database, number)))
     write_settings(database, edition=EDITION)
 
 
@@ -202,7 +219,7 @@ def note_deletion(database: Connection) -> None:
 def drop_remains(database: Connection) -> None:
     """Of what was deleted. Its words stay in a full-text table until the segments are merged."""
     database.execute("DELETE FROM origins WHERE id NOT IN (SELECT origin FROM chunks)")
-    for table in ("terms", "names"):
+    for table in ("words", "names"):
         database.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
 
 
@@ -236,7 +253,12 @@ def settle(database: Connection, number: int, misplaced: list[tuple[int, int]]) 
     for key, own in aside:
         if not is_taken(database, own):
             move(key, own)
-    if next(chunks(database, number), None) is None:
+    if first := next(chunks(database, number), None):
+        _renew_terms(database)
+        _relabel(
+            database, number, _records.labels_of(first)
+        )  # a failed attempt may have left its own
+    else:
         remove(database, number)
 
 
@@ -258,7 +280,10 @@ def put_vector(database: Connection, text_hash: bytes, vector: Sequence[float]) 
     database.execute("INSERT OR IGNORE INTO vectors VALUES (?, ?)", (text_hash, packed))
 
 
+def has_unused_vectors(database: Connection) -> bool:
+    return bool(database.execute(_UNUSED_VECTORS).fetchone())
+
+
 def drop_unused_vectors(database: Connection) -> None:
-    unused = "SELECT hash FROM vectors EXCEPT SELECT hash FROM chunks"
-    if database.execute(f"DELETE FROM vectors WHERE hash IN ({unused})").rowcount:
+    if database.execute(f"DELETE FROM vectors WHERE hash IN ({_UNUSED_VECTORS})").rowcount:
         note_deletion(database)

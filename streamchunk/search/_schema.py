@@ -14,10 +14,11 @@ APPLICATION_ID = int.from_bytes(b"sChk")
 _TABLES = (
     "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     # A file's `way`, `stamp` and `digest` are hashes of how it was cut, of its size and times, and
-    # of its bytes.
+    # of its bytes. `aliases` and `tags` are those that `names` has.
     """CREATE TABLE documents (
         number INTEGER PRIMARY KEY, doc_id TEXT NOT NULL UNIQUE, is_file INTEGER NOT NULL,
-        way BLOB, stamp BLOB, digest BLOB
+        way BLOB, stamp BLOB, digest BLOB,
+        aliases TEXT NOT NULL DEFAULT '', tags TEXT NOT NULL DEFAULT ''
     )""",
     "CREATE TABLE outlines (number INTEGER PRIMARY KEY, data BLOB NOT NULL)",
     # What chunks share, above all their metadata, under its hash.
@@ -30,8 +31,9 @@ _TABLES = (
     )""",
     "CREATE TABLE records (id INTEGER PRIMARY KEY, data BLOB NOT NULL)",
     "CREATE TABLE vectors (hash BLOB NOT NULL UNIQUE, vector BLOB NOT NULL)",
-    # These two keep no copy of their text: `terms` by a chunk's id, `names` by a document's number.
-    f"""CREATE VIRTUAL TABLE terms USING fts5(text, above, content='', tokenize="{TOKENIZER}")""",
+    # These two keep no copy of their text: `words` by a chunk's id, `names` by a document's number.
+    # Neither is called `terms`, so that a process of format 1 fails rather than misread them.
+    f"""CREATE VIRTUAL TABLE words USING fts5(text, above, content='', tokenize="{TOKENIZER}")""",
     f"""CREATE VIRTUAL TABLE names USING fts5(
         name, folders, content='', columnsize=0, tokenize="{TOKENIZER}"
     )""",

@@ -153,6 +153,10 @@ class Settings:
         warnings.warn(f"going by words alone, without the vectors: {cause}", stacklevel=4)
         return None
 
+    def remember_for_streams(self) -> None:
+        """A stream changes no stored chunker."""
+        self.remember({} if "chunker" in self.stored() else self.cutting())
+
     def remember(self, settings: dict[str, Any], rebuild: bool = False) -> None:
         """These, and the embedder. A rebuild also voids what the earlier ones made."""
         stored = self.stored()

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import chain
 from typing import NamedTuple
 
 from .._text.words import UNSPACED, pattern
@@ -35,18 +36,33 @@ _SIGNED = re.compile(r"\b(?:([a-z])(\+\+|#(?!\w))|([a-z]+)\+\+)")
 _HAS_DOTTED = re.compile(r"\.(?<=[0-9]\.)[0-9]")  # which starts with a literal, and so is quick
 _VERSION = re.compile(rf"(?:\b[vV]|(?<![0-9]))({DOTTED})")
 _DOT = "dot"  # FTS5 would split at a real one
+_SEAM = " 0q0 "  # no word, so that no phrase runs on from the text into what is added
 _MOST_PARTS = 4  # of a dotted number by which it is found, as in an IP address
 
 
 class Analysed(NamedTuple):
     words: str  # in their order
-    others: list[str]  # the parts of compounds, and the beginnings of dotted numbers
+    compounds: list[str]  # each as its parts, with spaces between them
     numbers: list[str]  # those of the words that are dotted numbers
 
 
 def indexed(text: str) -> str:
-    words, others, _ = analysed(text)
-    return " ".join([spaced(words), *others])
+    words, compounds, numbers = analysed(text)
+    others = [*compounds, " ".join(chain.from_iterable(map(relatives, numbers)))]
+    return _SEAM.join([spaced(words), *filter(None, others)])
+
+
+def relatives(number: str) -> list[str]:
+    """What else finds a dotted number: 1.4.2 is not 2.4.1, but it is one of 1.4, and of 1."""
+    first, *rest = parts = number.split(_DOT)
+    families = [family(_DOT.join(parts[:n])) for n in range(2, min(len(parts), _MOST_PARTS))]
+    year = [rest[1]] if len(rest) == 2 and len(rest[1]) == 4 else []  # as in 15.03.2024
+    return [*families, *year] if first == "0" else [first, *families, *year]
+
+
+def family(number: str) -> str:
+    """The term of the longer numbers that begin with this one."""
+    return number + _DOT
 
 
 def spaced(words: str) -> str:
@@ -57,23 +73,18 @@ def spaced(words: str) -> str:
 
 
 def analysed(text: str) -> Analysed:
-    others: list[str] = []
+    compounds: list[str] = []
     numbers: list[str] = []
 
     def whole_number(found: re.Match[str]) -> str:
-        """1.4.2 is not 2.4.1, but it is one of 1.4, and of 1."""
-        parts = found[1].split(".")
-        others.append(parts[0])
-        for count in range(2, min(len(parts), _MOST_PARTS) + 1):
-            others.append(_DOT.join(parts[:count]) + _DOT)
-        numbers.append(_DOT.join(parts))
+        numbers.append(found[1].replace(".", _DOT))
         return f" {numbers[-1]} "
 
     def whole_compound(found: re.Match[str]) -> str:
         parts = _HUMP.sub("_", found[0]).replace("_", " ").split()
         if len(parts) < 2:
             return found[0]
-        others.append(" ".join(parts).lower())
+        compounds.append(" ".join(parts).lower())
         return "".join(parts)
 
     text = text if text.isascii() else _folded(text)
@@ -82,7 +93,7 @@ def analysed(text: str) -> Analysed:
     text = _COMPOUND.sub(whole_compound, text).casefold()
     if "++" in text or "#" in text:
         text = _SIGNED.sub(_spelt_out, text)
-    return Analysed(text, others, numbers)
+    return Analysed(text, compounds, numbers)
 
 
 def _folded(text: str) -> str:

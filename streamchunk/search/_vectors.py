@@ -15,7 +15,7 @@ from .._models.embedder import Batch, Vector, load_embedder, model_of
 from .._models.named import Model
 from .._text.words import without_surrogates
 from . import _records, _rows
-from ._candidates import COLUMNS, Candidate
+from ._candidates import COLUMNS, KEYS_OF_DOCUMENT, Candidate
 from ._schema import read_setting, write_settings
 
 _PROBE = "In 1932, the quick brown fox jumped over a lazy dog: why was it there, and how?"
@@ -102,8 +102,7 @@ class Matrix:
         self._data = bytearray()
         # In the order that settles ties.
         select = (
-            f"SELECT vector, {COLUMNS} FROM documents CROSS JOIN chunks "
-            f"ON key BETWEEN number * {_rows.SPAN} AND (number + 1) * {_rows.SPAN} - 1 "
+            f"SELECT vector, {COLUMNS} FROM documents CROSS JOIN chunks ON {KEYS_OF_DOCUMENT} "
             "CROSS JOIN vectors USING (hash) WHERE length(vector) ORDER BY doc_id, key"
         )
         for row in database.execute(select):

@@ -17,7 +17,7 @@ from .._documents.failures import Failure
 from .._documents.folders import InputFile
 from .._errors import OptionError
 from . import _records, _rows
-from ._cutter import Cutter, Ending, Event, FileState, stamp_of
+from ._cutter import Ending, Event, FileCutter, FileState, stamp_of
 from ._database import Database
 from ._records import Record
 
@@ -39,11 +39,11 @@ class _Unusable(Exception):
         self.error = error
 
 
-class Writer:
+class FileWriter:
     def __init__(
         self,
         database: Database,
-        cutter: Cutter,
+        cutter: FileCutter,
         way: bytes,
         fail: Callable[[InputFile, Exception], None],
     ) -> None:
@@ -112,7 +112,10 @@ class Writer:
         found = _rows.find(writer, document.doc_id)
         if found and not found.is_file:
             raise _Unusable(
-                OptionError("a streamed document has its name; delete or rename either")
+                OptionError(
+                    "the index has this document from `ingest` or a stream; go on in that "
+                    "way, or give the folder an index of its own"
+                )
             )
         number = found.number if found else _rows.add(writer, document.doc_id, True)
         written = self._written(writer, number, document, events)

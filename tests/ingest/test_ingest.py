@@ -16,6 +16,7 @@ from rigs import Memory, document, embed, fresh, vector_of
 from streamchunk import OptionError
 from streamchunk.ingest import IngestError, ingest
 from streamchunk.search import Index
+from streamchunk.search._records import unpacked
 
 pytestmark = pytest.mark.anyio
 
@@ -310,7 +311,8 @@ anyio.run(lambda: ingest(documents(), index, batch=2, linger=0), backend=sys.arg
 
 def stored(index):
     rows = index._database._reader.execute(
-        "SELECT key & 0xFFFFFFFF, doc_id, origin, data FROM chunks JOIN records USING (id) "
+        "SELECT key & 0xFFFFFFFF, doc_id, origins.data, records.data FROM chunks "
+        "JOIN records USING (id) JOIN origins ON origins.id = origin "
         "JOIN documents ON number = key >> 32"
     )
     vectors = index._database._reader.execute("SELECT * FROM vectors")
@@ -334,7 +336,7 @@ async def test_a_killed_run_is_mended_by_the_next(tmp_path, anyio_backend):
                 assert worker.stdout.readline()
                 time.sleep(rng.uniform(0.02, 0.3))
                 worker.kill()
-            rows = b"".join(row for _, row in stored(index)[0]).decode()
+            rows = {unpacked(*row[1:]).uuid for row in stored(index)[0]}
             for pair in zip(one, other, strict=True):
                 assert any(all(uuid in rows for uuid in fresh([each])) for each in pair)
             await ingest(one, index)

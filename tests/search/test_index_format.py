@@ -1,5 +1,6 @@
 """Index format 2: that it holds chunks whole and small, and that format 1 becomes it."""
 
+import asyncio
 import json
 import os
 import random
@@ -16,6 +17,7 @@ from test_search import KILN, Words, found, write
 from test_search_faults import change, count, needs_posix, read_only
 
 from streamchunk import Chunk, HybridChunker, create_chunker
+from streamchunk.ingest import ingest
 from streamchunk.search import Index, _rows
 from streamchunk.sync import chunk_folder
 
@@ -50,12 +52,12 @@ def all_chunks(index):
 def indexed_terms(path):
     """Each with the place of every chunk or document that the full-text tables give for it."""
     with closing(sqlite3.connect(path)) as database:
-        for table in ("terms", "names"):
+        for table in ("words", "names"):
             database.execute(
                 f"CREATE VIRTUAL TABLE temp.of_{table} USING fts5vocab(main, {table}, instance)"
             )
         select = (
-            "SELECT term, doc_id, key & 0xFFFFFFFF, col, offset FROM of_terms "
+            "SELECT term, doc_id, key & 0xFFFFFFFF, col, offset FROM of_words "
             "LEFT JOIN chunks ON id = doc LEFT JOIN documents ON number = key >> 32 UNION ALL "
             "SELECT term, doc_id, -1, col, offset FROM of_names LEFT JOIN documents ON number = doc"
         )
@@ -110,11 +112,15 @@ def test_front_matter_is_stored_once(tmp_path):
 
 def test_after_any_edits_the_terms_are_those_of_a_new_index(tmp_path):
     rng, lines = random.Random(0), [*RICH.splitlines(), "maxRetry C++ Łódź", "# Glaze", ""]
+    tops = ["", "---\naliases: [Oven]\n---\n", "---\ntags: hot\n---\n"]
     folder = write(tmp_path / "d", {"kept.md": KILN})
     with Index(tmp_path / "old.db", HybridChunker(size=9)) as index:
         for _ in range(25):
             path = folder / rng.choice(["a.md", "sub/b c.md", "窑.md"])
-            write(folder, {path.relative_to(folder): "\n".join(rng.choices(lines, k=12))})
+            write(
+                folder,
+                {path.relative_to(folder): rng.choice(tops) + "\n".join(rng.choices(lines, k=12))},
+            )
             if rng.random() < 0.3:
                 path.unlink()
             index.update(folder)
@@ -172,6 +178,39 @@ def test_a_migration_survives_a_kill(tmp_path, step):
     killed = subprocess.run([sys.executable, "-c", KILLED_MIGRATING, path, step])
     assert killed.returncode == -signal.SIGKILL
     assert_holds_all_of_format_1(path)
+
+
+def test_a_migration_that_met_a_writer_is_made_up_for(tmp_path, monkeypatch):
+    monkeypatch.setattr("streamchunk.search._database.PATIENCE", 0.05)
+    path = shutil.copy(STORED / "index-1.db", tmp_path)
+    with closing(sqlite3.connect(path, isolation_level=None)) as older:
+        older.execute("BEGIN IMMEDIATE")
+        with Index(path, embed=Words()) as index:
+            assert found(index, "retry")[0] == "answer:0"
+            older.execute("ROLLBACK")
+            index.delete("answer")
+            assert not found(index, '"retry"')
+        with pytest.raises(sqlite3.OperationalError, match="no such table"):
+            older.execute("SELECT rowid FROM terms('kiln')")  # as release 0.3 would go on
+
+
+def test_odd_ids_of_streams(tmp_path):
+    documents = [("u\udc80", "Slip."), ("nul\0", "Slip too.")]
+    with Index(tmp_path / "i.db") as index:
+        index.update(write(tmp_path / "d", {"a.md": "Glaze."}))
+        assert [asyncio.run(ingest(documents, index)).saved for _ in range(2)] == [2, 0]
+        assert {hit.chunk.doc_id for hit in index.search("slip")} == dict(documents).keys()
+
+
+def test_the_vector_of_deleted_text_goes_after_an_interrupted_update(tmp_path, monkeypatch):
+    folder = write(tmp_path / "d", {"a.md": "Slip.", "b.md": "Secret."})
+    with Index(tmp_path / "i.db", embed=Words()) as index:
+        index.update(folder)
+        (folder / "b.md").unlink()
+        with monkeypatch.context() as patch, pytest.raises(TypeError):
+            patch.setattr(Index, "_fill", None)
+            index.update()
+        assert index.update() == (0, 0, 0, 0) and count(tmp_path / "i.db", "vectors") == 1
 
 
 @needs_posix

@@ -404,7 +404,7 @@ def test_wrong_usage_ends_the_command(cli, tmp_path, flags, cause):
 
 
 GATED = """
-import pathlib, time, streamchunk.search._mirror as mirror, streamchunk.cli._index as command
+import pathlib, time, streamchunk.search._cutter as cutter, streamchunk.cli._index as command
 home = pathlib.Path({home!r})
 def noted(function, name_of):
     def call(*arguments):
@@ -414,7 +414,7 @@ def noted(function, name_of):
             time.sleep(0.01)
         return function(*arguments)
     return call
-mirror.file_chunks = noted(mirror.file_chunks, lambda chunker, document, *rest: document.doc_id)
+cutter.file_chunks = noted(cutter.file_chunks, lambda chunker, document, *rest: document.doc_id)
 command.CommandIndex.refresh = noted(command.CommandIndex.refresh, lambda index: "refresh")
 """
 
@@ -437,6 +437,14 @@ def test_a_cancelled_call_stops_and_loses_nothing(tmp_path):
             (tmp_path / "open").touch()
         assert agent.found("slip") == {"a.md", "b.md", "c.md", "d.md"}
     assert steps.read_text().split() == ["refresh", "a.md", "b.md", "refresh", "c.md", "d.md"]
+
+
+def test_an_unknown_argument_is_refused(agent):
+    assert "not 'exclude'" in agent("search", fails=True, query="shelf", exclude=["guides/*"])
+
+
+def test_an_outline_shows_what_where_can_ask_for(agent):
+    assert '{"product": "wheel", "version": 10}' in agent("outline", doc_id="guides/wheel.md")
 
 
 NOISY = """

@@ -8,6 +8,7 @@ import pytest
 from test_search import Words, found, write
 
 from streamchunk import DelimiterChunker, OptionError
+from streamchunk.cli._arguments import build_parser
 from streamchunk.search import Index
 from streamchunk.search._candidates import Finder
 from streamchunk.search._query import matched_spans, parse
@@ -16,6 +17,7 @@ CASES = json.loads(Path(__file__).with_name("cases.json").read_text(encoding="ut
 OTHERS = {f"other{n}.md": f"# Topic {n}\n\nNothing to see in number {n}." for n in range(5)}
 PADDING = " ".join(f"filler{n}" for n in range(110))
 MOORING = "Tie the stern line first when mooring."
+SCATTERED = "Master key, harbour gate, pay."
 
 
 @pytest.fixture(params=["words", "vectors"])
@@ -42,6 +44,45 @@ def test_case(best, case):
 def test_a_name_counts_though_a_title_heads_the_text(best):
     files = {"Allotment.md": "# Veg\n\nWater the beans.", "diary.md": "Allotment, allotment again."}
     assert best(files, "allotment")[:2] == ["Allotment.md", "diary.md"]
+
+
+@pytest.mark.parametrize(
+    "query, name, text, other, other_text",
+    [
+        ("vitamin D", "Vitamin D.md", "From the sun.", "Vitamin A.md", "Vitamin of carrots."),
+        ("vitamin A", "z.md", f"Vitamin A. {PADDING}", "b.md", "Vitamin C."),
+        ("Allotment.md", "Allotment.md", "Beans.", "a.md", "See Allotment.md."),
+        ("readme", "kiln/README.md", "# Firing\nSlowly.", "a.md", "See the readme."),
+        ("daily_notes", "daily notes.md", "# Journal\nOne a day.", "a.md", "Daily bread."),
+        ("2024-05-03", "2024-05-03.md", "# Friday\nRain.", "2024-03-05.md", "# Tuesday\nSun."),
+        ("milk chocolate", "z.md", "We bake milk chocolate.", "chocolate milk.md", "# X\nShake."),
+        ("1.4.2", "release-1.4.2.md", "# Notes\nFixed.", "release-1.4.1.md", "In 1.4.1."),
+        ("1.4.2 crash", "1.4.2/a.md", "Fixes the crash.", "2.4.1/a.md", "Crash, crash, crash."),
+        ("kiln 2.0", "Kiln v2.0.0.md", "# New\nIt is out.", "a.md", "Under the GPL."),
+        ("2024", "z.md", "On 15.03.2024.", "a.md", "On 15.03.2023."),
+        ("PTO", "Time off.md", "---\naliases: [PTO]\n---\nAsk first.", "a.md", "Other."),
+        ("postmortem", "z.md", "---\ntags: postmortem\n---\nIt fell.", "a.md", "# Postmortem"),
+        ("unpaid invoices", "z.md", f"Invoices. {PADDING}", "a.md", "# Invoices"),
+        ("harbour master pay", "z.md", f"Harbour master, pay. {PADDING}", "a.md", "Pay master."),
+        ("harbour master pay", "z.md", f"Pay the harbour master. {PADDING}", "a.md", SCATTERED),
+        ("stern", "guide.md", MOORING, "guide (1).md", MOORING),
+    ],
+)
+def test_what_is_first(best, query, name, text, other, other_text):
+    assert best({name: text, other: other_text}, query)[0] == name
+
+
+def test_a_named_file_is_shown_from_its_start(tmp_path):
+    with Index(tmp_path / "i.db") as index:
+        index.update(write(tmp_path / "d", {"Fees.md": f"{PADDING}\n## More\nFees, fees."}))
+        assert found(index, "fees") == ["Fees.md:0", "Fees.md:1"]
+
+
+def test_include_takes_a_folders_name(best):
+    files = {"hr/pay/a.md": "Slip.", "b.md": "Slip too."}
+    assert (
+        best(files, "slip", include="hr") == best(files, "slip", include="hr/pay/") == [*files][:1]
+    )
 
 
 def test_a_folder_counts(best):
@@ -96,12 +137,14 @@ def test_an_exact_phrase_is_found_below_hundreds_of_better_scores(best):
         ('"master', ["a.md", "b.md"]),
         ('a 5" key and a 3" report', ["a.md", "b.md"]),
         ('one two three four five six seven "so called" key', ["b.md"]),  # a pasted sentence
+        ('one two three four five six seven "wrote a report" key', ["a.md"]),
+        ('"gate master"', []),  # which only the added parts of `master_key` would make
     ],
 )
 def test_quoted_words_must_stand_together(tmp_path, query, expected):
     files = {
         "a.md": "The harbour master wrote a report.",
-        "b.md": "The master key opens the harbour gate.",
+        "b.md": "The master key and master_key open the harbour gate",
         "c.md": "GitHub Actions 窑温很高",
     }
     with Index(tmp_path / "i.db") as index:
@@ -137,6 +180,10 @@ def test_a_copy_stands_in_for_one_that_is_gone(tmp_path):
 def test_one_body_under_other_headings_is_no_copy(best):
     files = {"a.md": f"# Yachts\n{MOORING}", "b.md": f"# Barges\n{MOORING}"}
     assert best(files, "stern")[:2] == ["a.md", "b.md"]
+    files = {
+        f"{name}.md": f"# {name}\n## Diet\nNo nuts, no shellfish and no eggs." for name in "AB"
+    }
+    assert best(files, "shellfish")[:2] == ["A.md", "B.md"]
 
 
 def test_a_bare_heading_is_below_text_but_above_a_stray_word(best):
@@ -180,6 +227,21 @@ def test_the_words_that_matched():
 
 
 POTS = {f"{n:02}.md": f"Slip {'again ' * n}and pot{n}." for n in range(30)}
+
+
+def test_a_reranker_puts_no_bare_heading_above_text(tmp_path):
+    with Index(tmp_path / "i.db", rerank=lambda _, texts: [-len(t) for t in texts]) as index:
+        index.update(write(tmp_path / "d", {"a.md": "# Slip", "b.md": "Slip is wet clay."}))
+        assert found(index, "slip") == ["b.md:0", "a.md:0"]
+
+
+@pytest.mark.parametrize(
+    "words", ["slip --rerank docs", "--rerank slip docs", "slip docs --rerank"]
+)
+def test_the_word_after_rerank_need_not_be_a_model(tmp_path, monkeypatch, words):
+    monkeypatch.chdir(write(tmp_path, {"docs/a.md": "Slip."}))
+    arguments = build_parser().parse_args(["search", *words.split()])
+    assert (arguments.query, arguments.folder, arguments.rerank) == ("slip", "docs", True)
 
 
 def test_a_reranker_orders_the_best_twenty(tmp_path):

@@ -63,7 +63,7 @@ def test_a_full_disk(index, docs):
 def test_a_second_writer_is_told_and_readers_go_on(index, docs, tmp_path, cli):
     write(docs, {"new.md": "Slip."})
     with Index(tmp_path / "index.db") as other, index._database.writing() as writer:
-        writer.execute("INSERT INTO terms (terms) VALUES ('delete-all')")
+        writer.execute("INSERT INTO words (words) VALUES ('delete-all')")
         other._database.patience = 0.05
         with pytest.raises(StateError, match="busy"):
             other.update()

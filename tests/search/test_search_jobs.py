@@ -9,7 +9,7 @@ import pytest
 from test_search import found, write
 
 from streamchunk import HybridChunker, OptionError
-from streamchunk.search import Index, _mirror, _rows
+from streamchunk.search import Index, _mirror, _rows, _writer
 
 POTS = {f"{n:03}.md": f"# Pot {n}\n\nSlip {n}.\n\n## More\n\n[Glaze](g.md)." for n in range(70)}
 LONG = "".join(f"## Part {n}\n\nClay number{n} " + "word " * 40 + "\n\n" for n in range(60))
@@ -17,19 +17,19 @@ LONG = "".join(f"## Part {n}\n\nClay number{n} " + "word " * 40 + "\n\n" for n i
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(_mirror, "_MOST_HELD", 5000)  # so that LONG streams
+    monkeypatch.setattr(_writer, "_MOST_HELD", 5000)  # so that LONG streams
     return write(tmp_path / "d", POTS | {"010.md": LONG, "020.md": LONG, "030.md": ""})
 
 
 def rows(path):
     tables = "SELECT * FROM chunks", "SELECT * FROM records", "SELECT * FROM outlines"
-    others = "SELECT number, doc_id, way, digest FROM documents", "SELECT * FROM terms_data"
+    others = "SELECT number, doc_id, way, digest FROM documents", "SELECT * FROM words_data"
     with closing(sqlite3.connect(path)) as database:
         return [database.execute(select).fetchall() for select in (*tables, *others)]
 
 
 def test_workers_give_the_same_rows_counts_and_warnings(tmp_path, folder, monkeypatch):
-    monkeypatch.setattr(_mirror, "_LONGEST_HELD", float("inf"))
+    monkeypatch.setattr(_writer, "_LONGEST_HELD", float("inf"))
 
     def update(jobs):
         with warnings.catch_warnings(record=True, action="always") as caught:
@@ -69,7 +69,7 @@ def test_a_refused_document_holds_back_no_other(tmp_path, folder, name):
     with Index(tmp_path / "i.db") as index, Index(tmp_path / "clean.db") as clean:
         with index.document(name) as sink:
             HybridChunker().chunk("Streamed.", doc_id=name, sink=sink)
-        with pytest.warns(UserWarning, match="a streamed document has its name") as caught:
+        with pytest.warns(UserWarning, match="from `ingest` or a stream") as caught:
             counts = index.update(folder, jobs=2)
         assert len(caught) == 1 and counts == clean.update(folder, exclude=[name])
         assert found(index, "streamed") == [f"{name}:0"]
@@ -92,9 +92,9 @@ def test_touched_files_are_not_cut_again(tmp_path, folder, monkeypatch):
         index.update(folder)
         for path in folder.iterdir():
             os.utime(path, (0, 0))
-        monkeypatch.setattr(_mirror, "Cutter", None)
+        monkeypatch.setattr(_mirror, "FileCutter", None)
         assert index.update(jobs=2) == (0, 0, 0, 0)
-        monkeypatch.setattr(_mirror, "FileState", None)  # nor even read, the next time
+        monkeypatch.setattr(_writer, "FileState", None)  # nor even read, the next time
         assert index.update() == (0, 0, 0, 0)
 
 

@@ -1,5 +1,8 @@
 """`where=` and `--where`."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 from test_search import Words, found, write
 
@@ -12,11 +15,17 @@ from streamchunk.search._where import as_test, from_flags
     "value, holds, fails",
     [
         ("kiln", "=kiln >=kil <=l", "=Kiln =kil >=2"),
+        ("", "=", "<=internal >="),
+        ("0.25", "<=0.5", ">=0.5"),
+        ("12/31/2030", "=12/31/2030", "<=2026-01-01 >=01/01/2020"),
+        ("1,200", "", "<=500"),
+        ("2026-Q3", ">=2026-Q1", "<=2025-Q4"),
+        ("2030-01-01", ">=2026", "<=20260101 >=10/01/2026"),
+        ("2026-01-01T23:00:00-08:00", "=2026-01-02T07:00Z", "<=2026-01-02T00:00:00+00:00"),
         (2, "=2 =2.0 >=2 <=10 >=1.9.9", "=20 >=10 =true >=draft"),
         (1.25, "<=1.5 =1.250", ">=1.5"),
         (-3, "<=-2", ">=0"),
         ("10", ">=9 =10", "<=9 =010"),
-        ("1.10", ">=1.9 <=2 >=v1.10.0", "=1.1 <=1.9"),
         ("v2.1.3", ">=2.1 <=2.10", ">=2.2"),
         ("2.0-rc10", ">=2.0-rc9", "<=2.0-rc9"),
         ("draft", "=draft", ">=2 <=2"),
@@ -33,6 +42,37 @@ def test_a_condition(value, holds, fails):
         for condition in conditions.split():
             assert from_flags([f"key{condition}"])({"key": value}) is expected, condition
             assert not from_flags([f"other{condition}"])({"key": value})
+
+
+@pytest.mark.parametrize(
+    "value, holds, fails",
+    [
+        ("1.10", ">=1.9 <=2 =v1.10.0", "=1.1 <=1.9"),
+        (1.9, "<=1.10 =1.9", ">=1.10"),
+        (1.1, "=1.10", "=1.2"),  # as YAML reads a bare 1.10
+        ("2.0.0-rc1", "<=2 >=1.9", ">=2.0.0 =2"),
+    ],
+)
+def test_a_version(value, holds, fails):
+    for conditions, expected in ((holds, True), (fails, False)):
+        for condition in conditions.split():
+            assert from_flags([f"doc_version{condition}"])({"doc_version": value}) is expected
+
+
+def test_a_callables_own_database_is_not_blamed_on_the_index(tmp_path):
+    with Index(tmp_path / "i.db") as index, closing(sqlite3.connect(":memory:")) as own:
+        index.update(write(tmp_path / "d", {"a.md": "Slip."}))
+        with pytest.raises(sqlite3.OperationalError, match="no such table: permissions"):
+            index.search("slip", where=lambda _: own.execute("SELECT * FROM permissions"))
+
+
+def test_a_stale_file_passes_no_condition(cli, tmp_path):
+    with Index(tmp_path / "i.db") as index:
+        index.update(write(tmp_path / "d", {"a.md": "---\ngroups: [all]\n---\nSlip."}))
+        write(tmp_path / "d", {"a.md": "---\ngroups: [hr]\n---\nSlip."})
+        with index._database.writing():
+            assert "stale" in cli("search", "slip", "--index", "i.db").out
+            assert not cli("search", "slip", "--index", "i.db", "--where", "groups=all").out
 
 
 def test_a_mapping():

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from ... import Chunk
 from ..._parse.outline import OutlineEntry
 from .._index import CommandIndex
 from .._terminal import counted
@@ -13,6 +15,7 @@ from .limits import MAX_RESULT, MAX_TITLE, clipped, most_that_fit
 from .names import as_arguments, hint, paragraphs, short, staleness
 
 _MAX_LINES = MAX_RESULT // len("'a'\n")  # no page can hold more
+_MAX_FRONT_MATTER = 2_000  # bytes
 
 Item = TypeVar("Item")
 
@@ -26,9 +29,17 @@ def list_documents(index: CommandIndex, room: int, skip: int) -> str:
 def list_headings(index: CommandIndex, room: int, doc_id: str, skip: int) -> str:
     with index.reading(doc_id) as document:
         headings = [each for each in headings_of(document) if each.title or each.anchor]
+        first = next(document.chunks(), None)
     head = f"{short(doc_id)!r} has {counted(len(headings), 'heading')}."
-    head = paragraphs(*staleness(index.stale_among([doc_id])), head)
+    head = paragraphs(*staleness(index.stale_among([doc_id])), _front_matter(first), head)
     return _page(head, headings, _heading_line, doc_id, room, skip)
+
+
+def _front_matter(chunk: Chunk | None) -> str:
+    """So that an agent learns what `where` can ask for."""
+    facts = {k: v for k, v in chunk.metadata.items() if k != "source"} if chunk else {}
+    text = json.dumps(facts, ensure_ascii=False)
+    return f"Front matter: {clipped(text, _MAX_FRONT_MATTER)}" if facts else ""
 
 
 def _heading_line(heading: OutlineEntry) -> str:

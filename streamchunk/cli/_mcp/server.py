@@ -27,16 +27,24 @@ _Skip = Annotated[int, Field(ge=0, le=_MAX_SKIP, description="Only as a result's
 
 
 class _Server(MCPServer[None]):
-    async def call_tool(self, *arguments: Any, **keywords: Any) -> Any:
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
         """All errors pass here, also those of wrong arguments, which quote what was sent."""
         try:
-            return await super().call_tool(*arguments, **keywords)
+            await self._refuse_unknown(name, arguments)
+            return await super().call_tool(name, arguments, *rest, **more)
         except UnexpectedToolError as error:  # which is logged, but would not name its cause
             cause = error.__cause__ if isinstance(error.__cause__, Exception) else error
             message = clipped(f"{error}: {cause_of(cause)}", MAX_RESULT)
             raise UnexpectedToolError(message) from cause
         except ToolError as error:
             raise ToolError(clipped(str(error), MAX_RESULT)) from error.__cause__
+
+    async def _refuse_unknown(self, name: str, arguments: dict[str, Any]) -> None:
+        """Or an agent would trust a filter that was ignored."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                raise ToolError(f"{name} takes {', '.join(known)}; not {unknown[0]!r}")
 
 
 def make_server(arguments: argparse.Namespace, instructions: str) -> MCPServer[None]:
@@ -89,7 +97,7 @@ def make_server(arguments: argparse.Namespace, instructions: str) -> MCPServer[N
 
     @tool
     async def outline(doc_id: str | None = None, skip: _Skip = 0) -> str:
-        """List all documents or, with a doc_id, that document's headings and their anchors.
+        """List all documents or, with a doc_id, its front matter, headings and anchors.
 
         If the list is long, the result's last line gives the arguments with which to go on.
         """

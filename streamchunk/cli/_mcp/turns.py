@@ -19,7 +19,7 @@ Answer = Callable[[CommandIndex, int], str]  # from the fresh index, within so m
 
 class _CancellableIndex(CommandIndex):
     def _shown(self, items: Sequence[Any], noun: str) -> Iterator[Any]:
-        """Each file and batch is a transaction, so the next refresh goes on from here."""
+        """What is whole is kept, so the next refresh goes on from here."""
         for item in super()._shown(items, noun):
             anyio.from_thread.check_cancelled()
             yield item
