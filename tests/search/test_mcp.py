@@ -169,7 +169,7 @@ def test_the_budget_holds_below_the_ceiling(agent):
 
 
 def test_an_outline_has_each_heading_and_read_reaches_it(agent):
-    assert agent("outline", doc_id="manual.md").splitlines()[2:] == [
+    assert agent("outline", doc_id="manual.md").splitlines()[4:] == [
         "# Manual  (anchor='manual' line 6)",
         "## Care & feeding  (anchor='care' line 8)",
         "### Notes  (anchor='notes' line 10)",

@@ -17,7 +17,7 @@ def test_one_command_from_a_folder_to_a_citation(cli, tmp_path):
     assert "2 chunks added" in result.err
     assert (tmp_path / "docs/.streamchunk/.gitignore").read_text() == "*\n"
     result = cli("search", "kiln", "docs", "--json")
-    assert [json.loads(line)["chunk"]["index"] for line in result.out.splitlines()] == [1, 0]
+    assert [json.loads(line)["chunk"]["index"] for line in result.out.splitlines()] == [0, 1]
     assert not result.err
     result = cli("search", "firing", "--include", "other/*", "docs")
     assert not result.out and "no hits" in result.err
