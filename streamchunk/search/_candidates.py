@@ -38,13 +38,13 @@ class Finder:
 
     def __init__(self, database: Connection, query: Query, is_wanted: IsWanted | None) -> None:
         self._database, self._query, self._is_wanted = database, query, is_wanted
-        self._quoted = query.quoted
+        self.quoted = query.quoted
         self._quoting = self.having(query.quoted) if query.quoted else None
         if query.is_sentence and not self._quoting:  # its quotes were only punctuation
-            self._quoted, self._quoting = [], None
+            self.quoted, self._quoting = [], None
 
-    def admits(self, candidate: Candidate) -> bool:
-        if self._quoting is not None and candidate.id not in self._quoting:
+    def admits(self, candidate: Candidate, name_has_quoted: bool = False) -> bool:
+        if not (self._quoting is None or name_has_quoted or candidate.id in self._quoting):
             return False
         return not self._is_wanted or self._is_wanted(candidate.doc_id, candidate.origin)
 
@@ -75,7 +75,7 @@ class Finder:
         Scoring takes most of a search's time, and most chunks have only the commonest terms. Those
         are passed over, as long as such terms are a small part of the query's weight.
         """
-        if self._is_wanted or self._quoted or len(self._query.terms) < 2:
+        if self._is_wanted or self.quoted or len(self._query.terms) < 2:
             return ""
         (total,) = self._database.execute("SELECT count(*) FROM chunks").fetchone()
         if total < _FEW_TO_SCORE:
@@ -95,7 +95,7 @@ class Finder:
 
     def _best(self, limit: int, only: str) -> Scores:
         expression = any_of(self._query.terms)
-        if quoted := self._quoted:
+        if quoted := self.quoted:
             expression = f"({any_of([*self._query.terms, *quoted])}) AND {all_of(quoted)}"
         tables, conditions, values = "words", "words MATCH ?", [expression]
         if only:  # not in the expression, where it would count in the scores
@@ -132,7 +132,7 @@ class Finder:
                 raise
         raise errors[0]
 
-    def opening(self, doc_id: str) -> Candidate | None:
+    def opening(self, doc_id: str, name_has_quoted: bool) -> Candidate | None:
         """A document's first text, or else its first heading, if that is admitted."""
         select = (
             f"SELECT {COLUMNS} FROM documents CROSS JOIN chunks ON {KEYS_OF_DOCUMENT} "
@@ -140,7 +140,8 @@ class Finder:
         )
         for is_bare in (False, True):
             if row := self._database.execute(select, (doc_id, is_bare)).fetchone():
-                return candidate if self.admits(candidate := Candidate._make(row)) else None
+                candidate = Candidate._make(row)
+                return candidate if self.admits(candidate, name_has_quoted) else None
         return None
 
 

@@ -16,7 +16,17 @@ from typing import NamedTuple
 from .._errors import OptionError
 from .._settings import checks
 from .._text.words import pattern
-from ._terms import DOTTED, PAIRED, TOKENIZER, analysed, family, indexed, relatives, spaced
+from ._terms import (
+    DOTTED,
+    PAIRED,
+    TOKENIZER,
+    analysed,
+    family,
+    indexed,
+    is_decimal,
+    relatives,
+    spaced,
+)
 
 MAX_QUERY = 10_000  # characters
 _MAX_TERMS = 500
@@ -42,7 +52,7 @@ class Query(NamedTuple):
     words: list[str]  # those of them that were typed, and not derived
     parts: dict[str, list[str]]  # of the words that are compounds or dotted: another spelling
     quoted: list[str]  # a chunk must have all of these
-    numbers: list[str]  # dotted ones
+    numbers: list[str]  # dotted ones, which put a chunk first
     pairs: list[str]  # each two words that follow each other, with any stop words between them
     whole: str  # from its first word to its last, if it has several
     tail: str  # the same with the stop words that follow, if any do, as in "vitamin A"
@@ -70,6 +80,7 @@ def parse(query: str) -> Query:
     unquoted = _words_of(_QUOTED.sub(" ", query)) if quoted else typed
     if is_sentence := len(set(unquoted) - stop_words) > _MOST_KEYWORDS:
         quoted = [each for each in quoted if " " in each]  # one word is only "so-called"
+        numbers = [each for each in numbers if not is_decimal(each)]  # one fact among others
     pairs = _unique(_phrase(typed[first : last + 1]) for first, last in pairwise(places))
     has_tail = bool(places) and places[-1] < len(typed) - 1
     return Query(
@@ -78,7 +89,7 @@ def parse(query: str) -> Query:
         words=words,
         parts=parts,
         quoted=quoted[:_MOST_PHRASES],
-        numbers=_unique(numbers),
+        numbers=_unique(numbers)[:_MOST_PHRASES],
         pairs=pairs[:_MOST_PHRASES],
         whole=_phrase(typed[places[0] : places[-1] + 1]) if len(words) > 1 else "",
         tail=_phrase(typed[places[0] :]) if has_tail else "",

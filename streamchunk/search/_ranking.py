@@ -62,9 +62,7 @@ def ranked(
 
 def _exact_phrases(query: Query) -> list[list[str]]:
     """A chunk rises above the others for each of these lists that it has all of."""
-    wanted = [[query.whole], [query.tail]]
-    if not query.is_sentence:  # in which a number is one fact among others
-        wanted.append(query.numbers)
+    wanted = [[phrase] for phrase in (query.whole, query.tail, *query.numbers)]
     if len(query.words) == 3:  # two of them together, and the third anywhere
         wanted += [[pair, *query.words] for pair in query.pairs]
     return list(filter(any, wanted))
@@ -121,7 +119,9 @@ def _in_context(scores: Scores) -> Scores:
 def _with_openings(scores: Scores, finder: Finder, names: Names, count: int) -> Scores:
     """A document that only its name finds is there by its first text, with no score yet."""
     known = {candidate.doc_id for candidate in scores}
-    openings = (finder.opening(each) for each in names.best_first() if each not in known)
+    quoting = names.having(finder.quoted) if finder.quoted else set()
+    unknown = (doc_id for doc_id in names.best_first() if doc_id not in known)
+    openings = (finder.opening(doc_id, doc_id in quoting) for doc_id in unknown)
     return scores | dict.fromkeys(islice(filter(None, openings), count), 0.0)
 
 

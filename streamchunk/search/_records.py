@@ -8,6 +8,7 @@ from __future__ import annotations
 import hashlib
 import json
 import posixpath
+import re
 import sqlite3
 import zlib
 from functools import lru_cache
@@ -25,6 +26,7 @@ from ._terms import indexed
 
 HASH_LENGTH = 16  # bytes of a SHA-256
 _SHORTEST_COPY = 30  # characters; two notes may have a shorter body in common by chance
+_OF_A_COPY = re.compile(r"(?i)^copy of | (?:- )?copy(?: \d+)?$| ?\(\d{1,2}\)$")  # in a file's name
 _LONGEST_LABELS = 1000  # characters of aliases, and of tags, by which a document is found
 _ENCODE = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
@@ -111,11 +113,10 @@ class Packer:
         return self._last[1]
 
 
-def _likeness(chunk: Chunk) -> int | None:
+def _likeness(chunk: Chunk) -> int:
     """`guide.md` and `guide (1).md` head the same text with different titles."""
-    if len(chunk.body) < _SHORTEST_COPY:
-        return None
-    return _number_for(_encoded([chunk.headings[1:], chunk.text[chunk.prefix_length :]]))
+    title = _OF_A_COPY.sub("", chunk.headings[0]) if len(chunk.body) < _SHORTEST_COPY else ""
+    return _number_for(_encoded([title, chunk.headings[1:], chunk.text[chunk.prefix_length :]]))
 
 
 def labels_of(chunk: Chunk) -> tuple[str, str]:

@@ -60,6 +60,10 @@ def relatives(number: str) -> list[str]:
     return [*families, *year] if first == "0" else [first, *families, *year]
 
 
+def is_decimal(number: str) -> bool:
+    return number.count(_DOT) == 1
+
+
 def family(number: str) -> str:
     """The term of the longer numbers that begin with this one."""
     return number + _DOT

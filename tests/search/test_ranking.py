@@ -17,6 +17,7 @@ CASES = json.loads(Path(__file__).with_name("cases.json").read_text(encoding="ut
 OTHERS = {f"other{n}.md": f"# Topic {n}\n\nNothing to see in number {n}." for n in range(5)}
 PADDING = " ".join(f"filler{n}" for n in range(110))
 MOORING = "Tie the stern line first when mooring."
+FIXES = "fix the export crash on large files at startup"
 SCATTERED = "Master key, harbour gate, pay."
 
 
@@ -65,6 +66,9 @@ def test_a_name_counts_though_a_title_heads_the_text(best):
         ("unpaid invoices", "z.md", f"Invoices. {PADDING}", "a.md", "# Invoices"),
         ("harbour master pay", "z.md", f"Harbour master, pay. {PADDING}", "a.md", "Pay master."),
         ("harbour master pay", "z.md", f"Pay the harbour master. {PADDING}", "a.md", SCATTERED),
+        ('"daily notes"', "Daily notes.md", "# Journal\nOne a day.", "a.md", "Notes, daily."),
+        ("upgrade 1.4.2 2.0.0", "z.md", f"1.4.2 {PADDING}", "a.md", "Upgrade 1.4.1, 2.0.1."),
+        (f"does 1.4.2 {FIXES}", "z.md", "1.4.2 fixes a crash.", "a.md", f"2.4.1 does {FIXES}"),
         ("stern", "guide.md", MOORING, "guide (1).md", MOORING),
     ],
 )
@@ -162,6 +166,11 @@ def test_hundreds_of_copies_take_one_place(best):
     files |= {"guide (1).md": MOORING, "fees.md": f"Each mooring costs a pound. {PADDING}"}
     hits = [each for each in best(files, "mooring") if each not in OTHERS]
     assert len(hits) == 2 and "fees.md" in hits
+
+
+def test_short_texts_are_copies_only_under_the_names_of_copies(best):
+    names = ["Rain.md", "Rain (1).md", "Copy of Rain.md", "Rain copy 2.md", "Monday.md"]
+    assert sorted(best(dict.fromkeys(names, "Wet day."), "wet")[:2]) == ["Monday.md", "Rain.md"]
 
 
 def test_the_copy_that_is_asked_for_is_the_one_shown(best):
