@@ -8,12 +8,14 @@ from contextlib import closing
 
 import pypdfium2
 from liteparse import LiteParse
+from liteparse.types import LayoutBlock, ParsedPage
 
 from .._errors import ConversionError
 from ._archives import ENCRYPTED, wrongly_named
 from ._formats import Job
 from ._markdown import without_dialects
 from ._pdf_headings import Entry, Headings, letters
+from ._pdf_words import mended, needs_layout
 
 _BATCH = 100  # pages; the parser ranks font sizes within one, so more is better
 _MOST_NAMED = 10  # scanned pages, in a warning
@@ -23,27 +25,23 @@ _FOOTER = re.compile(r"(?<=[.!?]) (?=(?:Page )?\d{1,4}(?: (?:of|/) \d{1,4})?\Z)"
 
 
 def read(job: Job) -> Iterator[str]:
-    parser = LiteParse(
-        ocr_enabled=False,  # it is on by default
-        max_pages=10**9,  # by default it stops at page 1,000, without a word
-        output_format="markdown",
-        image_mode="off",
-        keep_headers_footers=True,  # `repair` knows better which are running lines
-        quiet=True,
-    )
     with closing(_opened(job.path)) as document:
         headings, count = Headings(_outline(document)), len(document)
         scanned, has_text = [], False
-        for batch in parser.parse_batches(job.path, _BATCH):
+        for batch in _parser().parse_batches(job.path, _BATCH):
+            layouts = _layouts(job.path, batch.result.pages)
             for page in batch.result.pages:
                 marker = f"<!-- page {page.page_num} of {count} -->\n\n"
                 if page.text.strip():
                     has_text = True
-                    text = _FOOTER.sub("\n\n", page.markdown.rstrip())
+                    body, rest = mended(page, layouts.get(page.page_num))
+                    # Last, it parts no paragraph, and `repair` finds watermarks and page numbers.
+                    text = "\n\n".join([_FOOTER.sub("\n\n", body), rest])
                     text = without_dialects(text, has_tags=False)
                     yield f"{marker}{headings.of_page(page.page_num, text)}\n\n"
                 else:
-                    scanned += [page.page_num] * _has_picture(document, page.page_num)
+                    if _has_picture(document, page.page_num):
+                        scanned.append(page.page_num)
                     yield marker
     if scanned and not has_text:
         raise ConversionError("this file has no text, since its pages are scanned; run OCR on it")
@@ -51,6 +49,28 @@ def read(job: Job) -> Iterator[str]:
         named = ", ".join(map(str, scanned[:_MOST_NAMED]))
         more = f" and {len(scanned) - _MOST_NAMED:,} more" if len(scanned) > _MOST_NAMED else ""
         job.warn(f"scanned pages have no text, and need OCR: {named}{more}")
+
+
+def _parser(pages: str | None = None, *, with_layout: bool = False) -> LiteParse:
+    return LiteParse(
+        ocr_enabled=False,  # it is on by default
+        max_pages=10**9,  # by default it stops at page 1,000, without a word
+        target_pages=pages,
+        output_format="markdown",
+        extract_blocks=with_layout,
+        image_mode="off",
+        keep_headers_footers=True,  # `repair` knows better which are running lines
+        quiet=True,
+    )
+
+
+def _layouts(path: str, pages: list[ParsedPage]) -> dict[int, list[LayoutBlock]]:
+    """Of the few pages that need one. Asking for all would make the parser a fifth slower."""
+    numbers = [str(page.page_num) for page in pages if page.text.strip() and needs_layout(page)]
+    if not numbers:
+        return {}
+    again = _parser(",".join(numbers), with_layout=True).parse(path)
+    return {page.page_num: page.blocks or [] for page in again.pages}
 
 
 def _opened(path: str) -> pypdfium2.PdfDocument:

@@ -14,6 +14,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from ._pdf_words import alphanumerics
+
 _MAX_TITLE_WORDS = 20
 _MAX_TITLE_LINES = 4  # blocks over which the parser may have spread one title
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
@@ -29,7 +31,7 @@ _CLAUSE = re.compile(r"(\d{1,2})\. \*\*([A-Z][^.*:]{2,60})\.(?:\*\*| )(.*)")
 
 
 def letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+    return alphanumerics(unicodedata.normalize("NFKC", text).casefold())
 
 
 def _words(title: str) -> str:
@@ -82,7 +84,7 @@ class Headings:
         if not line.level:
             return self._clause(line.text) if line.is_prose else line.text
         if not _reads_as_title(line.text):
-            return line.text.replace("#", "\\#", line.text.startswith("#"))
+            return f"\\{line.text}" if line.text.startswith("#") else line.text
         level = min(6, max(line.level, self._listed_level + 1))
         if found := re.match(r"(\d{1,2})\.? ", line.text):
             self._chapter = int(found[1]), level
