@@ -88,3 +88,11 @@ def test_without_inference_divisions_are_text():
 def test_an_id_names_its_heading(document, anchor):
     assert bodies(HybridChunker(), document) == ["Go."]
     assert HybridChunker().chunk(document)[0].anchor == anchor
+
+
+@pytest.mark.parametrize(
+    "tags",
+    ["[#urgent]", "[#wip]", "[#A]", "[#PORT-7]", "[#gh-1204]", "[#緊急]", "[#oars] [#sails]"],
+)
+def test_a_tag_or_a_ticket_stays_in_its_title(tags):
+    assert HybridChunker().chunk(f"## Fix {tags}\n\nGo.\n")[0].headings == (f"Fix {tags}",)

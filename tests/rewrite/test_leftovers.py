@@ -31,7 +31,8 @@ def lines(document, **options):
 CHANGED = [
     ("a ![[b.svg#icon]] c ![[d.png|left|300]] ![[e.png|A gull|20x30]]", "a c A gull"),
     ("[[#Tides]], [[Log#^a1b2c3]] and [[Log#Tides]]", "Tides, Log and Log#Tides"),
-    ("a ^abc123\n\n- b ^Xy7Kq2Lm\n- C. ^my-quote\n\n^123456\n\nd", "a\n\n- b\n- C.\n\nd"),
+    ("Go ^abc123\n\n- b ^Xy7Kq2Lm\n- C. ^my-quote\n\n^123456\n\nd", "Go\n\n- b\n- C.\n\nd"),
+    ("Meet at 10 ^3f9a1c\n\nIt is 2. ^abc123", "Meet at 10\n\nIt is 2."),
     (f"- a\n  id:: {UUID}\n  b\n\t- c\n\t  collapsed:: true\n\t  by:: d",
      "- a\n  b\n  - c\n    by:: d"),
     (f"{box('text')}\na\n{box('image_caption')}\nb{END}", "a\n\nb"),
@@ -60,6 +61,8 @@ CHANGED = [
 ]  # fmt: skip
 UNCHANGED = [
     "r ^2\n\nPin ^1.2.3\n\ngrep ^server1\n\nAgreed. ^Robert\n\nx^a1b2c3\n\na ^a1b2c3 b",
+    "It is 2 ^abc123\n\nor x ^123abc\n\n(a + b) ^ab12cd\n\nmask = ^ff0000",
+    "grep ^md5sum\n\nmatch ^win32api\n\nTry ^i18next",
     "id:: 7\ncollapsed:: in 1907\nrating:: 5",
     f"```\nid:: {UUID}\na ^a1b2c3\n{box('text')}\n{END}\n```",
     f"`{box('text')}` and {END} end a text, as <|ref|>a<|/ref|> does not.",

@@ -105,6 +105,10 @@ UNCHANGED = [
     "+---+\nText",
     "A set `a`{1,\n2} and f(x){a=1\nb} and int[]{1, 2}",
     ": no caption",
+    "Write ```{=html} to open a raw block.",
+    "Write ```{=latex} or ```{=html} above it.",
+    "Write ```{.python} above it, or ```{#lst-a}",
+    "A lone `{=tex} closes nothing.",
 ]
 
 

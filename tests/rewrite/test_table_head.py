@@ -34,6 +34,11 @@ def head_of(document):
             ",2023,2022",
         ),
         (["Crew,Crew,Crew", "Name,Role,Watch", "Ann,cook,late"], "**Crew**", "Name,Role,Watch"),
+        (["Crew,,", "Name,Role,Watch", "Ann,Cook,Late"], "**Crew**", "Name,Role,Watch"),
+        (["Crew,,", ",,", "Hand,Post,Watch", "Ann,Cook,Late"], "**Crew**", "Hand,Post,Watch"),
+        ([",,", "Crew,,", "Hand,Post,Watch", "Ann,Cook,Late"], "**Crew**", "Hand,Post,Watch"),
+        (["Crew,,", "No,Hand,Post", "1,Ann,Cook"], "**Crew**", "No,Hand,Post"),
+        (["All who are aboard,,", "A,B,C", "Ann,Cook,Late"], "**All who are aboard**", "A,B,C"),
         (["Crew,", "**Name**,**Role**", "Ann,cook"], "**Crew**", "**Name**,**Role**"),
         ([",Year,", ",2023,2022", "North,4,5"], "", ",Year 2023,Year 2022"),
         ([",Q1,,Q2,", "Zone,A,B,A,B", "North,4,5,6,7"], "", "Zone,Q1 A,Q1 B,Q2 A,Q2 B"),
@@ -68,15 +73,34 @@ def test_the_real_header_is_found(write, rows, caption, header):
         ["Fish,Fish", "Pike,Esox", "Carp,Cyprinus"],
         ["Name,Mark,", "Ann,good,yes", "Bob,5,no"],
         ["Col1,Col2", "a,b", "1,2"],
+        ["Name,Col2", "Ann,cook"],
+        ["Col1,Small,Large", "Fare,2,3"],
         ["x,abs(x)", "NaN,NaN", "-1,1"],
+        ["Task,,", "Paint the hull,Ann,Monday", "Mend the sail,Bob,Friday"],
+        ["Things to do,,", "paint,Ann,open", "sand,Bob,done", "wax,Cy,open"],
+        ["Task,,", "Paint,Ann,Soon", "Sand,Bob,later"],
     ],
 )
 def test_a_first_row_stays_the_header_without_evidence(write, rows):
     assert head_of(write(*rows)) == ("", rows[0], rows[1])
 
 
-def test_a_column_number_among_names_is_a_placeholder():
-    assert head_of(pipes("Col1,Small,Large", "Fare,2,3"))[1] == ",Small,Large"
+def test_a_row_unlike_the_text_below_it_is_the_header():
+    document = pipes("Crew,,", "Hand,Post,Berth", "Ann,Cook,B2", "Bob,Mate,C1")
+    assert head_of(document) == ("**Crew**", "Hand,Post,Berth", "Ann,Cook,B2")
+
+
+@pytest.mark.parametrize(
+    "written, header",
+    [("|Col1|Small|Large|", ",Small,Large"), ("|Col1|Col2|Col3|", "Col1,Col2,Col3")],
+)
+def test_an_unpadded_column_number_among_names_is_a_placeholder(written, header):
+    assert head_of(f"{written}\n|---|---|---|\n|Fare|2|3|\n")[1] == header
+
+
+@pytest.mark.parametrize("write", [pipes, html])
+def test_a_saved_data_frame_keeps_its_nan(write):
+    assert head_of(write("Unnamed: 0,Sum,Result", "0,0/0,NaN")) == ("", ",Sum,Result", "0,0/0,NaN")
 
 
 def test_each_part_has_the_caption_and_the_header():

@@ -26,6 +26,7 @@ class Inline:
         self.literal_until = 0  # the position up to which a dialect reads none of its tags
         self.verbatim_until = 0  # the position at which an open code span or formula ends
         self.opaque_until = 0  # the same, if no block can start in it
+        self.code_end = -1  # the position after the last code span that braces follow
 
     def read(self, index: int) -> Reading | Edge:
         source = self.source
@@ -49,6 +50,10 @@ class Inline:
     def verbatim(self, start: int, end: int) -> Reading:
         self.verbatim_until = self.source.base + end
         return start + 1, None
+
+    def follows_code(self, index: int) -> bool:
+        """As opposed to backticks that close nothing, which are text."""
+        return self.source.base + index == self.code_end
 
     def space(self, neighbour: str) -> str:
         """What keeps a word of its own, such as alt text, apart from a neighbouring character."""

@@ -22,6 +22,8 @@ from ..._text.source_map import Place
 MAX_HEADER_ROWS: Final = 4
 MAX_HELD_ROWS: Final = 12  # with text in them
 _MAX_NAME: Final = 80  # characters in a cell that may name a column
+_MAX_STUB_WORDS: Final = 3  # in a name with no other beside it; more are a title
+_MIN_VALUES: Final = 2  # that show what a column of text is like; one may differ by chance
 
 _CURRENCY: Final = r"(?:[A-Z]{0,2}\\?[$€£¥₹₩]|USD|EUR|GBP|CHF)"
 _AMOUNT: Final = r"\.?\d[\d.,' \xa0\u202f]*+(?:[eE][-+]?\d+)?"
@@ -34,6 +36,11 @@ _CURRENCY_SIGN: Final = re.compile(_CURRENCY)
 _YEAR: Final = re.compile(r"(?:19|20)\d\d(?:\.0)?")  # pandas reads one as a float
 _UNNAMED: Final = re.compile(r"Unnamed: \d+(?:\\?_level\\?_\d+)?")
 _MISSING: Final = frozenset(["NaN", "NaT", "nan"])
+_USUAL_NAMES: Final = frozenset(  # of columns that hold text
+    "action address category city code comment comments contact country date department "
+    "description due email id item location name note notes owner phone priority product region "
+    "role status task team title type value".split()
+)
 
 Role = Literal["title", "header", "unknown"]  # as the markup says
 
@@ -60,14 +67,21 @@ class Head(NamedTuple):
 
 
 def is_from_pandas(cells: list[str], is_first: bool) -> bool:
-    """If so, `NaN` in this table is an empty cell. In any other it is a value."""
-    if is_first and any(cell.startswith("Unnamed") and _UNNAMED.fullmatch(cell) for cell in cells):
+    """Whether it read a sheet with gaps, so that `NaN` is an empty cell. Elsewhere it is a value.
+
+    A first column with no name says nothing, since any data frame that was saved has one.
+    """
+    if is_first and any(map(_UNNAMED.fullmatch, cells[1:])):
         return True
     return len(cells) > 2 and _MISSING.issuperset(cells)
 
 
 def without_missing(cells: list[str]) -> list[str]:
     return ["" if cell in _MISSING or _UNNAMED.fullmatch(cell) else cell for cell in cells]
+
+
+def without_index_name(cells: list[str]) -> list[str]:
+    return ["", *cells[1:]] if _UNNAMED.fullmatch(cells[0]) else cells
 
 
 def without_column_numbers(cells: list[str]) -> list[str]:
@@ -86,6 +100,9 @@ def is_decided(rows: list[Row]) -> bool:
     if last.role == "header" and len(rows) <= MAX_HEADER_ROWS:
         return False
     first = rows[0]
+    may_be_title = len(first.used) == 1 and len(first.cells) > 2
+    if may_be_title and len(rows) < 2 + _MIN_VALUES and not _has_figure(last):
+        return False  # the second row is yet to be compared with the text below it
     if first.role != "title" and not _gaps(_merged(rows[:-1]), 0):
         if first.cells[0] or (last.cells[0] and not _is_remark(last.cells[0])):
             return True
@@ -119,8 +136,7 @@ def _count_titles(rows: list[Row], stub: int, is_sheet: bool) -> int:
         if len(set(filter(None, row.cells))) < 2 and row.used[0] <= stub:
             continue  # one more title
         if all(_is_title(each, rows[count:], stub, is_sheet) for each in above):
-            # Two columns below a title are often terms and their meanings, with no header.
-            is_likely = is_sheet or row.follows_blank or len(row.used) > 2
+            is_likely = is_sheet or row.follows_blank or _is_header_of_text(above, rows[count:])
             if _names_columns(rows[count:], stub, is_likely):
                 return count
     return sure
@@ -135,6 +151,36 @@ def _is_title(row: Row, below: list[Row], stub: int, is_sheet: bool) -> bool:
     least_width = 3 if header.follows_blank else 4
     is_apart = (is_sheet or header.follows_blank) and len(header.used) >= least_width
     return is_fact and is_apart and bool(header.cell(stub))
+
+
+def _is_header_of_text(titles: list[Row], rows: list[Row]) -> bool:
+    """For the first of these rows. A lone cell above may as well name the first column."""
+    row, below = rows[0], rows[1:]
+    if len(row.used) <= 2:  # often terms and their meanings, with no header
+        return False
+    if len(titles) > 1 or not _could_name_stub(titles[0]):
+        return True
+    if sum(_bare(cell).lower() in _USUAL_NAMES for cell in row.cells) > 1:
+        return True
+    return any(_stands_out(row.cells[n], [each.cell(n) for each in below]) for n in row.used)
+
+
+def _could_name_stub(title: Row) -> bool:
+    """Not if it is merged across the table, is long, or stands below a header that is blank."""
+    words = " ".join(title.cells).split()
+    return len(title.used) == 1 and len(words) <= _MAX_STUB_WORDS and not title.follows_blank
+
+
+def _stands_out(name: str, column: list[str]) -> bool:
+    """Whether it has a capital and no digit, and none of the values below it is like that."""
+    values = list(filter(None, column))
+    if len(values) < _MIN_VALUES and not any(map(_is_figure, values)):
+        return False
+    return _is_like_name(name) and not any(map(_is_like_name, values))
+
+
+def _is_like_name(cell: str) -> bool:
+    return not _bare(cell)[:1].islower() and not any(map(str.isdigit, cell))
 
 
 def _names_columns(rows: list[Row], stub: int, is_likely: bool) -> bool:

@@ -24,6 +24,15 @@ _EXPORT: Final = (
     r"|default (?:[({\[<]|[\w$]+(?:\(|;?\n)))"
 )
 
+# Fumadocs writes a heading's id as `[#id]`, and people write tags and tickets so. An id is a slug
+# that names a subject. What has a capital first, a ticket's number or a state's name is text.
+_STATES: Final = (
+    "urgent|important|critical|blocker|blocked|high|medium|low|p[0-4]|todo|to-do|fixme|tbd|wip"
+    "|doing|in-progress|pending|waiting|later|someday|draft|done|closed|wontfix|bug|hotfix|idea"
+)
+_TICKET: Final = r"[a-z]+-?\d{3,}"
+_FUMADOCS_ID: Final = rf"(?<= )(?<!\] )\[#(?!(?:{_STATES}|{_TICKET})\])[a-z][\w-]*\]"
+
 
 def _statement(state: State, found: Found) -> bool:
     source = state.source
@@ -48,6 +57,6 @@ RULES: Final[Dialect] = [
     *hidden("{", r"\{ ?/\*(?![^\s{}]{0,200}+(?<!\*/)\})", r"\*/ ?\}"),
     Rule("ie", f"import|{_EXPORT}", _statement, interrupts=NEVER),
     Suffix(r"\{/\* *[#\w-]+ *\*/\}|<!-- *#[^\s>]+ *-->"),
-    Suffix(r"(?<= )\[#[^\W\d][\w-]*\]"),  # Fumadocs; `[#12]` names a ticket
+    Suffix(_FUMADOCS_ID),
     Span("{", r"""\{(?:" "|' ')\}""", lambda _, found: (found.end(), " ")),
 ]

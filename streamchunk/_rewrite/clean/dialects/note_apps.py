@@ -11,12 +11,13 @@ _UUID: Final = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _PROPERTY: Final = rf"(?:id:: {_UUID}|collapsed:: (?:true|false))[ \t]*\n"
 
 _BLOCK_ID: Final = r"\^(?<!\S\^)([A-Za-z0-9][A-Za-z0-9-]{5,63})[ \t]*\n"
-_HEXADECIMAL = r"(?=.*\d)(?=.*[a-f])[0-9a-f]{6}"
-_RANDOM = r"(?=.*[A-Za-z]\d+[A-Za-z]|\d+[A-Za-z]+\d)[A-Za-z0-9]{6,8}"
-_GENERATED: Final = re.compile(f"{_HEXADECIMAL}|{_RANDOM}")
+_HEXADECIMAL: Final = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f]{6}")  # as Obsidian makes them
+# As its plugins do. A name such as `md5sum` has digits in one place only.
+_RANDOM: Final = re.compile(r"(?=.*\d[A-Za-z]+\d)[A-Za-z0-9]{6,8}")
 _NO_WORD: Final = re.compile(r"[\d-]")
 _AFTER_SENTENCE: Final = re.compile(r"(?:[.!?。！？][\"”’)*_]{0,3}|\]\]) \Z")
-_SENTENCE_END: Final = 6  # characters that the pattern above can take
+_AFTER_OPERAND: Final = re.compile(r"(?:[\d=+/×^|&:]|(?<![\w'’])[^\W\d]\)?|\d\)) \Z")
+_CONTEXT: Final = 6  # characters that those two patterns can take
 
 
 def _property(state: State, found: Found) -> bool:
@@ -25,11 +26,15 @@ def _property(state: State, found: Found) -> bool:
 
 
 def _block_id(inline: Inline, found: Found) -> Reading | None:
-    """Within a sentence, it may be a power, a version or a pattern, unless it looks random."""
-    start = found.start()
-    before = inline.source.text[max(0, start - _SENTENCE_END) : start]
-    is_apart = inline.last == "\n" or _AFTER_SENTENCE.search(before)
-    is_id = _GENERATED.fullmatch(found[1]) or (is_apart and _NO_WORD.search(found[1]))
+    """The more its place suggests a power, a version or a pattern, the more random it must look."""
+    start, name = found.start(), found[1]
+    before = inline.source.text[max(0, start - _CONTEXT) : start]
+    if inline.last == "\n" or _AFTER_SENTENCE.search(before):
+        is_id = _NO_WORD.search(name)
+    elif _AFTER_OPERAND.search(before):
+        is_id = _RANDOM.fullmatch(name)
+    else:
+        is_id = _RANDOM.fullmatch(name) or _HEXADECIMAL.fullmatch(name)
     return (found.end() - 1, "") if is_id else None
 
 

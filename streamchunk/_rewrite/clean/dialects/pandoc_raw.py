@@ -24,7 +24,7 @@ def _block(state: State, found: Found) -> bool:
 
 def _format(inline: Inline, found: Found) -> Reading | None:
     """Of any other language, whose text stays as code."""
-    return (found.end(), "") if inline.source.before(found.start()) == "`" else None
+    return (found.end(), "") if inline.follows_code(found.start()) else None
 
 
 RULES: Final[Dialect] = [

@@ -29,7 +29,9 @@ _ITEM_NUMBER: Final = re.compile(r"(?:\A|\n)[ >*-]*\d+\Z")
 def _code(inline: Inline, found: Found) -> Reading:
     source = inline.source
     code = source.match_paragraph(_CODE_SPAN, found.start())
-    if code and source.text.startswith("{", code.end()):
+    # Braces behind three backticks are those of a fence that the sentence speaks of.
+    if code and source.text.startswith("{", code.end()) and not code[1].startswith("```"):
+        inline.code_end = source.base + code.end()
         if raw := source.match(_RAW_HTML, code.end()):
             html = source.text[code.end(1) : code.end() - len(code[1])]
             shown = inline.clean(html, code.end(1), is_raw=True)
@@ -71,7 +73,10 @@ def _entity(inline: Inline, found: Found) -> Reading | None:
 
 
 def _attributes(inline: Inline, found: Found) -> Reading | None:
-    is_attached = inline.source.before(found.start()) in ")]*_`:" or found[0][1] == ":"
+    before = inline.source.before(found.start())
+    if before == "`" and not inline.follows_code(found.start()):
+        return None
+    is_attached = before in ")]*_`:" or found[0][1] == ":"
     ends_line = inline.source.text.startswith("\n", found.end())
     is_markup = is_attached or (ends_line and found[0].lstrip("{ ")[0] in ".#")
     if not is_markup:

@@ -19,6 +19,7 @@ from ..table_head import (
     is_decided,
     is_from_pandas,
     without_column_numbers,
+    without_index_name,
     without_missing,
 )
 
@@ -27,6 +28,8 @@ _DELIMITER: Final = re.compile(r"[ \t>]*+((?=[^\n]*\|)[ \t|:-]*-[ \t|:-]*)")
 _MAY_BE_DELIMITER: Final = re.compile(r"[ \t>]*[|:-]")
 _KEEPS_BLANKS: Final = re.compile(r"[\\`\[\]<&{$%\xad\f]")  # a row that may hold code or math
 _CODE_SPAN: Final = re.compile(r"(?<![`\\])(`{1,2}+)[^`]++\1(?!`)")
+# PyMuPDF pads no cell. With blanks around it, `Col2` is a name that someone gave.
+_UNPADDED_COLUMN_NUMBER: Final = re.compile(r"\|[*_]*Col\d+[*_]*\|")
 _PIPE: Final = re.compile(r"(?<!\\)\|")
 
 
@@ -53,12 +56,12 @@ class Table(Leaf):
             self._is_from_pandas = is_from_pandas(cells, is_first=not self._held)
         if self._is_from_pandas:
             cells = _struck(state, cells, without_missing(cells), place)
+        elif cells and not self.has_header:
+            cells = _struck(state, cells, without_index_name(cells), place)
         if not any(cells):
             self._follows_blank = True
             return
         if not (self.has_body or self._held):
-            if is_header:
-                cells = _struck(state, cells, without_column_numbers(cells), place)
             is_repeated = cells == state.last_table[1]
             if is_repeated or not is_header:
                 self.resume(state, cells)
@@ -207,8 +210,10 @@ def _pipe_table(state: State, found: Found) -> bool:
     state.start_block(apart=True)
     state.leaf = table = PipeTable(shape)
     for start, end in rows:
-        cells = _cells(state, start, end, shape.width)
-        table.add(state, cells, source.place(start, end), is_header=True)
+        cells, place = _cells(state, start, end, shape.width), source.place(start, end)
+        if _UNPADDED_COLUMN_NUMBER.search(text, start, end):
+            cells = _struck(state, cells, without_column_numbers(cells), place)
+        table.add(state, cells, place, is_header=True)
     source.keep(*delimiter.span())
     return state.go(delimiter.end() + 1, LINE)
 
