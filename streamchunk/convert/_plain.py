@@ -92,8 +92,12 @@ def _check_quotes(text: str, delimiter: str) -> None:
 
 def _regularity(text: str, delimiter: str) -> int:
     """How many of the first rows it gives one width. `csv.Sniffer` is misled by a title row."""
-    widths = Counter(map(len, islice(_rows(text[: 1 << 20], delimiter), _SAMPLE)))
-    return max((count for width, count in widths.items() if width > 1), default=0)
+    sample = text[: 1 << 20]
+    widths = [len(cells) for cells in islice(_rows(sample, delimiter), _SAMPLE) if cells]
+    is_punctuation = delimiter in ",;" and not re.search(rf"{delimiter}(?! )", sample)
+    if is_punctuation and widths[:1] == [1]:  # one column, with values such as `Berg, Ann`
+        return 0
+    return max((count for width, count in Counter(widths).items() if width > 1), default=0)
 
 
 def _text(job: Job) -> str:

@@ -246,6 +246,13 @@ def test_a_csv_as_people_save_it(tmp_path, data):
     assert text_of(path).endswith(f"\n\n{ROWS}")
 
 
+def test_a_csv_of_one_column_keeps_the_commas_in_its_values(tmp_path):
+    (path := tmp_path / "a.csv").write_text("Name\nBerg, Ann\nDahl, Bob; Jr\nCy\n")
+    assert text_of(path) == "# a\n\n| Name |\n|---|\n| Berg, Ann |\n| Dahl, Bob; Jr |\n| Cy |"
+    path.write_text("Name, Age\nAnn, 41\n")
+    assert text_of(path) == "# a\n\n| Name | Age |\n|---|---|\n| Ann | 41 |"
+
+
 def test_a_csv_in_another_encoding_says_so(tmp_path):
     (path := tmp_path / "a.csv").write_bytes(CSV.encode("cp1252"))
     with pytest.raises(DecodeError, match="save it as UTF-8"):
