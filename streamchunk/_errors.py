@@ -40,7 +40,7 @@ class ConversionError(StreamchunkError, ValueError):
 
 
 class ConversionWarning(UserWarning):
-    """A part of a file has no text, as a scanned page has none."""
+    """Text is left out: a scanned page has none, or files lack their converter."""
 
 
 class WrongTypeError(StreamchunkError, TypeError):

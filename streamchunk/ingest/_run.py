@@ -7,8 +7,10 @@ its last batch outside, so that small documents fill batches too.
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable
 from contextlib import AsyncExitStack, aclosing, closing
+from functools import partial
 from typing import Any, NamedTuple
 
 import anyio
@@ -16,6 +18,7 @@ from anyio.abc import TaskGroup
 from anyio.streams.memory import MemoryObjectSendStream
 
 from .._documents.failures import SETUP_ERRORS
+from .._errors import ConversionWarning
 from .._settings import checks
 from .._stream.chunker import Chunker
 from ._batches import Batches, Item
@@ -23,7 +26,7 @@ from ._calls import called, in_thread, stray_cancel_as_error, to_its_end
 from ._document import Replacement
 from ._embedding import Embedding, OtherModelError
 from ._report import Report
-from ._sources import Document, Source, chunks_of, in_folder, is_async
+from ._sources import Document, Source, chunks_of, describe_unread, in_folder, is_async
 from ._stores import Store
 
 _END_THE_RUN = (OtherModelError, *SETUP_ERRORS)
@@ -56,7 +59,11 @@ class Run:
     async def over(self, documents: Any, prunes: bool) -> Report:
         seen: set[str] = set()
         if isinstance(documents, str | os.PathLike):
-            documents, seen = await in_thread(in_folder, os.fspath(documents))
+            folder = os.fspath(documents)
+            documents, unread = await in_thread(in_folder, folder)
+            if unread:
+                warnings.warn(describe_unread(folder, unread), ConversionWarning, stacklevel=3)
+            seen.update(unread)  # so their rows are not pruned
         elif isinstance(documents, dict) or not (
             is_async(documents) or hasattr(documents, "__iter__")
         ):
@@ -127,18 +134,12 @@ class Run:
     async def _replace(
         self, document: Document, items: MemoryObjectSendStream[Item], earlier: anyio.Event | None
     ) -> Exception | None:
+        """Read the document and save its new chunks, then settle its rows. Gives its error."""
         replacement = Replacement(document.doc_id, self._store)
-        attempt, is_whole = replacement.attempt, False
-
-        async def end() -> None:
-            with closing(replacement), stray_cancel_as_error():
-                if is_whole:
-                    await replacement.commit(self._limits.batch)
-                else:
-                    await replacement.take_back()
-            await self._store.end_document(document.doc_id)
-
+        attempt = replacement.attempt
+        is_whole = False  # and it stays so if the run is cancelled, which is no error of this one
         try:
+            # A batch that fails cancels this scope, having set the attempt's error.
             with attempt.scope, stray_cancel_as_error():
                 await self._read(document, replacement, items, earlier)
                 await attempt.all_saved()
@@ -148,16 +149,30 @@ class Run:
         except Exception as error:
             attempt.fail(error)
         finally:
-            attempt.is_over = True
-            try:
-                await to_its_end(end)
-            except Exception as error:
-                attempt.fail(error)
+            await self._settle(document.doc_id, replacement, is_whole)
         if not attempt.error:
             self._report.documents += 1
             self._report.saved += replacement.saved
             self._report.removed += replacement.removed
         return attempt.error
+
+    async def _settle(self, doc_id: str, replacement: Replacement, is_whole: bool) -> None:
+        """Leave the store with one version of the document, even while the run is cancelled."""
+        replacement.attempt.is_over = True  # so none of its chunks that still wait is saved
+        try:
+            await to_its_end(partial(self._keep_one_version, doc_id, replacement, is_whole))
+        except Exception as error:
+            replacement.attempt.fail(error)
+
+    async def _keep_one_version(
+        self, doc_id: str, replacement: Replacement, is_whole: bool
+    ) -> None:
+        with closing(replacement), stray_cancel_as_error():
+            if is_whole:
+                await replacement.commit(self._limits.batch)
+            else:
+                await replacement.take_back()
+        await self._store.end_document(doc_id)
 
     async def _read(
         self,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+from collections import Counter
 from collections.abc import AsyncIterator, Iterator, Mapping, Set
 from contextlib import aclosing, asynccontextmanager
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from .._settings import checks
 from .._stream.asynchronous import PieceSource
 from .._stream.chunker import Chunker
 from .._stream.sources import read_pieces
+from ..convert._formats import INSTALL, ending_of
 from ._calls import in_thread
 
 _END = object()
@@ -45,6 +47,12 @@ def in_folder(folder: str) -> tuple[list[Document], set[str]]:
     readable = [each for each in files if each.doc_id not in unread]
     require_documents(folder, readable, ())
     return [Document(each.doc_id, each) for each in readable], unread
+
+
+def describe_unread(folder: str, doc_ids: set[str]) -> str:
+    endings = Counter(sorted(map(ending_of, doc_ids)))
+    counts = ", ".join(f"{count:,} {ending}" for ending, count in endings.most_common())
+    return f"{folder}: skipped files that need a converter ({counts}); to convert, {INSTALL}"
 
 
 class Source:

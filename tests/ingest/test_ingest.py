@@ -14,6 +14,8 @@ import pytest
 from rigs import Memory, document, embed, fresh, vector_of
 
 from streamchunk import OptionError
+from streamchunk._documents import folders
+from streamchunk.convert import ConversionWarning, _formats
 from streamchunk.ingest import IngestError, ingest
 from streamchunk.search import Index
 from streamchunk.search._records import unpacked
@@ -341,3 +343,14 @@ async def test_a_killed_run_is_mended_by_the_next(tmp_path, anyio_backend):
                 assert any(all(uuid in rows for uuid in fresh([each])) for each in pair)
             await ingest(one, index)
             assert stored(index) == stored(whole)
+
+
+async def test_files_that_lack_their_converter_are_warned_of(tmp_path, monkeypatch):
+    for name in ("notes.md", "a.pdf", "b.PDF", "c.docx"):
+        (tmp_path / name).write_text("Tides turn.")
+    for module in (_formats, folders):
+        monkeypatch.setattr(module, "is_installed", lambda: False)
+    with pytest.warns(ConversionWarning, match=r"\(2 \.pdf, 1 \.docx\).*pip install") as caught:
+        report = await ingest(tmp_path, Memory(), embed=embed)
+    assert report.documents == 1
+    assert [each.filename for each in caught] == [__file__]
