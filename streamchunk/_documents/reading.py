@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from .._errors import ConversionError, ConversionWarning, MissingExtraError
+from .._errors import ConversionError, MissingExtraError
 from ..convert._formats import format_of
 from .folders import InputFile, text_pieces
 
@@ -36,13 +35,10 @@ def converted_pieces(
     document: InputFile, encoding: str | None, warn: Callable[[str], None] | None = None
 ) -> Iterator[str]:
     """Of a file that `format_of` knows. Without `warn`, a problem is a `ConversionWarning`."""
-    from ..convert._process import converted
-
-    def as_warning(problem: str) -> None:
-        warnings.warn(f"{document.source}: {problem}", ConversionWarning, stacklevel=2)
+    from ..convert._process import converted, warning_about
 
     try:
-        return converted(document.path, encoding, warn or as_warning)
+        return converted(document.path, encoding, warn or warning_about(document.source))
     except MissingExtraError as error:  # which would end the run, though other files can be read
         raise ConversionError(str(error)) from None
 

@@ -7,7 +7,6 @@ The readers run in a process of their own, so that a parser that crashes or hang
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Iterator
 
 from .._errors import ConversionError, ConversionWarning
@@ -21,11 +20,7 @@ def to_markdown(path: str | os.PathLike[str], *, encoding: str | None = None) ->
     Its ending names its format, and `encoding` is for HTML and CSV. Offsets and lines of the
     file's chunks refer to this text. Raises `ConversionError` if the file cannot be read as that.
     """
-    from ._process import converted  # a walk needs only the table of formats
+    from ._process import converted, warning_about  # a walk needs only the table of formats
 
     path = os.fspath(path)
-
-    def warn(problem: str) -> None:
-        warnings.warn(f"{path}: {problem}", ConversionWarning, stacklevel=3)
-
-    return converted(path, encoding, warn)
+    return converted(path, encoding, warning_about(path))

@@ -14,7 +14,7 @@ from .._errors import ConversionError
 from ._archives import ENCRYPTED, wrongly_named
 from ._formats import Job
 from ._markdown import without_dialects
-from ._pdf_headings import Entry, Headings, letters
+from ._pdf_headings import Entry, Headings, letters_and_digits
 from ._pdf_words import mended, needs_layout
 
 _BATCH = 100  # pages; the parser ranks font sizes within one, so more is better
@@ -95,9 +95,9 @@ def _outline(document: pypdfium2.PdfDocument) -> list[Entry]:
         if (target := bookmark.get_dest()) and (index := target.get_index()) is not None
         if index < len(document)
     ]
-    entries = [entry for entry in entries if letters(entry.title)]
+    entries = [entry for entry in entries if letters_and_digits(entry.title)]
     checked = entries[:: max(1, len(entries) // _CHECKED_ENTRIES)]
-    found = sum(entry.words in letters(_text(document, entry.page)) for entry in checked)
+    found = sum(entry.words in letters_and_digits(_text(document, entry.page)) for entry in checked)
     return entries if 2 * found > len(checked) else []
 
 

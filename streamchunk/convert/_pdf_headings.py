@@ -30,13 +30,13 @@ _SENTENCE = re.compile(r"(?: [a-z]\S*){4}.*\.\Z")
 _CLAUSE = re.compile(r"(\d{1,2})\. \*\*([A-Z][^.*:]{2,60})\.(?:\*\*| )(.*)")
 
 
-def letters(text: str) -> str:
+def letters_and_digits(text: str) -> str:
     return alphanumerics(unicodedata.normalize("NFKC", text).casefold())
 
 
 def _words(title: str) -> str:
     """An outline and its page may number a heading differently."""
-    return letters(_NUMBER.sub("", title)) or letters(title)
+    return letters_and_digits(_NUMBER.sub("", title)) or letters_and_digits(title)
 
 
 class Entry(NamedTuple):
@@ -167,7 +167,7 @@ def _mark(lines: list[Line], entry: Entry) -> None:
         for end in free[start : start + _MAX_TITLE_LINES]:
             title = f"{title} {lines[end].text}".strip()
             between = lines[free[start] : end]
-            if entry.words in (_words(title), letters(title)) and all(
+            if entry.words in (_words(title), letters_and_digits(title)) and all(
                 line.is_prose and not line.is_listed for line in between
             ):
                 lines[free[start] : end + 1] = [Line(title.replace("**", ""), entry.level, True)]

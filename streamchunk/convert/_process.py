@@ -7,10 +7,11 @@ import json
 import os
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from .._errors import ConversionError, DecodeError, MissingExtraError, describe
+from .._errors import ConversionError, ConversionWarning, DecodeError, MissingExtraError, describe
 from .._text.decoder import check_encoding
 from ._formats import FORMATS, INSTALL, ending_of, is_installed
 
@@ -47,6 +48,15 @@ class _Worker:
 
 
 _idle: dict[int, list[_Worker]] = {}  # by process id, since a fork must not use its parent's
+
+
+def warning_about(name: str) -> Callable[[str], None]:
+    """A `warn` for `converted`, which issues each problem as a `ConversionWarning`."""
+
+    def warn(problem: str) -> None:
+        warnings.warn(f"{name}: {problem}", ConversionWarning, stacklevel=3)  # the pieces' reader
+
+    return warn
 
 
 def converted(path: str, encoding: str | None, warn: Callable[[str], None]) -> Iterator[str]:
