@@ -8,6 +8,7 @@ document has pages. With `repair` that is found out on the way, so they are adde
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .._parse.pages import USUAL_MARKERS
@@ -20,6 +21,7 @@ from .line_ends import LineEnds
 from .payloads import Payloads
 from .repair.paged import PageFinder
 from .rewriter import Rewriter
+from .wrappers import Wrappers
 
 if TYPE_CHECKING:
     from .clean.cleaner import Cleaner
@@ -46,8 +48,6 @@ class Chain:
         self._has_title, self._on_drop, self._own_places = has_title, on_drop, own_places
         self._finder: PageFinder | None = None
         if plan.cleans:
-            from .wrappers import Wrappers
-
             self.rewriters.append(Wrappers())
         if plan.markdown:
             self.rewriters.append(self.front_matter)
@@ -106,9 +106,11 @@ class Chain:
         if plan.cleans:
             from .clean.cleaner import Cleaner  # its patterns take a while to compile
 
-            self.cleaner = Cleaner(plan, self._is_titled)
+            self.cleaner = Cleaner(plan, partial(_is_titled, self._has_title, self.front_matter))
             rewriters.append(self.cleaner)
         return rewriters
 
-    def _is_titled(self) -> bool:
-        return self._has_title or bool(self.front_matter.title)
+
+def _is_titled(has_title: bool, front_matter: FrontMatter) -> bool:
+    """No method of the chain: that cycle would keep the text until the garbage collector ran."""
+    return has_title or bool(front_matter.title)

@@ -61,7 +61,9 @@ class Wrappers(Rewriter):
         if self._is_done:
             self._done_at = self._length
             self._pass(len(source.text))
-        self._index = source.release(self._index)
+            self._source = Source()  # no more is read
+        else:
+            self._index = source.release(self._index)
         text, self._parts = "".join(self._parts), []
         return text
 

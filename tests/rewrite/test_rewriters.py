@@ -1,5 +1,7 @@
 """Form feeds and base64 payloads, which are rewritten ahead of the scanner."""
 
+import gc
+
 import pytest
 from case_checks import bodies
 
@@ -27,3 +29,15 @@ def test_a_payload_may_be_wrapped_or_percent_encoded(wrap, last):
 def test_words_after_a_payload_stay():
     document = f"[a]: data:;base64,{('QUJD' * 19 + chr(10)) * 5}Done\nhere"
     assert bodies(WindowChunker(markup="keep"), document) == ["[a]: data:;base64,\nDone\nhere"]
+
+
+def test_a_document_is_freed_without_the_garbage_collector():
+    chunker, document = HybridChunker(), "# Tides\n\nThe bar dries.\n"
+    chunker.chunk(document)  # which imports and compiles
+    gc.collect()
+    gc.disable()
+    try:
+        chunker.chunk(document)
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
