@@ -74,6 +74,13 @@ class Chunk:
             fields = fields_of_pickle(*pickled)
         vars(self).update(fields)
 
+    @classmethod
+    def _of(cls, fields: dict[str, Any]) -> Chunk:
+        """Takes the dict for its own. Passing twenty keywords would take three times as long."""
+        chunk = object.__new__(cls)
+        object.__setattr__(chunk, "__dict__", fields)
+        return chunk
+
     @property
     def id(self) -> str:
         return f"{self.doc_id}:{self.index}"
@@ -136,7 +143,7 @@ class Chunk:
 
         fields = fields_of_row(row)
         fields["links"] = tuple(Link(**link) for link in fields["links"])
-        return cls(**fields)
+        return cls._of(fields)
 
     def __hash__(self) -> int:
         return hash((self.doc_id, self.index, self.text))

@@ -31,28 +31,29 @@ class Builder(CutStage):
         page = end_page = cut.page
         if (pages := self._document.pages) and not cut.place:
             page, end_page = pages.at(cut.start), pages.at(cut.end - 1)
-        chunk = Chunk(
-            doc_id=self._origin.doc_id,
-            index=self.index,
-            text=cut.text or cut.head + cut.body + cut.tail,
-            body=cut.body,
-            prefix_length=cut.prefix_length,
-            headings=cut.section.titles,
-            anchor=cut.section.anchor,
-            kind=cut.kind,
-            size=self._count(cut) if cut.size is None else cut.size,
-            start=start,
-            end=end,
-            start_line=start_line,
-            end_line=end_line,
-            page=page,
-            end_page=end_page,
-            strategy=self._origin.strategy,
-            parent_id=self._parent_id if cut.is_child else None,
-            keywords=self._extract_keywords(cut) if self._plan.keywords else (),
-            links=self._links.of(cut) if self._links else (),
-            metadata=self._origin.metadata,
-        )
+        fields = {
+            "doc_id": self._origin.doc_id,
+            "index": self.index,
+            "text": cut.text or cut.head + cut.body + cut.tail,
+            "body": cut.body,
+            "prefix_length": cut.prefix_length,
+            "headings": cut.section.titles,
+            "anchor": cut.section.anchor,
+            "kind": cut.kind,
+            "size": self._count(cut) if cut.size is None else cut.size,
+            "start": start,
+            "end": end,
+            "start_line": start_line,
+            "end_line": end_line,
+            "page": page,
+            "end_page": end_page,
+            "strategy": self._origin.strategy,
+            "parent_id": self._parent_id if cut.is_child else None,
+            "keywords": self._extract_keywords(cut) if self._plan.keywords else (),
+            "links": self._links.of(cut) if self._links else (),
+            "metadata": self._origin.metadata,
+        }
+        chunk = Chunk._of(fields)
         self._chunks.append(chunk)
         self.index += 1
         if cut.kind == "parent":

@@ -14,7 +14,7 @@ class Cut:
     """Its text is `head + body + tail`. Positions are in the rewritten document."""
 
     text = ""  # a heading's chunk has a text of its own
-    size: int | None = None  # known if the limit is hard
+    size: int | None = None  # the builder counts it if no earlier stage has
     kind = "text"
     page: int | None = None
     first = False  # of its section

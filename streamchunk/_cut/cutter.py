@@ -159,10 +159,11 @@ class Cutter(ABC):
             closer = self._closer(view, start, end, amount)
             frame = self._frame(view, start, amount, closer) if closer else unclosed
             cut = Cut(self._section, base + start, base + end, view.text[start:end], frame)
-            if not hard:
-                return cut
             cut.size = size = ruler.size(view, start, end, cut.head, cut.tail)
             if size <= self._size:
+                return cut
+            if not hard:  # one word is more than one approximate token, but cannot be cut
+                cut.size = self._size
                 return cut
             if end == fresh + 1:
                 return None

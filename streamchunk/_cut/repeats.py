@@ -62,12 +62,9 @@ def opener(
     if not with_header:
         return found
     innermost = block.caption if block.kind is TABLE else ""
-    if (
-        block.kind is PARAGRAPH
-        and outline.has_turns
-        and (name := speakers.before(view, block, start))
-    ):
-        innermost = f"**{name}**\n\n"
+    if block.kind is PARAGRAPH and outline.has_turns and view.base + start > block.content:
+        if name := speakers.before(view, block, start):
+            innermost = f"**{name}**\n\n"
     if not (block.labels or innermost):
         return found
     labels, indent = block.labels, ""

@@ -29,7 +29,7 @@ class ApproximateTokens(Measure):
     hard = False
 
     def count(self, text: str) -> int:
-        return (4 * count_words(text) + 2) // 3
+        return _as_tokens(count_words(text))
 
     def ruler(self, position: int, fine: bool = False) -> _WordRuler:
         return _ApproximateRuler()
@@ -38,6 +38,8 @@ class ApproximateTokens(Measure):
 class _WordRuler(Ruler):
     # A count that had to wait: its start and size, how far it came, and the words it had left.
     _waiting = (-1, 0, 0, 0)
+    # The last reach that was counted in masks: its start, its end and its words.
+    _counted = (-1, 0, 0)
 
     def reach(self, view: View, start: int, size: int, head: str) -> int:
         if start + size >= view.end:
@@ -54,8 +56,11 @@ class _WordRuler(Ruler):
                 break
             begun = mask.count(b" x")
             if begun > left:
-                return end + len(mask.rsplit(None, begun - left)[0]) - 1
+                end += len(mask.rsplit(None, begun - left)[0]) - 1
+                self._counted = (base + start, base + end, size)
+                return end
             if begun < left and stop == view.end and view.closed:
+                self._counted = (base + start, base + stop, size - left + begun)
                 return stop
             if (whole := mask.rfind(b"x ")) < 0:
                 break
@@ -85,6 +90,14 @@ class _WordRuler(Ruler):
         return last[0].start() if last else end
 
     def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
+        """A cut ends at its reach or a little before, so only the words between are counted."""
+        counted_start, counted_end, words = self._counted
+        if counted_start == view.base + start:
+            reach = counted_end - view.base
+            if end == reach:
+                return words
+            if end < reach and view.text[end].isspace():
+                return words - count_words(view.text[end:reach])
         return count_words(view.text[start:end])
 
     def release(self, position: int) -> None:
@@ -99,4 +112,8 @@ class _ApproximateRuler(_WordRuler):
         return super().back(view, start, end, (3 * size + 2) // 4)
 
     def size(self, view: View, start: int, end: int, head: str, tail: str) -> int:
-        return ApproximateTokens().count(view.text[start:end])
+        return _as_tokens(super().size(view, start, end, head, tail))
+
+
+def _as_tokens(words: int) -> int:
+    return (4 * words + 2) // 3

@@ -41,10 +41,11 @@ class Speakers:
         self._name: str | None = None
 
     def before(self, view: View, block: Block, start: int) -> str:
-        """The speaker whom a part from `start` would not name itself. May raise `NeedMoreText`."""
+        """The speaker whom a part from `start`, within the block, would not name itself.
+
+        May raise `NeedMoreText`.
+        """
         text, first = view.text, block.content - view.base
-        if start <= first:
-            return _UNKNOWN
         floor = max(first, start - MAX_TURN)
         if not (line := text.rfind("\n", floor, start) + 1):
             if floor > first:
