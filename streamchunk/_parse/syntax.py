@@ -85,7 +85,8 @@ def language(info: str) -> str:
 
 
 def cells(row: str) -> list[str]:
-    parts = _CELL_BORDER.split(row.strip())
+    row = row.strip()
+    parts = _CELL_BORDER.split(row) if "\\" in row else row.split("|")
     return parts[not parts[0] : len(parts) - (not parts[-1])]
 
 

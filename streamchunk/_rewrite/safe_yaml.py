@@ -85,6 +85,11 @@ def _mend(entry: str) -> str:
 
 
 class _Loader(yaml.CSafeLoader):
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        if node.tag == _TAG + "str" and isinstance(node, yaml.ScalarNode):
+            return node.value  # as most are; PyYAML takes four calls to get there
+        return super().construct_object(node, deep)
+
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         """Keys stay as typed, so that `on` is not `True`."""
         self.flatten_mapping(node)

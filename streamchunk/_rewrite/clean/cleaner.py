@@ -23,6 +23,7 @@ from ..._text.buffer import NeedMoreText
 from ..._text.words import without_surrogates
 from ..rewriter import Rewriter
 from .dialects import grammar
+from .inference import Levels
 from .marks import Mark
 from .numbering import Numbering
 from .pages import PageWatcher
@@ -43,10 +44,11 @@ _HAS_FAST_PATHS = True  # the tests also turn them off
 class Cleaner(Rewriter):
     def __init__(self, plan: Plan, has_title: Callable[[], bool]) -> None:
         super().__init__()
-        self._grammar = rules = grammar(_HAS_FAST_PATHS and not plan.links)
+        self._grammar = rules = grammar(_HAS_FAST_PATHS and not plan.links, plan.infers_headings)
         self._shortcuts = rules.shortcuts
         self._source = source = Source("", False, rules.block_start)
-        levels = Numbering(plan.heading_level, plan.infers_headings, has_title)
+        kind_of_levels = Numbering if plan.infers_headings else Levels
+        levels = kind_of_levels(plan.heading_level, plan.infers_headings, has_title)
         self._state = State(source, Writer(source, self.map), levels, rules)
         self._state.watcher = PageWatcher(plan.page_marker) if plan.page_marker else None
         if plan.links:
@@ -275,11 +277,13 @@ class Cleaner(Rewriter):
                     self._copy_text(index, end)
                 else:
                     self._copy_plain(index, end, False)
-                state.index = end
+                state.index = index = end
                 if ends_line:
                     state.is_line_begun, state.mode = False, LINE
                     return
-                continue
+                if index == len(text) or text[index] == "\n":
+                    continue
+            # The plain text has stopped at a mark.
             inline.last = state.writer.last if state.is_line_begun else "\n"
             reading = inline.read(index)
             if not isinstance(reading, Edge):

@@ -57,7 +57,7 @@ class Grammar:
         ]
         self.spans = _by_first(spans, [])
         self.next_mark = re.compile(f"[{re.escape(''.join(self.spans))}\n]")
-        self.suffix = re.compile(rf"\\?{any_of(suffixes)}\Z")
+        self.suffix = re.compile(rf"(?=[\\{{<\[])\\?{any_of(suffixes)}\Z")
         interrupts = any_of([rule.interrupts for rule in rules])
         self.interruption = re.compile("\n\f*+ {0,3}" + interrupts)
         # In any container, and at the top of a page.

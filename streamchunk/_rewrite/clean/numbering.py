@@ -39,8 +39,6 @@ def number_value(number: str) -> int:
 
 class Numbering(Levels):
     def add(self, hashes: int | None, title: str, follows_heading: bool) -> tuple[int, int]:
-        if not self.infers:
-            return super().add(hashes, title, follows_heading)
         if _PART.match(title) or _FIRST_OF_SERIES.match(title):  # so it is not the document's title
             self.awaits_title = False
         above = self._open[-1] if follows_heading and self._open else None

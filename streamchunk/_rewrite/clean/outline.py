@@ -80,11 +80,12 @@ class LabelledOutline(Outline):
 
     def _label(self, block: Block) -> None:
         labels = self._labels = [label for label in self._labels if label.nesting <= block.depth]
-        if labels:
-            block.labels = tuple([label.text for label in labels])
-            if labels[-1].block is self._last:
-                block.follows_label = block.marked or not labels[-1].nesting
-            block.depth += 2 * len([label for label in labels if not label.nesting])
+        if labels and labels[-1].block is self._last:
+            block.follows_label = block.marked or not labels[-1].nesting
+        for label in labels:
+            block.labels += (label.text,)
+            if not label.nesting:
+                block.depth += 2
 
     def _first_line(self, block: Block) -> str:
         line = self._buffer.slice(block.start, block.start + _MAX_LABEL + 1).partition("\n")[0]

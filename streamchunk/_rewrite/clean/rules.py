@@ -60,7 +60,10 @@ class Span(Record):
 
 
 class Suffix:
-    """What may end a heading and is no part of its title. An `#id` in it is the anchor."""
+    """What may end a heading and is no part of its title. An `#id` in it is the anchor.
+
+    It opens with `{`, `<` or `[`.
+    """
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern

@@ -25,12 +25,15 @@ _START: Final = "{start}"
 _PARAGRAPH: Final = r"(?>(?:{line}\n)+)\n"
 _INLINE_FIRSTS: Final = "*_`["  # at a line's start, these too open text more often than a block
 
+# In a pattern: an escape or a class, in which a parenthesis opens nothing; or a group's opener.
+_GROUP: Final = re.compile(r"(?P<literal>\\.|\[\^?\]?(?:\\.|[^\]\\])*\])|\((?!\?)", re.S)
+
 
 class Shortcuts:
     def __init__(self, rules: list[Rule], spans: list[Span], unwraps: bool) -> None:
         copied = [span.usual for span in spans if _TEXT not in span.usual]
         wrappers = any_of([span.usual for span in spans if unwraps and _TEXT in span.usual])
-        bare = f"[^{re.escape(_firsts(spans))}\n]++|{any_of(copied)}"
+        bare = f"{_other_than(_firsts(spans))}|{any_of(copied)}"
         unchanged = f"{bare}|{_idle_mark(spans)}"
         wrapped = wrappers.replace(_TEXT, _run(bare))
         text = _run(f"{unchanged}|{wrapped}")
@@ -52,17 +55,24 @@ class Shortcuts:
         )
 
 
+def _other_than(marks: str) -> str:
+    """A run within a line. ASCII is listed first, since `re` is slower with a negated class."""
+    ascii_text = "".join([c for c in map(chr, range(ord(" "), ord("~") + 1)) if c not in marks])
+    return f"[{re.escape(ascii_text)}]++|[^{re.escape(marks)}\n]++"
+
+
 def _idle_mark(spans: list[Span]) -> str:
     """A character that may open a span, where it opens none."""
     idle = "".join([c for c in _firsts(spans) if not any(s.opener.match(c) for s in spans)])
-    return f"{_unless(spans, idle)}[{re.escape(idle)}]"
+    return f"{_at_no_opener(spans, idle)}."
 
 
 def _no_block_opens(rules: list[Rule]) -> str:
     """At a character that no rule starts with; or at one that text often does, and no opener."""
     firsts = _firsts(rules)
-    shared = "".join(filter(str.isalpha, firsts)) + _INLINE_FIRSTS
-    return rf"(?=[^\s{re.escape(firsts)}])|(?=[{re.escape(shared)}]){_unless(rules, shared)}"
+    letters = "".join(filter(str.isalpha, firsts))
+    shared = [_at_no_opener(rules, each) for each in (letters, _INLINE_FIRSTS)]
+    return any_of([rf"(?=[^\s{re.escape(firsts)}])", *shared])
 
 
 def _usual_blocks(rules: list[Rule]) -> str:
@@ -78,10 +88,20 @@ def _firsts(records: Sequence[Record]) -> str:
     return "".join(dict.fromkeys("".join([each.firsts for each in records])))
 
 
+def _at_no_opener(records: Sequence[Record], firsts: str) -> str:
+    """The character is asked for first, since that rules out most places at once."""
+    return f"(?=[{re.escape(firsts)}]){_unless(records, firsts)}"
+
+
 def _unless(records: Sequence[Record], firsts: str) -> str:
     """None of those that can start with one of these characters opens here."""
     rivals = [each.opener.pattern for each in records if set(each.firsts) & set(firsts)]
-    return f"(?!{any_of(rivals)})"
+    return f"(?!{_without_groups(any_of(rivals))})"
+
+
+def _without_groups(pattern: str) -> str:
+    """Nothing reads them here, and each would add to the cost of every match."""
+    return _GROUP.sub(lambda found: found["literal"] or "(?:", pattern)
 
 
 def _run(pattern: str) -> str:

@@ -111,15 +111,24 @@ class State:
     @property
     def is_top_level(self) -> bool:
         """In no quote or list item."""
-        return not (self.matched and [c for c in self.containers[: self.matched] if c.margin])
+        for container in self.containers[: self.matched]:
+            if container.margin:
+                return False
+        return True
 
     @property
     def is_unindented(self) -> bool:
-        return not [c for c in self.containers if c.margin or c.column or c.is_quoted]
+        for container in self.containers:
+            if container.margin or container.column or container.is_quoted:
+                return False
+        return True
 
     @property
     def is_quoted(self) -> bool:
-        return True in [container.is_quoted for container in self.containers]
+        for container in self.containers:
+            if container.is_quoted:
+                return True
+        return False
 
     def go(self, index: int, mode: Mode) -> bool:
         """Returns True, as a rule does that has applied."""
@@ -132,7 +141,7 @@ class State:
             self.start_block()
             self.in_paragraph, inline = True, self.inline
             inline.tails, inline.verbatim_until, inline.opaque_until = {}, 0, 0
-            inline.is_quoted = bool(self.containers) and self.is_quoted
+            inline.is_quoted = self.is_quoted
         self.skips_blanks, self.mode = True, TEXT
         return True
 
@@ -278,8 +287,7 @@ class State:
         if self.is_line_end_owed:
             writer.add("\n")
         if self.blanks and writer.length:
-            margin = "".join([c.margin for c in containers if c.is_written]).rstrip()
-            if margin:
+            if containers and (margin := _written_margin(containers)):
                 is_wide = bool(place) or self.source.before(self.index) == "\n"
                 start, _, line, _ = place or self.source.place(self.index, self.index)
                 writer.put(f"{margin}\n" * self.blanks, (start, start + is_wide, line, line))
@@ -305,6 +313,10 @@ class State:
 
     def _count_labels(self) -> int:
         return sum(container.has_label for container in self.containers)
+
+
+def _written_margin(containers: list[Container]) -> str:
+    return "".join([each.margin for each in containers if each.is_written]).rstrip()
 
 
 def bold(text: str) -> str:

@@ -14,6 +14,7 @@ first with figures, and `find_head` divides them. Without good evidence, the fir
 """
 
 import re
+from itertools import zip_longest
 from typing import Final, Literal, NamedTuple
 
 from ..._text.source_map import Place
@@ -45,18 +46,13 @@ _USUAL_NAMES: Final = frozenset(  # of columns that hold text
 Role = Literal["title", "header", "unknown"]  # as the markup says
 
 
-class Row(NamedTuple):
-    cells: list[str]
-    place: Place
-    role: Role
-    follows_blank: bool = False
+class Row:
+    def __init__(self, cells: list[str], place: Place, role: Role, follows_blank: bool) -> None:
+        self.cells, self.place, self.role, self.follows_blank = cells, place, role, follows_blank
+        self.used = [column for column, cell in enumerate(cells) if cell]
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
-
-    @property
-    def used(self) -> list[int]:
-        return [column for column, cell in enumerate(self.cells) if cell]
 
 
 class Head(NamedTuple):
@@ -111,6 +107,8 @@ def is_decided(rows: list[Row]) -> bool:
 
 
 def find_head(rows: list[Row], is_sheet: bool) -> Head:
+    if _is_plain(rows):
+        return Head([], rows[:1], list(rows[0].cells), rows[1:])
     stub = min(row.used[0] for row in rows)
     start = _count_titles(rows, stub, is_sheet)
     end, is_guessed = min(start + 1, len(rows)), False
@@ -125,6 +123,14 @@ def find_head(rows: list[Row], is_sheet: bool) -> Head:
     names += [""] * (max(len(row.cells) for row in rows[start:] or rows) - len(names))
     _name_amounts(names, body, stub)
     return Head(rows[:start], header, names, body)
+
+
+def _is_plain(rows: list[Row]) -> bool:
+    """As most tables are: a header with a name of its own for each column, above the body."""
+    names = rows[0].cells
+    if [row.role for row in rows] != ["header", "unknown"] or len(rows[1].cells) > len(names):
+        return False
+    return all(names) and len(set(names)) == len(names)
 
 
 def _count_titles(rows: list[Row], stub: int, is_sheet: bool) -> int:
@@ -239,10 +245,8 @@ def _gaps(names: list[str], stub: int) -> list[int]:
 def _merged(header: list[Row]) -> list[str]:
     if len(header) == 1:
         return list(header[0].cells)
-    return [
-        " ".join(dict.fromkeys(row.cell(column) for row in header if row.cell(column)))
-        for column in range(max((len(row.cells) for row in header), default=0))
-    ]
+    columns = zip_longest(*[row.cells for row in header], fillvalue="")
+    return [" ".join(dict.fromkeys(filter(None, column))) for column in columns]
 
 
 def _with_groups_spread(header: list[Row], body: list[Row], stub: int) -> list[Row]:
@@ -257,15 +261,15 @@ def _with_groups_spread(header: list[Row], body: list[Row], stub: int) -> list[R
                 group = "" if has_values and not lower[column] else cells[column]
             elif any(each.cell(column) and not _is_remark(each.cell(column)) for each in header):
                 cells[column] = group if lower[column] else ""
-        spread.append(row._replace(cells=cells))
+        spread.append(Row(cells, row.place, row.role, row.follows_blank))
     return [*spread, header[-1]]
 
 
 def _name_amounts(names: list[str], body: list[Row], stub: int) -> None:
     """Statements give `$` a cell of its own, so the year stands above that and not the amount."""
     for row in body:
-        for column in range(stub + 2, len(row.cells)):
-            if not names[column] and _is_figure(row.cells[column]):
+        for column in row.used:
+            if column >= stub + 2 and not names[column] and _is_figure(row.cells[column]):
                 if _CURRENCY_SIGN.fullmatch(_bare(row.cells[column - 1])):
                     names[column] = names[column - 1]
 
@@ -280,7 +284,7 @@ def _is_figure(cell: str) -> bool:
 
 
 def _has_figure(row: Row) -> bool:
-    return any(map(_is_figure, row.cells))
+    return any(map(_is_figure, filter(None, row.cells)))
 
 
 def _is_remark(cell: str) -> bool:

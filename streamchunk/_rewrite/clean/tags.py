@@ -53,6 +53,8 @@ def read_tag(source: Source, index: int) -> Tag | None:
     if name.isupper() and len(name) > 1 and name.lower() in BLOCKS | _NEVER_TEXT | _VOID:
         name = name.lower()
     attributes: dict[str, str] = {}
+    if text[position] == ">":  # as in every closer
+        return Tag(name, bool(found[1]), name in _VOID, attributes, index, position + 1)
     for _ in range(_MAX_VALUES):
         if not (mark := source.find(_NEXT_IN_TAG, position, _MAX_BARE)):
             return None

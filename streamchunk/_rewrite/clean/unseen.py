@@ -15,6 +15,7 @@ _PHRASES: Final = frozenset(
     "a abbr b bdi bdo big button cite code data del dfn em font i img input ins kbd label mark "
     "picture q s samp select small span strike strong sub sup textarea time tt u var video".split()
 )
+_HIDING_ATTRIBUTES: Final = frozenset(["hidden", "style"])
 # In CSS, and in the object that JSX takes for it.
 _HIDING_STYLE: Final = re.compile(
     r"""(?<![\w-])(?:display\s*:\s*["']?none|visibility\s*:\s*["']?hidden)\b""", re.I
@@ -58,12 +59,12 @@ def opens_unseen(written: str) -> bool:
 
 
 def _is_unseen(source: Source, tag: Tag) -> bool:
+    if _HIDING_ATTRIBUTES.isdisjoint(map(str.lower, tag.attributes)):
+        return False
     is_html = tag.name in BLOCKS or tag.name in _PHRASES
     if tag.is_closer or not (is_html or (tag.name.isupper() and tag.name.lower() in _PHRASES)):
         return False
     values = {key.lower(): value for key, value in tag.attributes.items()}
-    if "hidden" not in values and "style" not in values:
-        return False
     if _OPENED_BY_READER.search(f"{values.get('role')} {values.get('class')}"):
         return False
     if "hidden" in values and values["hidden"].lower() not in ("until-found", "false"):

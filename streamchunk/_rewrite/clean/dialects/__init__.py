@@ -1,7 +1,6 @@
 """Every dialect, as a list of records, in the order in which they are tried."""
 
-from functools import lru_cache
-from itertools import chain
+from functools import cache
 
 from ..grammar import Grammar
 from . import (
@@ -71,8 +70,15 @@ DIALECTS = {
     "links": links.RULES,
     "spans": spans.RULES,
 }
-_derive = lru_cache(maxsize=4)(Grammar)
+# These open at common capitals, so every paragraph would pay for them.
+_ONLY_IF_INFERRING = {"clauses"}
 
 
-def grammar(unwraps: bool) -> Grammar:
-    return _derive(tuple(chain.from_iterable(DIALECTS.values())), unwraps)
+def grammar(unwraps: bool, infers_headings: bool = False) -> Grammar:
+    return _derive(tuple(DIALECTS), unwraps, infers_headings)
+
+
+@cache
+def _derive(names: tuple[str, ...], unwraps: bool, infers_headings: bool) -> Grammar:
+    used = [name for name in names if infers_headings or name not in _ONLY_IF_INFERRING]
+    return Grammar(tuple([record for name in used for record in DIALECTS[name]]), unwraps)

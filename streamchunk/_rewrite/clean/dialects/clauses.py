@@ -22,7 +22,7 @@ _SMALL_WORDS: Final = frozenset("a an and as at by for from in of on or the to u
 
 def _division(state: State, found: Found) -> bool:
     """A line such as `Article 2` or `ITEM 8. FINANCIAL STATEMENTS`, and no cross-reference."""
-    if not (state.levels.infers and state.is_top_level):
+    if not state.is_top_level:
         return False
     rest = _NAME.fullmatch(_without_bold(found[2]))
     if not rest or (rest[1] and not _is_name(rest[1])):
@@ -54,7 +54,7 @@ def _is_name(name: str) -> bool:
 
 def _numbered_heading(state: State, found: Found) -> bool:
     """Google Docs writes a heading with a number as the first line of a list's item."""
-    if not (state.levels.infers and state.is_top_level):
+    if not state.is_top_level:
         return False
     column = state.column + len(found[1])
     write_heading(state, len(found[2]), f"{found[1].strip()} {found[3]}", found.span())

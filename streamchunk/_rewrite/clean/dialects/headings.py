@@ -43,7 +43,9 @@ def _atx(state: State, found: Found) -> bool:
     return state.go(found.end(), LINE)
 
 
-def _underlined(state: State, _: Found) -> bool:
+def _underlined(state: State, line: Found) -> bool:
+    if state.source.text.startswith("\n\n", line.endpos - 1):
+        return False  # a paragraph of one line, as most are
     if isinstance(state.leaf, PipeTable) and not state.leaf.is_interrupted:
         return False
     if not state.is_top_level:
@@ -142,6 +144,7 @@ def write_heading(
     state.anchor = -1, ""
     had_title = state.levels.has_guessed_title
     level, hashes = state.levels.add(hashes, title, state.writer.length == state.heading_end)
+    break_level = state.levels.level_of_break(level, hashes)
     if state.is_line_end_owed:
         state.is_line_end_owed = False
         state.writer.add("\n")
@@ -156,12 +159,11 @@ def write_heading(
         # Labels wait for the text, so that they are in the section that the heading starts.
         start = state.write_line(f"{'#' * hashes} {title}", state.from_first_label(place), False)
         stop = state.writer.length - 1
-        starts_section = state.levels.level_of_break(level, hashes) == level
-        if rest and state.rests is not None and starts_section and not state.levels.reopened:
+        if rest and state.rests is not None and break_level == level and not state.levels.reopened:
             state.rests.append((start, rest))
     state.heading_end = state.writer.length
     written += f" {{#{anchor}}}" if anchor else ""
-    state.marks.append(Heading(start, stop, state.levels.level_of_break(level, hashes), written))
+    state.marks.append(Heading(start, stop, break_level, written))
     state.blanks = 1
 
 

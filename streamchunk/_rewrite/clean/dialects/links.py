@@ -187,4 +187,9 @@ _USUAL: Final = (
     r"""\[(?<![\w\])]\[)(?!(?<=\S\[)\d)(?=[\w`*"][^\]\n]{0,400}+\]\(){text}(?<=\S)"""
     r"\]\([^\s()\\{<]{0,400}+\)(?=[^!\[\d])"
 )
-RULES: Final[Dialect] = [Span("[!", r"!?\[", _link, _USUAL), Span("]", r"\]", lambda *_: None)]
+# Such as the citation `[12]`. With no target, label or attributes behind it, it is text.
+_NO_LINK: Final = r"\[\w[\w ,.–-]{0,64}+\](?=[^(\[{])"
+RULES: Final[Dialect] = [
+    Span("[!", r"!?\[", _link, _USUAL),
+    Span("]", r"\]", lambda *_: None, _NO_LINK),
+]

@@ -258,7 +258,7 @@ def _caption(state: State, found: Found) -> bool:
     return state.read_as_text()
 
 
-_HEADER: Final = r"(?<=  )|[^\n]*?  "  # is indented, or has a gap
+_HEADER: Final = r"(?<=  )|[^\n]*  "  # is indented, or has a gap
 RULES: Final[Dialect] = [
     Rule("-", r"--[- ]{2}", _below_rule, interrupts=NEVER),
     Rule(":", r": (?=\S)", _caption, interrupts=NEVER),
