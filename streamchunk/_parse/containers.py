@@ -49,7 +49,7 @@ class Containers:
             if not container.width:
                 if first - column > 3 or not line.startswith(">", first):
                     break
-                column = first + 1 + line.startswith(" ", first + 1)
+                column = first + (2 if line.startswith(" ", first + 1) else 1)
             elif first == len(line):
                 if container.empty:
                     container.width = NEVER  # it has ended, but its list may go on
@@ -73,7 +73,7 @@ class Containers:
             return None
         if rest[0] == ">":
             self._push(_Container(">", 0, False))
-            return column + indent + 1 + rest.startswith(" ", 1)
+            return column + indent + (2 if rest.startswith(" ", 1) else 1)
         found = syntax.LIST_MARKER.match(rest)
         if not found or (rest[0] in "*-" and syntax.RULE.match(rest)):
             return None

@@ -87,7 +87,7 @@ def language(info: str) -> str:
 def cells(row: str) -> list[str]:
     row = row.strip()
     parts = _CELL_BORDER.split(row) if "\\" in row else row.split("|")
-    return parts[not parts[0] : len(parts) - (not parts[-1])]
+    return parts[0 if parts[0] else 1 : None if parts[-1] else -1]
 
 
 def is_table_head(header: str, delimiter: str, truncated: bool) -> bool:

@@ -64,7 +64,7 @@ class _WordRuler(Ruler):
                 return stop
             if (whole := mask.rfind(b"x ")) < 0:
                 break
-            end, left = end + whole, left - begun + mask.endswith(b"x")
+            end, left = end + whole, left - begun + (1 if mask.endswith(b"x") else 0)
             if not left:
                 return end
         for words, stride in _STRIDES.items():

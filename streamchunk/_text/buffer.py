@@ -48,14 +48,16 @@ class View:
         if index >= self.end or not self.text[index].isspace():
             return index
         if index + 2 < self.end and not self.text[index + 2].isspace():  # as after most blocks
-            return index + 1 + self.text[index + 1].isspace()
+            return index + (2 if self.text[index + 1].isspace() else 1)
         return _BLANKS.match(self.text, index, self.end).end()  # type: ignore[union-attr]
 
 
 def trim_end(text: str, start: int, end: int) -> int:
     """The end of `text[start:end]` without its trailing blanks."""
     if end - 2 > start and not text[end - 3].isspace():  # as after most blocks
-        return end if not text[end - 1].isspace() else end - 1 - text[end - 2].isspace()
+        if not text[end - 1].isspace():
+            return end
+        return end - (2 if text[end - 2].isspace() else 1)
     while end - 16 > start:
         if kept := len(text[end - 16 : end].rstrip()):
             return end - 16 + kept

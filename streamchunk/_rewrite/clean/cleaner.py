@@ -156,7 +156,8 @@ class Cleaner(Rewriter):
             if container.is_quoted:
                 if text[index] != ">":
                     break
-                start = index + 1 + text.startswith(" ", index + 1, source.line_end(index))
+                has_space = text.startswith(" ", index + 1, source.line_end(index))
+                start = index + (2 if has_space else 1)
                 source.line_end(start)
                 (index, column), content = skip_indent(text, start, 0), 0
             elif container.column and text[index] != "\n":

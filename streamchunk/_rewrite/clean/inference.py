@@ -168,10 +168,10 @@ class Levels:
             # "2" follows both a chapter 1 and its step 1. Then the written level decides.
             as_written = [each for each in related if each[1].level == heading.level]
             depth, other = (as_written if as_written and len(number) == 1 else related)[-1]
-            is_below = _extends(number, other.number)
+            deeper = 1 if _extends(number, other.number) else 0
             if path is self._closed:
-                self._reopen(path[: depth + is_below])
-            return other.level + is_below, other.hashes + is_below
+                self._reopen(path[: depth + deeper])
+            return other.level + deeper, other.hashes + deeper
         for other in self._open:
             if other.level < heading.level and _excludes(other, heading):
                 return other.level, other.hashes

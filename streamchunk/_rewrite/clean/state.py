@@ -204,9 +204,9 @@ class State:
         if ends_sections and self.levels.resume(container.level):
             self.marks.append(Resume(position, position, container.level))
 
-    def begin_line(self, index: int, with_labels: bool = True) -> None:
+    def begin_line(self, index: int) -> None:
         """Write all that stands before text which comes from this index."""
-        if self.owes_labels and with_labels:
+        if self.owes_labels:
             self._write_labels()
         is_owed = self.blanks or self.containers or self.watcher
         had_blanks = self.blanks
@@ -290,7 +290,10 @@ class State:
             if containers and (margin := _written_margin(containers)):
                 is_wide = bool(place) or self.source.before(self.index) == "\n"
                 start, _, line, _ = place or self.source.place(self.index, self.index)
-                writer.put(f"{margin}\n" * self.blanks, (start, start + is_wide, line, line))
+                writer.put(
+                    f"{margin}\n" * self.blanks,
+                    (start, start + 1 if is_wide else start, line, line),
+                )
             else:
                 writer.add("\n" * self.blanks)
         self.blanks, self.is_line_end_owed, self.is_after_page = 0, False, False

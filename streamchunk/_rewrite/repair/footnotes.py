@@ -77,7 +77,7 @@ class Footnotes(LineStage):
         if self._goes_on:
             first, last = lines[0], lines[-1]
             place = first.start, last.start + len(last.text.rstrip()), first.number, last.number
-            apart = [Line("\n", 0, 0) for _ in range(2 - last.text.endswith("\n"))]
+            apart = [Line("\n", 0, 0) for _ in range(1 if last.text.endswith("\n") else 2)]
             lines = [*self._rest, *apart, *self._notes, Line("\n", 0, 0)]
             first.lead = 0
             if not self._own_places:

@@ -101,8 +101,10 @@ class Stack:
         pages = in_place = 0
         for other in self._others:
             texts = [line.bare for line in other.outer[self._side]]
-            pages += bare in texts
-            in_place += bare in texts[max(0, depth - 1) : depth + 2]
+            if bare in texts:
+                pages += 1
+            if bare in texts[max(0, depth - 1) : depth + 2]:
+                in_place += 1
         return in_place >= 2 and pages >= min(_PAGES_NEEDED, len(self._others))
 
     def _counts_pages(self, line: Line, depth: int) -> bool:

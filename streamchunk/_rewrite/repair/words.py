@@ -61,7 +61,8 @@ class WordMender(LineStage):
             start = self._join(above, line)
         if may_go_on and not (line.is_fixed or line.is_marker or _WHOLE_LINE.match(bare)):
             self._open = line
-            self._written = max(start, len(line.text.rstrip()) - (bare[-1] in _HYPHENS))
+            end = len(line.text.rstrip())
+            self._written = max(start, end - 1 if bare[-1] in _HYPHENS else end)
             self._mend(line, start, self._written)
         else:
             self._mend(line, start, len(line.text))

@@ -31,7 +31,7 @@ def _quote(state: State, found: Found) -> bool:
     if state.matched >= MAX_NESTING:
         return False
     source = state.source
-    start = state.index + 1 + source.text.startswith(" ", state.index + 1)
+    start = state.index + (2 if source.text.startswith(" ", state.index + 1) else 1)
     source.line_end(start)
     container = Container("", "> ")
     container.is_quoted = True
@@ -88,7 +88,7 @@ def _definition(state: State, found: Found) -> bool:
         return False
     state.start_block()
     state.definitions_end = source.base + whole.end()
-    return state.go(whole.end() - whole[0].endswith("\n"), TAG)
+    return state.go(whole.end() - 1 if whole[0].endswith("\n") else whole.end(), TAG)
 
 
 def _is_definition(state: State, whole: Found) -> bool:

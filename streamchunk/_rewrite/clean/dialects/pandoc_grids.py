@@ -129,7 +129,8 @@ def _survey(state: State, top: Line) -> list[Line]:
         if not line or not _is_drawn(line, top.indent):
             break
         lines.append(line)
-        borders += _is_border(line)
+        if _is_border(line):
+            borders += 1
     return lines
 
 

@@ -247,7 +247,7 @@ def _cells(state: State, start: int, end: int, width: int) -> list[str]:
         return cells if _KEEPS_BLANKS.search(row) else [" ".join(cell.split()) for cell in cells]
     state.source.keep(start, end)
     cells = " ".join(row.split()).split("|")
-    return [cell.strip() for cell in cells[not cells[0] : len(cells) - (not cells[-1])]]
+    return [cell.strip() for cell in cells[0 if cells[0] else 1 : None if cells[-1] else -1]]
 
 
 def clean_cell(inline: Inline, source: str, at: int, is_raw: bool = False) -> str:
