@@ -17,7 +17,8 @@ PAGES = "## Manual\n\n## 2 Engines\n\n## 2.1 Cooling\n\nCheck it.\n\fStart it.\n
 def test_the_library_the_command_and_the_index_agree(cli, tmp_path):
     text = "<!-- note -->\n\n" + "The kiln is hot. " * 50
     files = ["a.md", "b.qmd", ".c.md", "d.pdf.png", "e.png", "ignored.md", ".git/x.md"]
-    write(tmp_path, {f"docs/{name}": text for name in files} | {"docs/.gitignore": "ignored.md"})
+    texts = {f"docs/{name}": text.replace("hot", f"hot{n}") for n, name in enumerate(files)}
+    write(tmp_path, texts | {"docs/.gitignore": "ignored.md"})
     chunks = list(chunk_folder(create_chunker(), tmp_path / "docs"))
     assert [(chunk.id, chunk.size) for chunk in chunks] == [
         (f"{name}:{n}", size) for name in files[:2] for n, size in enumerate((148, 52))

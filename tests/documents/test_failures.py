@@ -14,11 +14,11 @@ BUNDLE = "".join(f"===\nFILE: {name}\n===\n{text}\n" for name, text in FILES.ite
 # Python runs this at its start, also in a worker.
 FAULT = """
 from streamchunk._chunk import Chunk
-def make(self, *values, make=Chunk.__init__, **keywords):
-    make(self, *values, **keywords)
-    if "Boom" in self.text:
+def make(fields, make=Chunk._of):
+    if "Boom" in fields["text"]:
         raise IndexError("planted")
-Chunk.__init__ = make
+    return make(fields)
+Chunk._of = staticmethod(make)
 """
 
 

@@ -83,6 +83,7 @@ def test_a_strategy_without_headings_gives_none(read):
 
 
 def test_a_converted_file_has_an_outline(read):
+    pytest.importorskip("anydoc")
     cell = '{"cell_type": "markdown", "source": "# One\\n## Two\\nText."}'
     _, outline = read(f'{{"nbformat": 4, "cells": [{cell}]}}', "a.ipynb")
     assert [each.anchor for each in outline] == ["one", "two"]
