@@ -188,8 +188,12 @@ class Engine:
             if start:
                 heed_signals()
             end = start + _MAX_FED
-            waiting = pipeline.feed(text[start:end], final and end >= len(text))
-            while batch := pipeline.batch:
-                yield batch
-                waiting = pipeline.resume()
+            try:
+                waiting = pipeline.feed(text[start:end], final and end >= len(text))
+                while batch := pipeline.batch:
+                    yield batch
+                    waiting = pipeline.resume()
+            except StopIteration as stop:
+                # Python does this for a generator, but mypyc lets it pass for the chunks' end.
+                raise RuntimeError("a callable raised StopIteration") from stop
         self._deferring.restart(text, waiting)

@@ -178,8 +178,9 @@ def packed_outline(outline: list[OutlineEntry]) -> bytes | None:
 
 
 def unpacked_outline(data: bytes) -> list[OutlineEntry]:
-    outline: list[OutlineEntry] = _checked(_decompressed(data), list[OutlineEntry])
-    return outline
+    # The compiled `OutlineEntry` has lost the annotations that msgspec would read.
+    entries = _checked(_decompressed(data), list[tuple[int, str, str | None, int, int]])
+    return [OutlineEntry(*entry) for entry in entries]
 
 
 def _terms(chunk: Chunk | _Fields) -> tuple[str, str]:
